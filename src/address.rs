@@ -1,0 +1,154 @@
+//! Names of things in a configuration. They become strings only for output.
+//!
+//! A block and its instances are different: [`ObjectId`] names a block under one module call, and
+//! [`ModuleInstance`] with a [`Key`] picks one instance of it.
+
+use std::{
+    fmt::{self, Display, Formatter, Write},
+    sync::Arc,
+};
+
+use smol_str::SmolStr;
+
+/// A node of the dependency graph: a resource, variable, local, output, provider or module call.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) struct ObjectId(pub(crate) u32);
+
+impl ObjectId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) enum Mode {
+    Managed,
+    Data,
+    Ephemeral,
+}
+
+/// A resource block within its module: `aws_vpc.main`, `data.aws_ami.base`.
+#[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) struct ResourceName {
+    pub(crate) mode: Mode,
+    pub(crate) kind: SmolStr,
+    pub(crate) name: SmolStr,
+}
+
+impl Display for ResourceName {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let prefix = match self.mode {
+            Mode::Managed => "",
+            Mode::Data => "data.",
+            Mode::Ephemeral => "ephemeral.",
+        };
+        write!(f, "{prefix}{}.{}", self.kind, self.name)
+    }
+}
+
+/// A provider configuration within its module: `aws`, `aws.west`.
+#[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) struct ProviderName {
+    pub(crate) name: SmolStr,
+    pub(crate) alias: Option<SmolStr>,
+}
+
+impl Display for ProviderName {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(&self.name)?;
+        self.alias.iter().try_for_each(|alias| write!(f, ".{alias}"))
+    }
+}
+
+/// Which instance of a block.
+#[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) enum Key {
+    /// The only one, of a block with neither `count` nor `for_each`.
+    None,
+    Index(usize),
+    Name(SmolStr),
+    /// One that stands for all, where we do not know the keys.
+    Any,
+}
+
+impl Display for Key {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::None => Ok(()),
+            Self::Index(index) => write!(f, "[{index}]"),
+            Self::Name(name) => write!(f, "[{}]", Quoted(name)),
+            Self::Any => f.write_str("[*]"),
+        }
+    }
+}
+
+/// Text as a string literal of 0.12 and later, which Terraform reads back as the same text.
+pub(crate) struct Quoted<'a>(pub(crate) &'a str);
+
+impl Display for Quoted<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_char('"')?;
+        let mut characters = self.0.chars().peekable();
+        while let Some(character) = characters.next() {
+            match character {
+                '"' | '\\' => write!(f, "\\{character}")?,
+                '\n' => f.write_str("\\n")?,
+                '\r' => f.write_str("\\r")?,
+                '\t' => f.write_str("\\t")?,
+                '$' | '%' if characters.peek() == Some(&'{') => write!(f, "{character}{character}")?,
+                _ if character.is_control() => write!(f, "\\u{:04x}", u32::from(character))?,
+                _ => f.write_char(character)?,
+            }
+        }
+        f.write_char('"')
+    }
+}
+
+/// One instance of a module: `module.region["east"].module.cell[0]`. The default is the root.
+#[derive(Clone, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) struct ModuleInstance(Arc<[(SmolStr, Key)]>);
+
+impl ModuleInstance {
+    pub(crate) fn child(&self, call: SmolStr, key: Key) -> Self {
+        self.0.iter().cloned().chain([(call, key)]).collect()
+    }
+
+    pub(crate) fn steps(&self) -> &[(SmolStr, Key)] {
+        &self.0
+    }
+
+    /// Whether every key is known, so that a `-target` can name this instance.
+    pub(crate) fn is_exact(&self) -> bool {
+        self.0.iter().all(|(_, key)| *key != Key::Any)
+    }
+}
+
+impl FromIterator<(SmolStr, Key)> for ModuleInstance {
+    fn from_iter<I: IntoIterator<Item = (SmolStr, Key)>>(steps: I) -> Self {
+        Self(steps.into_iter().collect())
+    }
+}
+
+/// Prints as a prefix, with a dot after each step, so that a name can follow.
+impl Display for ModuleInstance {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        self.0.iter().try_for_each(|(call, key)| write!(f, "module.{call}{key}."))
+    }
+}
+
+/// A resource or a module call, or one instance of it, as `moved` blocks and the state name them.
+#[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) struct Address {
+    pub(crate) module: ModuleInstance,
+    /// `None` where the address ends at a module call.
+    pub(crate) resource: Option<(ResourceName, Key)>,
+}
+
+impl Display for Address {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match &self.resource {
+            Some((name, key)) => write!(f, "{}{name}{key}", self.module),
+            None => f.write_str(self.module.to_string().trim_end_matches('.')),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Findings and edits, as data. `report` decides how they look.
+
+mod edit;
+mod rule;
+
+pub(crate) use edit::{Edit, apply_edits};
+pub(crate) use rule::Rule;
+
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) enum Severity {
+    Error,
+    /// It hinges on something that we were not shown.
+    Warning,
+    Note,
+}
+
+impl Severity {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Finding {
+    pub(crate) rule: Rule,
+    pub(crate) severity: Severity,
+    /// The object, with its full module path and no instance keys.
+    pub(crate) address: Option<String>,
+    pub(crate) message: String,
+    pub(crate) span: Option<Span>,
+    /// What to underline. The first is the main one; with none, `span` is underlined.
+    pub(crate) labels: Vec<Label>,
+    pub(crate) causes: Vec<Origin>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) help: Vec<String>,
+    /// What a warning hinges on. Warnings that share it are shown together.
+    pub(crate) hinge: Option<String>,
+    /// Edits that need no judgement, which `tfstage fix` makes.
+    pub(crate) fix: Vec<Edit>,
+}
+
+impl Finding {
+    pub(crate) fn new(rule: Rule, severity: Severity, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            severity,
+            address: None,
+            message: message.into(),
+            span: None,
+            labels: Vec::new(),
+            causes: Vec::new(),
+            notes: Vec::new(),
+            help: Vec::new(),
+            hinge: None,
+            fix: Vec::new(),
+        }
+    }
+
+    pub(crate) fn error(rule: Rule, span: Span, message: impl Into<String>) -> Self {
+        Self::new(rule, Severity::Error, message).at(span)
+    }
+
+    pub(crate) fn at(mut self, span: Span) -> Self {
+        self.span = Some(span);
+        self
+    }
+
+    pub(crate) fn about(mut self, address: impl Into<String>) -> Self {
+        self.address = Some(address.into());
+        self
+    }
+
+    pub(crate) fn label(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.labels.push(Label { span, text: text.into() });
+        self
+    }
+
+    pub(crate) fn note(mut self, text: impl Into<String>) -> Self {
+        self.notes.push(text.into());
+        self
+    }
+
+    pub(crate) fn help(mut self, text: impl Into<String>) -> Self {
+        self.help.push(text.into());
+        self
+    }
+
+    pub(crate) fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(crate) struct Label {
+    pub(crate) span: Span,
+    pub(crate) text: String,
+}
+
+/// Where an unknown value starts, and how it reaches a finding.
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    pub(crate) address: String,
+    pub(crate) attribute: Option<String>,
+    /// Why it is unknown: `unknown until it is created`.
+    pub(crate) reason: String,
+    pub(crate) span: Span,
+    /// The hops, from the finding towards the cause, each labelled with its address.
+    pub(crate) path: Vec<Label>,
+}
+
+/// The candidate that `name` is most likely a slip for.
+pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let is_close = |candidate: &str, distance: usize| {
+        let shorter = name.len().min(candidate.len());
+        let extends = shorter >= 4 && (name.starts_with(candidate) || candidate.starts_with(name));
+        extends || distance <= (shorter / 3).max(1)
+    };
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::damerau_levenshtein(name, candidate), candidate))
+        .filter(|&(distance, candidate)| distance > 0 && is_close(candidate, distance))
+        .min()
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,49 @@
+use smol_str::SmolStr;
+
+use crate::{address::ObjectId, source::Span, value::Trace};
+
+/// Why Terraform would refuse an expression, whatever is applied.
+///
+/// A message never quotes a value, which may be a secret.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub(crate) span: Span,
+    pub(crate) kind: Box<FaultKind>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum FaultKind {
+    /// A wrong type, a missing key, a failed call.
+    Invalid(String),
+    /// A template that does not parse.
+    Syntax(String),
+    /// A value beyond what we hold. `try` and `can` do not catch it.
+    Limit(String),
+    UnknownFunction(SmolStr),
+    /// A reference to an instance that the resource does not have.
+    AbsentInstance {
+        resource: ObjectId,
+        instances: usize,
+    },
+    /// A name in a template that neither its variables nor a loop binds.
+    UnboundTemplateName {
+        name: SmolStr,
+        bound: Vec<SmolStr>,
+        /// The symbol of the nearest enclosing `for` that has only one.
+        lone_symbol: Option<Span>,
+    },
+    /// 0.11: an index past the end of a list in which an unknown list stands as one element.
+    ShortenedList(Trace),
+    /// It reads something that has failed already, so there is nothing new to report.
+    Upstream,
+}
+
+impl Fault {
+    pub(crate) fn new(span: Span, kind: FaultKind) -> Self {
+        Self { span, kind: Box::new(kind) }
+    }
+
+    pub(crate) fn invalid(span: Span, message: impl Into<String>) -> Self {
+        Self::new(span, FaultKind::Invalid(message.into()))
+    }
+}

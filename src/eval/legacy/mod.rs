@@ -1,0 +1,3 @@
+//! Expressions of 0.11.
+
+mod functions;

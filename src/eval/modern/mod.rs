@@ -1,0 +1,3 @@
+//! Expressions of 0.12 and later.
+
+mod functions;

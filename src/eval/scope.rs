@@ -1,0 +1,22 @@
+use super::Fault;
+use crate::{
+    diagnostic::Finding,
+    load::Files,
+    release::Release,
+    source::Span,
+    syntax::{Reference, Step},
+    value::Value,
+};
+
+/// What an expression can see.
+pub(crate) trait Scope {
+    fn release(&self) -> Release;
+
+    fn files(&self) -> &Files;
+
+    /// The value that the start of a reference names, and the steps that are left to take from it.
+    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), Fault>;
+
+    /// Hears of each template that is rendered, so that rules can look at it.
+    fn rendered(&self, _template: &std::sync::Arc<crate::syntax::Expr>, _names: &[smol_str::SmolStr]) {}
+}

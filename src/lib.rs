@@ -1,0 +1,13 @@
+//! Finds what unknown values block in a Terraform plan, and prints the applies that get through.
+
+mod address;
+mod config;
+mod diagnostic;
+mod eval;
+mod load;
+mod release;
+mod schema;
+mod source;
+mod state;
+mod syntax;
+mod value;

@@ -1,0 +1,76 @@
+//! Files that expressions read, such as templates.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use crate::source::Sources;
+
+/// The file system as Terraform sees it from the root module's folder.
+#[derive(Debug, Default)]
+pub(crate) struct Files {
+    pub(crate) sources: Sources,
+    /// The root module's folder, absolute: where Terraform runs.
+    pub(crate) root: PathBuf,
+    /// The same folder as the user named it.
+    pub(crate) shown_root: PathBuf,
+    pub(crate) home: Option<PathBuf>,
+}
+
+impl Files {
+    /// Where `path` leads from the root module, with a leading `~` expanded.
+    pub(crate) fn resolve(&self, path: &str) -> PathBuf {
+        match (Path::new(path).strip_prefix("~"), &self.home) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => self.root.join(path),
+        }
+    }
+
+    pub(crate) fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        read_regular_file(&self.resolve(path))
+    }
+
+    /// Whether `path` is a regular file. It is an error where it is anything else that exists.
+    pub(crate) fn exists(&self, path: &str) -> io::Result<bool> {
+        match regular_file_size(&self.resolve(path)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+            result => result.map(|_| true),
+        }
+    }
+
+    /// The regular files below `folder`, relative to it and with `/` between names.
+    pub(crate) fn below(&self, folder: &str, depth: usize) -> Vec<String> {
+        let folder = self.resolve(folder);
+        let entries = walkdir::WalkDir::new(&folder).max_depth(depth).follow_links(true);
+        entries
+            .into_iter()
+            .filter_map(Result::ok)
+            .filter(|entry| entry.file_type().is_file())
+            .filter_map(|entry| Some(entry.path().strip_prefix(&folder).ok()?.to_str()?.replace('\\', "/")))
+            .collect()
+    }
+
+    /// `path` as findings show it.
+    pub(crate) fn shown(&self, path: &str) -> PathBuf {
+        let absolute = self.resolve(path);
+        path_clean::clean(
+            absolute.strip_prefix(&self.root).map_or(absolute.clone(), |inside| self.shown_root.join(inside)),
+        )
+    }
+}
+
+const MAX_FILE_SIZE: u64 = 256 << 20;
+
+/// Refuses devices and pipes, which may never end.
+pub(super) fn read_regular_file(path: &Path) -> io::Result<Vec<u8>> {
+    if regular_file_size(path)? > MAX_FILE_SIZE {
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 256 MiB"));
+    }
+    std::fs::read(path)
+}
+
+fn regular_file_size(path: &Path) -> io::Result<u64> {
+    let metadata = path.metadata()?;
+    if metadata.is_file() { Ok(metadata.len()) } else { Err(io::Error::other("it is not a regular file")) }
+}

@@ -1,0 +1,73 @@
+//! A root module with everything that Terraform would read beside it.
+
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+
+use smol_str::SmolStr;
+
+use super::Files;
+use crate::{
+    config::Module, diagnostic::Finding, release::Release, source::FileId, state::State, syntax::Expr,
+};
+
+/// What the user asked for.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Request {
+    /// As the user gave it. Paths in findings start with it, without a leading `./`.
+    pub(crate) folder: PathBuf,
+    pub(crate) release: Option<Release>,
+    /// In the order of the command line.
+    pub(crate) variables: Vec<VariableSource>,
+    pub(crate) workspace: Option<String>,
+    pub(crate) state: StateSource,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum VariableSource {
+    /// The text of a `--var`: `name=value`.
+    Assignment(String),
+    /// Relative to the working directory.
+    File(PathBuf),
+}
+
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
+pub(crate) enum StateSource {
+    /// The workspace's local state, if there is one.
+    #[default]
+    Local,
+    File(PathBuf),
+    StandardInput,
+    None,
+}
+
+#[derive(Debug)]
+pub(crate) struct Project {
+    pub(crate) files: Files,
+    pub(crate) release: Release,
+    /// Completes "from …": `--terraform`, `.terraform-version`, `the syntax`.
+    pub(crate) release_origin: String,
+    pub(crate) workspace: SmolStr,
+    /// The root, then each call after its caller. A call whose code is not at hand is left out.
+    pub(crate) modules: Vec<LoadedModule>,
+    /// For each root variable that was given a value: literals, weakest first, without the default.
+    /// Only 0.11 has more than one, and merges those that are maps over the default.
+    pub(crate) variables: BTreeMap<SmolStr, Vec<Expr>>,
+    pub(crate) state: State,
+    /// The file that the state came from, or `-`.
+    pub(crate) state_origin: Option<String>,
+    /// What was met on the way. After an error the modules are incomplete, and are not analysed.
+    pub(crate) findings: Vec<Finding>,
+}
+
+/// A module under one call. Calls of one folder share its `config`.
+#[derive(Debug)]
+pub(crate) struct LoadedModule {
+    pub(crate) config: Arc<Module>,
+    /// The configuration files that it was read from, override files too.
+    pub(crate) files: Arc<[FileId]>,
+    /// The caller's place in `Project::modules`, and the call's place in the caller's `calls`.
+    pub(crate) caller: Option<(usize, usize)>,
+    /// The value of `path.module`.
+    pub(crate) path: SmolStr,
+    /// It is, or lies in, a package that `terraform init` fetched, so it is never edited.
+    pub(crate) downloaded: bool,
+}

@@ -1,0 +1,1 @@
+//! How releases differ in evaluating expressions.

@@ -1,0 +1,1 @@
+//! How releases differ in their built-in functions.

@@ -1,0 +1,1 @@
+//! How releases differ in what they read, and which release a configuration asks for.

@@ -1,0 +1,130 @@
+//! What differs between releases, as named questions. Versions are compared nowhere else.
+
+mod expressions;
+mod functions;
+mod loading;
+mod walks;
+
+use std::{
+    fmt::{self, Display, Formatter},
+    str::FromStr,
+};
+
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub(crate) enum Product {
+    Terraform,
+    OpenTofu,
+}
+
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub(crate) struct Release {
+    product: Product,
+    version: [u32; 3],
+}
+
+impl Release {
+    pub(crate) const V0_11: Self = Self::terraform([0, 11, 14]);
+    pub(crate) const V0_12: Self = Self::terraform([0, 12, 31]);
+    pub(crate) const V1: Self = Self::terraform([1, 15, 5]);
+    pub(crate) const TOFU: Self = Self { product: Product::OpenTofu, version: [1, 11, 5] };
+
+    const fn terraform(version: [u32; 3]) -> Self {
+        Self { product: Product::Terraform, version }
+    }
+
+    /// Whether the language is HCL1 with HIL, as it was up to 0.11.
+    pub(crate) fn is_legacy(self) -> bool {
+        !self.since([0, 12], [0, 0])
+    }
+
+    pub(crate) fn is_opentofu(self) -> bool {
+        self.product == Product::OpenTofu
+    }
+
+    /// The program that the printed commands run.
+    pub(crate) fn program(self) -> &'static str {
+        if self.is_opentofu() { "tofu" } else { "terraform" }
+    }
+
+    /// The release as prose: `Terraform 0.11.14`.
+    pub(crate) fn title(self) -> String {
+        let [major, minor, patch] = self.version;
+        format!("{:?} {major}.{minor}.{patch}", self.product)
+    }
+
+    /// Whether this is at least the given release of whichever product it is.
+    fn since(self, terraform: [u32; 2], opentofu: [u32; 2]) -> bool {
+        let first = if self.is_opentofu() { opentofu } else { terraform };
+        self.version[..2] >= first[..]
+    }
+}
+
+/// For [`Release::since`], where a product never got the behaviour.
+const NEVER: [u32; 2] = [u32::MAX, 0];
+
+/// For [`Release::since`], where a product has had the behaviour from its start.
+const ALWAYS: [u32; 2] = [0, 0];
+
+/// The spelling that `--terraform` takes.
+impl Display for Release {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let [major, minor, patch] = self.version;
+        let prefix = if self.is_opentofu() { "tofu-" } else { "" };
+        write!(f, "{prefix}{major}.{minor}.{patch}")
+    }
+}
+
+impl FromStr for Release {
+    type Err = String;
+
+    /// Missing numbers come from the recorded release that starts the same way.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let malformed = || format!("`{text}` is no release: write 0.11, 0.12.31, 1.5.7 or tofu-1.11.5");
+        let (product, version) = match text.strip_prefix("opentofu").or(text.strip_prefix("tofu")) {
+            Some("") => return Ok(Self::TOFU),
+            Some(rest) => (Product::OpenTofu, rest.trim_start_matches('-')),
+            None => (Product::Terraform, text),
+        };
+        let version = version.trim_start_matches('v').split(['-', '+']).next().unwrap_or_default();
+        let numbers: Vec<u32> =
+            version.split('.').map(str::parse).collect::<Result<_, _>>().map_err(|_| malformed())?;
+        let recorded = [Self::V0_11, Self::V0_12, Self::V1, Self::TOFU]
+            .into_iter()
+            .find(|release| release.product == product && release.version.starts_with(&numbers));
+        let release = match (recorded, numbers.as_slice()) {
+            (_, [0]) => return Err(malformed()),
+            (Some(release), _) => release,
+            (None, &[major, minor]) => Self { product, version: [major, minor, 0] },
+            (None, &[major, minor, patch]) => Self { product, version: [major, minor, patch] },
+            _ => return Err(malformed()),
+        };
+        if release.since([0, 11], [1, 6]) {
+            Ok(release)
+        } else {
+            Err(format!("{text} is older than Terraform 0.11 and OpenTofu 1.6, where tfstage starts"))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Release;
+
+    #[test]
+    fn spellings() {
+        for (text, expected) in [
+            ("0.11", "0.11.14"),
+            ("v0.11.7", "0.11.7"),
+            ("1", "1.15.5"),
+            ("1.5", "1.5.0"),
+            ("1.9.0-rc1", "1.9.0"),
+            ("tofu", "tofu-1.11.5"),
+            ("tofu-1.8.2", "tofu-1.8.2"),
+        ] {
+            assert_eq!(text.parse::<Release>().unwrap().to_string(), expected);
+        }
+        for text in ["", "0", "0.10", "latest", "1.2.3.4", "tofu-0.12"] {
+            assert!(text.parse::<Release>().is_err(), "{text}");
+        }
+    }
+}

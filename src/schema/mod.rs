@@ -1,0 +1,62 @@
+//! Facts about providers: what their schemas say, and the little that we record beside them.
+
+use smol_str::SmolStr;
+
+use crate::value::{Type, Value};
+
+/// A resource, data source, provider, provisioner or nested block.
+#[derive(Debug, Default)]
+pub(crate) struct Schema {
+    /// Sorted by name.
+    pub(crate) fields: Vec<(SmolStr, Slot)>,
+    /// Defaults and replacing arguments are recorded for every field, not only for some.
+    pub(crate) fully_recorded: bool,
+    /// Built on the plugin framework, which keeps a collection with an unknown element partly known.
+    pub(crate) framework: bool,
+}
+
+impl Schema {
+    pub(crate) fn field(&self, name: &str) -> Option<&Slot> {
+        let at = self.fields.binary_search_by(|(field, _)| field.as_str().cmp(name)).ok()?;
+        Some(&self.fields[at].1)
+    }
+}
+
+/// An attribute or a kind of nested block.
+#[derive(Debug)]
+pub(crate) struct Slot {
+    /// For blocks, the type of their value as a whole.
+    pub(crate) ty: Type,
+    pub(crate) presence: Presence,
+    pub(crate) sensitive: bool,
+    /// Present where the value is made of objects with fields of their own.
+    pub(crate) nested: Option<Nested>,
+    /// The value of an unset argument, where it is recorded.
+    pub(crate) default: Option<Value>,
+    /// Whether a change replaces the resource, where it is recorded.
+    pub(crate) replaces: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Presence {
+    Required,
+    Optional,
+    /// The provider decides it unless it is set.
+    OptionalComputed,
+    Computed,
+}
+
+#[derive(Debug)]
+pub(crate) struct Nested {
+    pub(crate) schema: Schema,
+    pub(crate) syntax: NestedSyntax,
+}
+
+/// How a nested object is written from 0.12 on.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum NestedSyntax {
+    Block,
+    /// An attribute that may also be written as blocks, like `ingress` of `aws_security_group`.
+    AttributeOrBlock,
+    Attribute,
+}

@@ -1,0 +1,99 @@
+//! The text that was read, and places in it.
+
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
+
+/// Every text that a finding can point into. It only grows, and can do so from several threads.
+#[derive(Debug, Default)]
+pub(crate) struct Sources {
+    files: boxcar::Vec<SourceFile>,
+}
+
+impl Sources {
+    /// `path` is shown to the user as it is given here.
+    pub(crate) fn add(&self, path: impl Into<PathBuf>, text: String) -> FileId {
+        let file = SourceFile { path: path.into(), text, line_starts: OnceLock::new() };
+        FileId(self.files.push(file) as u32)
+    }
+
+    pub(crate) fn file(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0 as usize]
+    }
+
+    pub(crate) fn text(&self, span: Span) -> &str {
+        self.file(span.file).text.get(span.range()).unwrap_or_default()
+    }
+
+    pub(crate) fn locate(&self, span: Span) -> Location<'_> {
+        let file = self.file(span.file);
+        let (line, column) = file.position(span.start as usize);
+        Location { path: &file.path, line, column }
+    }
+}
+
+/// The order of ids means nothing, since files are read in parallel. Sort by [`Location`].
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+pub(crate) struct FileId(u32);
+
+#[derive(Debug)]
+pub(crate) struct SourceFile {
+    pub(crate) path: PathBuf,
+    pub(crate) text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl SourceFile {
+    /// The line and the column in characters, both from 1.
+    pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            let breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
+            std::iter::once(0).chain(breaks).collect()
+        });
+        let offset = self.text.floor_char_boundary(offset);
+        let line = starts.partition_point(|&start| start <= offset);
+        (line, self.text[starts[line - 1]..offset].chars().count() + 1)
+    }
+}
+
+/// A range of bytes in one file.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+pub(crate) struct Span {
+    pub(crate) file: FileId,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+impl Span {
+    pub(crate) fn new(file: FileId, range: Range<usize>) -> Self {
+        Self { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// From the start of this span to the end of `last`.
+    pub(crate) fn to(self, last: Self) -> Self {
+        Self { end: last.end, ..self }
+    }
+
+    pub(crate) fn contains(self, inner: Self) -> bool {
+        self.file == inner.file && self.start <= inner.start && inner.end <= self.end
+    }
+}
+
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub(crate) struct Location<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) line: usize,
+    pub(crate) column: usize,
+}
+
+impl std::fmt::Display for Location<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.path.display(), self.line, self.column)
+    }
+}

@@ -1,0 +1,24 @@
+//! What a state file holds, in one form for versions 3 and 4.
+
+use std::collections::BTreeMap;
+
+use crate::{
+    address::{Key, ModuleInstance, ResourceName},
+    value::Map,
+};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct State {
+    /// The `terraform_version` that wrote it.
+    pub(crate) written_by: Option<String>,
+    /// Version 4 can list a resource that has no instances.
+    pub(crate) resources: BTreeMap<(ModuleInstance, ResourceName), BTreeMap<Key, Stored>>,
+}
+
+/// The current object of one instance. Deposed objects are left out.
+#[derive(Clone, Debug)]
+pub(crate) struct Stored {
+    pub(crate) tainted: bool,
+    /// Nested, with `id` among them. From the flat form of version 3, every scalar is a string.
+    pub(crate) attributes: Map,
+}

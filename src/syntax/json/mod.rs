@@ -1,0 +1,1 @@
+//! The JSON notation of every release.

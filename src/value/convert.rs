@@ -1,0 +1,1 @@
+//! Type conversion, from 0.12 on.

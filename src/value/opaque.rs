@@ -1,0 +1,108 @@
+use smol_str::SmolStr;
+
+use super::{Refinements, Type, Value};
+use crate::address::ObjectId;
+
+/// A value that Terraform knows at plan time, and we do not.
+#[derive(Clone, Debug)]
+pub(crate) struct Opaque {
+    pub(crate) ty: Type,
+    /// Of all that went into it, what leaves the most in doubt.
+    pub(crate) unseen: Unseen,
+    /// It is one of the two results of a condition that we cannot decide.
+    pub(crate) chosen: bool,
+    /// It differs in every run, as `uuid()` does in 0.11.
+    pub(crate) volatile: bool,
+    /// For a collection whose length or keys we do not know: a value that stands for each element.
+    /// Terraform knows the shape, but this may hold unknowns.
+    pub(crate) element: Option<Value>,
+    /// What we know of it. Unlike an unknown's, these hold on every release.
+    pub(crate) refinements: Refinements,
+}
+
+/// Something that we were not shown, from the least to the most in doubt.
+#[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) enum Unseen {
+    /// What an earlier stage will have made.
+    Applied,
+    /// The result of a function that we do not work out.
+    Function(SmolStr),
+    /// The answer of a data source.
+    DataSource(ObjectId),
+    /// What the provider of this resource does, where we have no record of it.
+    Provider(ObjectId),
+    /// The outputs of this module call, whose code is not installed.
+    Module(ObjectId),
+    /// A root variable that has no value.
+    Variable(SmolStr),
+}
+
+impl Opaque {
+    pub(crate) fn new(ty: Type, unseen: Unseen) -> Self {
+        Self {
+            ty,
+            unseen,
+            chosen: false,
+            volatile: false,
+            element: None,
+            refinements: Refinements::default(),
+        }
+    }
+
+    /// An opaque result of `operands`, or `None` where nothing in them is opaque.
+    ///
+    /// The caller answers for the unknowns in them.
+    pub(crate) fn derived<'a>(ty: Type, operands: impl IntoIterator<Item = &'a Value>) -> Option<Self> {
+        let mut result = None;
+        for operand in operands {
+            absorb(&mut result, operand);
+        }
+        result.map(|result| Self { ty, ..result })
+    }
+
+    /// Another value that we do not know for the same reason.
+    pub(crate) fn like(&self, ty: Type) -> Self {
+        Self { chosen: self.chosen, volatile: self.volatile, ..Self::new(ty, self.unseen.clone()) }
+    }
+
+    /// What stands for each element, with its unknowns in doubt where there may be no element.
+    pub(crate) fn element(&self) -> Option<Value> {
+        let element = self.element.as_ref()?;
+        Some(self.doubt_as_count().map_or_else(|| element.clone(), |unseen| element.doubted(unseen)))
+    }
+
+    /// What is in doubt where this picks a branch.
+    ///
+    /// What an earlier stage makes is no doubt that the user could settle, so both branches count.
+    pub(crate) fn doubt_as_condition(&self) -> Option<&Unseen> {
+        (self.unseen != Unseen::Applied).then_some(&self.unseen)
+    }
+
+    /// What is in doubt where this is a count or a collection, which stands for one or more.
+    pub(crate) fn doubt_as_count(&self) -> Option<&Unseen> {
+        match self.unseen {
+            _ if self.refinements.range.is_some_and(|(least, _)| least >= 1.0) => None,
+            Unseen::Function(_) | Unseen::DataSource(_) if !self.chosen => None,
+            _ => self.doubt_as_condition(),
+        }
+    }
+}
+
+fn absorb(result: &mut Option<Opaque>, value: &Value) {
+    match value {
+        _ if !value.contents().opaque => {}
+        Value::Opaque(opaque) => {
+            let result = result.get_or_insert_with(|| opaque.like(Type::Any));
+            result.chosen |= opaque.chosen;
+            result.volatile |= opaque.volatile;
+            if opaque.unseen > result.unseen {
+                result.unseen = opaque.unseen.clone();
+            }
+        }
+        Value::List(list) => list.iter().for_each(|element| absorb(result, element)),
+        Value::Map(map) => map.values().for_each(|element| absorb(result, element)),
+        Value::Resource(resource) => absorb(result, &resource.expand()),
+        Value::Sensitive(inner) => absorb(result, inner),
+        _ => {}
+    }
+}

@@ -1,0 +1,162 @@
+//! Why a value is unknown: its causes, and the hops that it came by.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+
+use super::Unseen;
+use crate::{
+    address::{Key, ModuleInstance, ObjectId},
+    source::Span,
+};
+
+/// A shared, acyclic history. Adding to it takes constant time, however long it is.
+#[derive(Clone, Debug)]
+pub(crate) struct Trace(Arc<Link>);
+
+#[derive(Debug)]
+struct Link {
+    event: Event,
+    earlier: Vec<Trace>,
+    /// Some way to a cause passes no doubt.
+    certain: bool,
+}
+
+#[derive(Debug)]
+enum Event {
+    Cause(Cause),
+    Hop(Hop),
+    Doubt(Unseen),
+    Join,
+}
+
+/// Where an unknown starts.
+#[derive(Clone, Debug)]
+pub(crate) enum Cause {
+    /// An attribute of a resource, or an output of a module that is not installed.
+    Attribute { object: ObjectId, module: ModuleInstance, key: Key, name: SmolStr, reason: Reason },
+    /// A call that is unknown in every plan, such as `timestamp()` from 0.12 on.
+    Function { name: SmolStr, span: Span },
+}
+
+/// Why an attribute is unknown.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) enum Reason {
+    Created,
+    Tainted,
+    Replaced,
+    Updated,
+    /// The validate walk knows no attribute.
+    Validating,
+    /// The refresh walk knows nothing of a resource that the state lacks.
+    AbsentAtRefresh,
+    /// A data source that refresh did not read, because it took the count for another.
+    StaleCount,
+    /// A data source whose `depends_on` defers it in every run.
+    DependsOn,
+    /// A data source that a stage does not read, because no target selects it.
+    Untargeted,
+    NotInstalled,
+}
+
+/// A variable, local, output or argument that passed an unknown on.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) struct Hop {
+    pub(crate) object: ObjectId,
+    /// The expression that gave it the value.
+    pub(crate) span: Span,
+}
+
+/// One way from a value back to a cause.
+#[derive(Clone, Debug)]
+pub(crate) struct Route {
+    pub(crate) cause: Cause,
+    /// From the value towards the cause.
+    pub(crate) hops: Vec<Hop>,
+    pub(crate) doubt: Option<Unseen>,
+}
+
+impl Trace {
+    pub(crate) fn new(cause: Cause) -> Self {
+        Self(Arc::new(Link { event: Event::Cause(cause), earlier: Vec::new(), certain: true }))
+    }
+
+    /// `None` where there is nothing to join.
+    pub(crate) fn join(traces: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let mut traces = traces.into_iter();
+        let first = traces.next()?;
+        let mut earlier: Vec<Self> = traces.filter(|trace| !Arc::ptr_eq(&trace.0, &first.0)).collect();
+        if earlier.is_empty() {
+            return Some(first);
+        }
+        earlier.insert(0, first);
+        let certain = earlier.iter().any(Self::is_certain);
+        Some(Self(Arc::new(Link { event: Event::Join, earlier, certain })))
+    }
+
+    pub(crate) fn through(&self, hop: Hop) -> Self {
+        let (earlier, certain) = (vec![self.clone()], self.is_certain());
+        Self(Arc::new(Link { event: Event::Hop(hop), earlier, certain }))
+    }
+
+    pub(crate) fn doubted(&self, unseen: &Unseen) -> Self {
+        let earlier = vec![self.clone()];
+        Self(Arc::new(Link { event: Event::Doubt(unseen.clone()), earlier, certain: false }))
+    }
+
+    /// Whether the value is unknown whatever we were not shown.
+    pub(crate) fn is_certain(&self) -> bool {
+        self.0.certain
+    }
+
+    /// A route to each cause: those that are certain first, and each kind in the order written.
+    pub(crate) fn routes(&self) -> Vec<Route> {
+        let mut routes = Vec::new();
+        let mut seen = FxHashSet::default();
+        // Each hop with the one before it, so that branches share their common start.
+        let mut trail: Vec<(Hop, Option<usize>)> = Vec::new();
+        let mut pending = vec![(self, None, None)];
+        let mut doubtful = std::collections::VecDeque::new();
+        while let Some((trace, mut last, doubt)) = pending.pop().or_else(|| doubtful.pop_front()) {
+            if !seen.insert(Arc::as_ptr(&trace.0)) {
+                continue;
+            }
+            let earlier = trace.0.earlier.iter().rev();
+            match &trace.0.event {
+                Event::Cause(cause) => {
+                    let back = std::iter::successors(last, |&at: &usize| trail[at].1);
+                    let mut hops: Vec<Hop> = back.map(|at| trail[at].0).collect();
+                    hops.reverse();
+                    routes.push(Route {
+                        cause: cause.clone(),
+                        hops,
+                        doubt: Option::<&Unseen>::cloned(doubt),
+                    });
+                }
+                Event::Doubt(unseen) if doubt.is_none() => {
+                    doubtful.extend(earlier.map(|trace| (trace, last, Some(unseen))));
+                    continue;
+                }
+                Event::Hop(hop) => {
+                    trail.push((*hop, last));
+                    last = Some(trail.len() - 1);
+                }
+                Event::Doubt(_) | Event::Join => {}
+            }
+            pending.extend(earlier.map(|trace| (trace, last, doubt)));
+        }
+        routes
+    }
+}
+
+/// A long chain of locals would overflow the stack if it were dropped by recursion.
+impl Drop for Link {
+    fn drop(&mut self) {
+        while let Some(Trace(link)) = self.earlier.pop() {
+            if let Some(mut link) = Arc::into_inner(link) {
+                self.earlier.append(&mut link.earlier);
+            }
+        }
+    }
+}
