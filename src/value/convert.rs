@@ -1,1 +1,0 @@
-//! Type conversion, from 0.12 on.
