@@ -1,5 +1,13 @@
 //! Facts about providers: what their schemas say, and the little that we record beside them.
 
+mod catalog;
+mod export;
+mod inherit;
+mod pack;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use catalog::Catalog;
 use smol_str::SmolStr;
 
 use crate::value::{Type, Value};
@@ -13,6 +21,9 @@ pub(crate) struct Schema {
     pub(crate) fully_recorded: bool,
     /// Built on the plugin framework, which keeps a collection with an unknown element partly known.
     pub(crate) framework: bool,
+    /// It has more fields than are listed: the outputs of `terraform_remote_state` on 0.11, or a
+    /// block that lies too deep to ship.
+    pub(crate) open: bool,
 }
 
 impl Schema {
@@ -29,6 +40,8 @@ pub(crate) struct Slot {
     pub(crate) ty: Type,
     pub(crate) presence: Presence,
     pub(crate) sensitive: bool,
+    /// A list that takes a scalar as a list of one, like `inline` of `remote-exec` on 0.11.
+    pub(crate) accepts_scalar: bool,
     /// Present where the value is made of objects with fields of their own.
     pub(crate) nested: Option<Nested>,
     /// The value of an unset argument, where it is recorded.

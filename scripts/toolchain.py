@@ -1,0 +1,177 @@
+#!/usr/bin/env python3
+"""Installs the pinned Terraform releases and providers from conda-forge, and moto from PyPI.
+
+Everything goes under $TFSTAGE_TOOLCHAIN (default ~/.cache/tfstage-toolchain), and a part that is
+already there is left alone. Needs Linux on x86-64 and micromamba.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(os.environ.get("TFSTAGE_TOOLCHAIN", Path.home() / ".cache/tfstage-toolchain")).resolve()
+MOTO = "moto[server]==5.2.7"
+
+
+class Release(NamedTuple):
+    package: str
+    version: str
+    program: str
+    link: str
+    providers: str
+
+    @property
+    def binary(self) -> Path:
+        return ROOT / "bin" / self.link
+
+    @property
+    def flag(self) -> str:
+        """The release as `tfstage --terraform` takes it."""
+        return f"tofu-{self.version}" if self.program == "tofu" else self.version
+
+
+RELEASES = {
+    "0.11": Release("terraform", "0.11.14", "terraform", "terraform-0.11", "legacy"),
+    "0.12": Release("terraform", "0.12.31", "terraform", "terraform-0.12", "legacy"),
+    "1": Release("terraform", "1.15.5", "terraform", "terraform-1", "modern"),
+    "tofu": Release("opentofu", "1.11.5", "tofu", "tofu", "modern"),
+}
+
+PROVIDERS = {
+    "legacy": {
+        "archive": "1.3.0",
+        "aws": "2.70.0",
+        "azurerm": "1.44.0",
+        "external": "1.2.0",
+        "google": "2.18.1",
+        "http": "1.2.0",
+        "kubernetes": "1.13.3",
+        "local": "1.4.0",
+        "null": "2.1.2",
+        "random": "2.3.0",
+        "template": "2.2.0",
+        "tls": "2.2.0",
+    },
+    "modern": {
+        "archive": "2.7.1",
+        "aws": "5.100.0",
+        "local": "2.5.3",
+        "null": "3.2.4",
+        "random": "3.7.2",
+        "template": "2.2.0",
+        "tls": "4.1.0",
+    },
+    # Modern providers whose facts ship, and that no fixture applies.
+    "extra": {
+        "azurerm": "4.74.0",
+        "cloudinit": "2.4.0",
+        "external": "2.4.0",
+        "google": "7.33.0",
+        "helm": "3.1.2",
+        "http": "3.6.0",
+        "kubernetes": "3.1.0",
+        "time": "0.14.0",
+    },
+}
+
+
+def main() -> None:
+    parts = [*RELEASES, "moto", "extra"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all but extra)")
+    for part in parser.parse_args().parts or parts[:-1]:
+        if part in RELEASES:
+            install_release(part)
+        elif part == "moto":
+            install_moto()
+        elif part == "extra":
+            install_providers(part)
+        else:
+            parser.error(f"there is no part named {part}: choose from {', '.join(parts)}")
+    print(ROOT)
+
+
+def install_release(name: str) -> Release:
+    """Installs one release, and the providers that go with it."""
+    release = RELEASES[name]
+    prefix = install_packages(name, [f"{release.package}={release.version}"])
+    link(release.binary, prefix / "bin" / release.program)
+    install_providers(release.providers)
+    return release
+
+
+def install_providers(group: str) -> None:
+    pins = PROVIDERS[group]
+    prefix = install_packages(group, [f"terraform-provider-{name}={pin}" for name, pin in pins.items()])
+    for name, version in pins.items():
+        found = sorted(prefix.rglob(f"terraform-provider-{name}_*"))
+        binary = next(path for path in found if path.is_file() and os.access(path, os.X_OK)).resolve()
+        file = f"terraform-provider-{name}_v{version}"
+        if group == "legacy":
+            link(plugins(group) / f"{file}_x4", binary)
+            continue
+        for registry in ("registry.terraform.io", "registry.opentofu.org"):
+            place = plugins(group) / registry / "hashicorp" / name / version / "linux_amd64" / file
+            if not place.exists():
+                place.parent.mkdir(parents=True, exist_ok=True)
+                place.hardlink_to(binary)
+
+
+def install_moto() -> Path:
+    """Installs a local stand-in for the AWS API, and returns its program."""
+    prefix = ROOT / "envs/moto"
+    server = prefix / "bin/moto_server"
+    if not server.exists():
+        print(f"installing {MOTO}", file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", prefix], check=True)
+        subprocess.run([prefix / "bin/pip", "install", "-q", "--disable-pip-version-check", MOTO], check=True)
+    link(ROOT / "bin/moto_server", server)
+    return server
+
+
+def plugins(group: str) -> Path:
+    """The `-plugin-dir` of a group of providers."""
+    return ROOT / f"plugins-{group}"
+
+
+def environment(home: Path) -> dict[str, str]:
+    """An environment for Terraform that has none of the user's settings or credentials."""
+    settings = home / "empty.tfrc"
+    settings.touch()
+    return {
+        "PATH": os.environ["PATH"],
+        "HOME": str(home),
+        "TF_CLI_CONFIG_FILE": str(settings),
+        "TF_IN_AUTOMATION": "1",
+        "TF_INPUT": "0",
+        "CHECKPOINT_DISABLE": "1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+
+
+def install_packages(name: str, packages: list[str]) -> Path:
+    prefix = ROOT / "envs" / name
+    if not (prefix / ".done").exists():
+        if not shutil.which("micromamba"):
+            sys.exit(f"micromamba is not on PATH, and is needed to install {' '.join(packages)}")
+        print(f"installing {' '.join(packages)}", file=sys.stderr)
+        shutil.rmtree(prefix, ignore_errors=True)
+        create = ["micromamba", "create", "-y", "-q", "--no-deps", "-c", "conda-forge", "-p", str(prefix)]
+        subprocess.run([*create, *packages], check=True, stdout=subprocess.DEVNULL)
+        (prefix / ".done").touch()
+    return prefix
+
+
+def link(place: Path, target: Path) -> None:
+    if not place.exists():
+        place.parent.mkdir(parents=True, exist_ok=True)
+        place.unlink(missing_ok=True)  # A link whose target has moved.
+        place.symlink_to(target)
+
+
+if __name__ == "__main__":
+    main()
