@@ -32,6 +32,8 @@ pub(crate) fn parse_configuration(text: &str, file: FileId) -> Parsed<File> {
 }
 
 /// A variable file, in which every string is verbatim.
+///
+/// 0.11 reads any file that starts with `{` as JSON, whatever its name. That choice is the caller's.
 pub(crate) fn parse_values(text: &str, file: FileId) -> Parsed<File> {
     Hcl::new(text, file)?.file(Context::Verbatim)
 }

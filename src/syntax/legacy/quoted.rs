@@ -48,6 +48,11 @@ fn skip_braces(cursor: &mut Cursor, decoder: &mut Decoder) -> Parsed<()> {
         }
         cursor.at += 1;
     }
+    if let Some(offset) = cursor.since(start).find(char::REPLACEMENT_CHARACTER) {
+        let range = start + offset..start + offset + char::REPLACEMENT_CHARACTER.len_utf8();
+        let error = cursor.error(range, "0.11 crashes on the character U+FFFD inside `${ }`");
+        return Err(error.help("it stands for text that was lost in a change of encoding").into());
+    }
     Ok(())
 }
 

@@ -77,6 +77,7 @@ fn in_strings_and_heredocs() {
         r#"a = "${f("\.")}""#,
         r#"a = "${f("\t")}""#,
         r#"a { "${}" = 1 }"#,
+        "a = \"${\"\u{FFFD}\"}\"",
         "a = <<E\nb\n",
         "a = <<E\nb\nE",
         "a = <<E\nb\nE \n",
