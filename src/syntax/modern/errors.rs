@@ -1,0 +1,58 @@
+//! hcl-edit's errors, in plain words.
+
+use hcl::edit::parser::Error;
+
+use super::literal::word_length;
+use crate::{
+    diagnostic::{Finding, Rule},
+    syntax::Placement,
+};
+
+pub(super) const LEGACY_HELP: &str =
+    "Terraform 0.11 accepts this: for code of that release, pass `--terraform 0.11`";
+
+pub(super) fn explain(error: &Error, text: &str, place: Placement) -> Box<Finding> {
+    // hcl-edit places an error at the end of the text on its last byte, with the column past it.
+    let location = error.location();
+    let past_end = location.column() > error.line().chars().count() && !text.ends_with('\n');
+    let at_last = location.offset() + 1 >= text.len();
+    let start = if past_end && at_last { text.len() } else { text.floor_char_boundary(location.offset()) };
+    let rest = &text[start..];
+    let first = rest.chars().next();
+    let token = &rest[..word_length(rest).max(first.map_or(0, char::len_utf8))];
+    let span = place(start..start + token.len());
+    let says = |words| error.message().contains(words);
+
+    if says("nesting depth") {
+        return Finding::error(Rule::Limit, span, "this is nested more than 64 levels deep").into();
+    }
+    if says("chained binary operators") {
+        return Finding::error(Rule::Limit, span, "this chains more than 128 operators").into();
+    }
+    if says("redefined attribute") {
+        let message = format!("`{token}` is set twice in the same block");
+        return Finding::error(Rule::Syntax, span, message).help(LEGACY_HELP).into();
+    }
+    let found = match first {
+        None => "the end of the text".to_owned(),
+        Some('\n' | '\r') => "the end of the line".to_owned(),
+        Some('"') => "a string".to_owned(),
+        Some(_) => format!("`{token}`"),
+    };
+    let expected = [
+        ("invalid expression", "a value"),
+        ("invalid structure", "`=` and a value, or `{` to open a block"),
+        ("invalid traversal", "an attribute name after the dot"),
+        ("invalid block body", "an argument, a block or `}`"),
+        ("expected newline", "the end of the line"),
+        ("expected `]`", "a comma or the closing bracket"),
+        ("expected `)`", "a comma or `)`"),
+        ("expected identifier", "a name"),
+    ];
+    let expected = expected.into_iter().find(|(words, _)| says(words)).map(|(_, plain)| plain);
+    let message = match expected.or(error.message().strip_prefix("expected ")) {
+        Some(expected) => format!("expected {expected}, but found {found}"),
+        None => format!("{found} cannot come here"),
+    };
+    Finding::error(Rule::Syntax, span, message).into()
+}

@@ -1,0 +1,201 @@
+//! From hcl-edit's tree of the outline to our tree of the text.
+
+use std::ops::Range;
+
+use hcl::edit::{
+    Decorated, Ident, Span as Located,
+    expr::{self as edit, Expression, TraversalOperator},
+    structure::{self, BlockLabel, Structure},
+};
+use itertools::Itertools;
+use smol_str::SmolStr;
+
+use super::literal;
+use crate::{
+    source::Span,
+    syntax::{
+        Attribute, BinaryOperator, Block, Body, Call, Expr, ExprKind, For, Item, Loop, Name, Placement,
+        Reference, Step, StepKind, UnaryOperator,
+    },
+};
+
+pub(super) struct Lowering<'a> {
+    pub(super) text: &'a str,
+    pub(super) outline: &'a str,
+    pub(super) place: Placement<'a>,
+}
+
+pub(super) fn range(node: &impl Located) -> Range<usize> {
+    node.span().unwrap_or_default()
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn body(&self, body: &structure::Body, extent: Range<usize>) -> Body {
+        let item = |structure: &Structure| match structure {
+            Structure::Attribute(attribute) => Item::Attribute(Attribute {
+                name: self.name(&attribute.key),
+                value: self.expr(&attribute.value),
+            }),
+            Structure::Block(block) => Item::Block(self.block(block)),
+        };
+        Body { items: body.iter().map(item).collect(), span: (self.place)(extent) }
+    }
+
+    fn block(&self, block: &structure::Block) -> Block {
+        let label = |label: &BlockLabel| match label {
+            BlockLabel::Ident(name) => self.name(name),
+            BlockLabel::String(text) => {
+                let Range { start, end } = range(text);
+                Name {
+                    text: literal::unescape(self.slice(start + 1..end - 1), true).into(),
+                    span: self.span(text),
+                }
+            }
+        };
+        let Range { start, end } = range(block);
+        let brace = start + self.outline[start..].find('{').unwrap_or_default();
+        Block {
+            kind: self.name(&block.ident),
+            labels: block.labels.iter().map(label).collect(),
+            body: self.body(&block.body, brace..end),
+        }
+    }
+
+    pub(super) fn expr(&self, expr: &Expression) -> Expr {
+        let extent = range(expr);
+        let kind = match expr {
+            Expression::Null(_) => ExprKind::Null,
+            Expression::Bool(value) => ExprKind::Bool(**value),
+            Expression::Number(_) => {
+                let sign = self.outline[extent.clone()].trim_end_matches('0');
+                literal::number(self.slice(extent.start + sign.len()..extent.end), !sign.is_empty())
+            }
+            Expression::String(_) | Expression::HeredocTemplate(_) => self.string(None, &extent),
+            Expression::StringTemplate(template) => self.string(Some(template), &extent),
+            Expression::Array(array) if self.slice(extent.clone()).starts_with('{') => {
+                self.object(array.iter().tuples())
+            }
+            Expression::Array(array) => {
+                ExprKind::List(array.iter().map(|element| self.expr(element)).collect())
+            }
+            // The outline writes every object as an array.
+            Expression::Object(_) => ExprKind::Object(Vec::new()),
+            Expression::Parenthesis(inner) => ExprKind::Parentheses(Box::new(self.expr(inner.inner()))),
+            Expression::Variable(name) => {
+                ExprKind::Reference(Reference { root: name.as_str().into(), steps: Vec::new() })
+            }
+            Expression::Traversal(traversal) => self.traversal(traversal),
+            Expression::FuncCall(call) => self.call(call),
+            Expression::UnaryOp(operation) => {
+                let operator = match *operation.operator {
+                    edit::UnaryOperator::Neg => UnaryOperator::Negate,
+                    edit::UnaryOperator::Not => UnaryOperator::Not,
+                };
+                ExprKind::Unary(operator, Box::new(self.expr(&operation.expr)))
+            }
+            Expression::BinaryOp(operation) => {
+                let operands = [&operation.lhs_expr, &operation.rhs_expr].map(|operand| self.expr(operand));
+                ExprKind::Binary(binary_operator(*operation.operator), Box::new(operands))
+            }
+            Expression::Conditional(choice) => {
+                let operands = [&choice.cond_expr, &choice.true_expr, &choice.false_expr];
+                ExprKind::Conditional(Box::new(operands.map(|operand| self.expr(operand))))
+            }
+            Expression::ForExpr(each) => ExprKind::For(Box::new(For {
+                head: self.head(
+                    each.intro.key_var.as_ref(),
+                    &each.intro.value_var,
+                    &each.intro.collection_expr,
+                ),
+                key: each.key_expr.as_ref().map(|key| self.expr(key)),
+                value: self.expr(&each.value_expr),
+                groups: each.grouping,
+                condition: each.cond.as_ref().map(|condition| self.expr(&condition.expr)),
+            })),
+        };
+        Expr { kind, span: (self.place)(extent) }
+    }
+
+    fn object<'e>(&self, entries: impl Iterator<Item = (&'e Expression, &'e Expression)>) -> ExprKind {
+        let key = |key: &Expression| match key {
+            Expression::Variable(_) | Expression::Null(_) | Expression::Bool(_) => {
+                Expr { kind: ExprKind::String(self.slice(range(key)).into()), span: self.span(key) }
+            }
+            _ => self.expr(key),
+        };
+        ExprKind::Object(entries.map(|(name, value)| (key(name), self.expr(value))).collect())
+    }
+
+    fn traversal(&self, traversal: &edit::Traversal) -> ExprKind {
+        let step = |operator: &Decorated<TraversalOperator>| {
+            let kind = match &**operator {
+                TraversalOperator::GetAttr(name) => StepKind::Attribute(name.as_str().into()),
+                TraversalOperator::LegacyIndex(position) => StepKind::Position(**position as usize),
+                TraversalOperator::Index(key) => StepKind::Index(Box::new(self.expr(key))),
+                TraversalOperator::AttrSplat(_) => StepKind::AttributeSplat,
+                TraversalOperator::FullSplat(_) => StepKind::FullSplat,
+            };
+            Step { kind, span: self.span(operator) }
+        };
+        let steps = traversal.operators.iter().map(step).collect();
+        match &traversal.expr {
+            Expression::Variable(root) => {
+                ExprKind::Reference(Reference { root: root.as_str().into(), steps })
+            }
+            base => ExprKind::Traversal(Box::new(self.expr(base)), steps),
+        }
+    }
+
+    fn call(&self, call: &edit::FuncCall) -> ExprKind {
+        let mut name = self.name(&call.name.name);
+        for namespace in call.name.namespace.iter().rev() {
+            let text = SmolStr::from_iter([namespace.as_str(), "::", &name.text]);
+            name = Name { text, span: self.span(namespace).to(name.span) };
+        }
+        let arguments = call.args.iter().map(|argument| self.expr(argument)).collect();
+        ExprKind::Call(Box::new(Call { name, arguments, expands_last: call.args.expand_final() }))
+    }
+
+    pub(super) fn head(
+        &self,
+        key: Option<&Decorated<Ident>>,
+        value: &Decorated<Ident>,
+        collection: &Expression,
+    ) -> Loop {
+        Loop {
+            key: key.map(|key| self.name(key)),
+            value: self.name(value),
+            collection: self.expr(collection),
+        }
+    }
+
+    fn name(&self, name: &Decorated<Ident>) -> Name {
+        Name { text: name.as_str().into(), span: self.span(name) }
+    }
+
+    pub(super) fn span(&self, node: &impl Located) -> Span {
+        (self.place)(range(node))
+    }
+
+    pub(super) fn slice(&self, range: Range<usize>) -> &'a str {
+        self.text.get(range).unwrap_or_default()
+    }
+}
+
+fn binary_operator(operator: edit::BinaryOperator) -> BinaryOperator {
+    match operator {
+        edit::BinaryOperator::Or => BinaryOperator::Or,
+        edit::BinaryOperator::And => BinaryOperator::And,
+        edit::BinaryOperator::Eq => BinaryOperator::Equal,
+        edit::BinaryOperator::NotEq => BinaryOperator::NotEqual,
+        edit::BinaryOperator::Less => BinaryOperator::Less,
+        edit::BinaryOperator::LessEq => BinaryOperator::LessOrEqual,
+        edit::BinaryOperator::Greater => BinaryOperator::Greater,
+        edit::BinaryOperator::GreaterEq => BinaryOperator::GreaterOrEqual,
+        edit::BinaryOperator::Plus => BinaryOperator::Add,
+        edit::BinaryOperator::Minus => BinaryOperator::Subtract,
+        edit::BinaryOperator::Mul => BinaryOperator::Multiply,
+        edit::BinaryOperator::Div => BinaryOperator::Divide,
+        edit::BinaryOperator::Mod => BinaryOperator::Modulo,
+    }
+}
