@@ -1,18 +1,362 @@
-//! A value that stands for either of two.
+//! A value that stands for any of several.
 
-use super::{Opaque, Trace, Type, Value};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use smol_str::SmolStr;
+
+use super::{Attributes, Contents, ListKind, Opaque, Refinements, Trace, Type, Unknown, Unseen, Value};
 
 impl Value {
     /// What is true of the result, whichever of the two `condition` picks.
     pub(crate) fn either(condition: &Opaque, first: &Self, second: &Self) -> Self {
-        let ty = if first.ty() == second.ty() { first.ty() } else { Type::Any };
-        match (first.trace(), second.trace()) {
-            _ if first == second => first.clone(),
-            (None, None) => Opaque { chosen: true, ..condition.like(ty) }.into(),
-            (a, b) => match Trace::join(a.into_iter().chain(b)) {
-                Some(trace) => Self::unknown(ty, trace),
-                None => first.clone(),
-            },
+        Join::choice(condition).of(&[first, second])
+    }
+
+    /// What is true of the result, whichever of `values` `condition` picks. `None` where there are none.
+    pub(crate) fn one_of<'a>(condition: &Opaque, values: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
+        Join::choice(condition).of_any(values)
+    }
+
+    /// An element that stands for each of `values`, in a collection that is opaque as `reason` is.
+    ///
+    /// They are all there, so an unknown in one of them is not put in doubt.
+    pub(crate) fn any_of<'a>(reason: &Opaque, values: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
+        Join { reason: reason.like(Type::Any), doubt: None }.of_any(values)
+    }
+
+    /// The value of a branch that `condition` may not take: as `doubted`, and inside resources too.
+    pub(crate) fn only_if(&self, condition: &Opaque) -> Self {
+        Join::choice(condition).doubted(self)
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Join {
+    /// What a part in which the values differ becomes.
+    reason: Opaque,
+    /// What an unknown hinges on, unless all the values have it.
+    doubt: Option<Unseen>,
+}
+
+impl Join {
+    fn choice(condition: &Opaque) -> Self {
+        let reason = Opaque { chosen: true, ..condition.like(Type::Any) };
+        Self { reason, doubt: condition.doubt_as_condition().cloned() }
+    }
+
+    fn of_any<'a>(&self, values: impl IntoIterator<Item = &'a Value>) -> Option<Value> {
+        let values = values.into_iter().collect_vec();
+        (!values.is_empty()).then(|| self.of(&values))
+    }
+
+    fn of(&self, values: &[&Value]) -> Value {
+        if let Ok(value) = values.iter().all_equal_value() {
+            return Value::clone(value);
         }
+        if values.iter().any(|value| value.unmarked().1) {
+            return self.of(&values.iter().map(|value| value.unmarked().0).collect_vec()).sensitive_if(true);
+        }
+        let is_unknown = |value: &&Value| matches!(value, Value::Unknown(_));
+        if values.iter().any(is_unknown)
+            && let Some(trace) = self.trace(values, values.iter().all(is_unknown))
+        {
+            return Unknown { ty: common_type(values), trace, refinements: common_refinements(values) }
+                .into();
+        }
+        self.by_member(values).unwrap_or_else(|| self.opaque(values))
+    }
+
+    /// `alike` says that the unknowns matter equally in each value.
+    fn trace(&self, values: &[&Value], alike: bool) -> Option<Trace> {
+        let traces = values.iter().map(|value| value.trace()).collect_vec();
+        let certain = alike && traces.iter().all(|trace| trace.as_ref().is_some_and(Trace::is_certain));
+        let trace = Trace::join(traces.into_iter().flatten())?;
+        Some(
+            self.doubt
+                .as_ref()
+                .filter(|_| !certain)
+                .map_or_else(|| trace.clone(), |doubt| trace.doubted(doubt)),
+        )
+    }
+
+    /// `None` unless the values have one shape.
+    fn by_member(&self, values: &[&Value]) -> Option<Value> {
+        match values.first()? {
+            Value::List(first) => {
+                let lists = values.iter().map(|value| match value {
+                    Value::List(list) if list.len() == first.len() && list.kind != ListKind::Set => {
+                        Some(list)
+                    }
+                    _ => None,
+                });
+                let lists: Vec<_> = lists.collect::<Option<_>>()?;
+                let column = |at| self.of(&lists.iter().map(|list| &list[at]).collect_vec());
+                Some(Value::list(first.kind, (0..first.len()).map(column)))
+            }
+            Value::Map(first) if !values.iter().any(|value| matches!(value, Value::Resource(_))) => {
+                let maps = values.iter().map(|value| match value {
+                    Value::Map(map) if map.keys().eq(first.keys()) => Some(map),
+                    _ => None,
+                });
+                let maps: Vec<_> = maps.collect::<Option<_>>()?;
+                let column = |key: &SmolStr| {
+                    (key.clone(), self.of(&maps.iter().filter_map(|map| map.get(key)).collect_vec()))
+                };
+                Some(Value::map(first.kind, first.keys().map(column)))
+            }
+            _ if values.iter().all(|value| matches!(value, Value::Resource(_) | Value::Map(_))) => {
+                Some(self.lazy(values.iter().copied().cloned().collect(), false))
+            }
+            _ => None,
+        }
+    }
+
+    fn opaque(&self, values: &[&Value]) -> Value {
+        let mut result = self.reason.clone();
+        for value in values {
+            if let Value::Opaque(opaque) = value {
+                result.chosen |= opaque.chosen;
+                result.volatile |= opaque.volatile;
+                result.unseen = result.unseen.max(opaque.unseen.clone());
+            }
+        }
+        let elements = values.iter().filter_map(|value| self.representative(value)).collect_vec();
+        let element = self.of_any(&elements).filter(|_| values.iter().any(|value| has_members(value)));
+        let element = if elements.len() < values.len() { element.map(|e| self.doubted(&e)) } else { element };
+        Opaque { ty: common_type(values), element, refinements: common_refinements(values), ..result }.into()
+    }
+
+    /// `None` where there is certainly no element.
+    fn representative(&self, value: &Value) -> Option<Value> {
+        match value {
+            Value::List(list) => Value::any_of(&self.reason, list.iter()),
+            Value::Map(map) => Value::any_of(&self.reason, map.values()),
+            Value::Resource(resource) => Some(match resource.trace() {
+                Some(trace) => Value::unknown(Type::Any, trace),
+                None => self.reason.clone().into(),
+            }),
+            Value::Opaque(opaque) => {
+                opaque.element().or_else(|| Some(opaque.like(opaque.ty.element()).into()))
+            }
+            _ => None,
+        }
+    }
+
+    fn doubted(&self, value: &Value) -> Value {
+        let Some(doubt) = self.doubt.as_ref().filter(|_| !value.is_wholly_known()) else {
+            return value.clone();
+        };
+        match value {
+            Value::List(list) => Value::list(list.kind, list.iter().map(|element| self.doubted(element))),
+            Value::Map(map) => {
+                Value::map(map.kind, map.iter().map(|(key, element)| (key.clone(), self.doubted(element))))
+            }
+            Value::Resource(_) => self.lazy(vec![value.clone()], true),
+            Value::Opaque(opaque) => {
+                let element = opaque.element.as_ref().map(|element| self.doubted(element));
+                Opaque { element, ..Opaque::clone(opaque) }.into()
+            }
+            Value::Sensitive(inner) => self.doubted(inner).sensitive_if(true),
+            _ => value.doubted(doubt),
+        }
+    }
+
+    fn lazy(&self, objects: Vec<Value>, doubted: bool) -> Value {
+        let contents = Contents::of(&objects);
+        let contents = Contents { opaque: contents.opaque || objects.len() > 1, ..contents };
+        Value::Resource(Arc::new(Alternatives { join: self.clone(), objects, doubted, contents }))
+    }
+}
+
+/// Resources, and objects beside them, which are joined one attribute at a time.
+#[derive(Debug)]
+struct Alternatives {
+    join: Join,
+    objects: Vec<Value>,
+    /// The result may be none of them.
+    doubted: bool,
+    contents: Contents,
+}
+
+impl Alternatives {
+    fn joined(&self, part: impl Fn(&Value) -> Option<Value>) -> Option<Value> {
+        let parts = self.objects.iter().filter_map(part).collect_vec();
+        let value = self.join.of_any(&parts)?;
+        Some(if self.doubted || parts.len() < self.objects.len() { self.join.doubted(&value) } else { value })
+    }
+}
+
+impl Attributes for Alternatives {
+    fn get(&self, name: &str) -> Option<Value> {
+        self.joined(|object| match object {
+            Value::Resource(resource) => resource.get(name),
+            Value::Map(map) => map.get(name).cloned(),
+            _ => None,
+        })
+    }
+
+    fn expand(&self) -> Value {
+        let expand = |object: &Value| match object {
+            Value::Resource(resource) => Some(resource.expand()),
+            _ => Some(object.clone()),
+        };
+        self.joined(expand).unwrap_or(Value::Null)
+    }
+
+    fn trace(&self) -> Option<Trace> {
+        self.join.trace(&self.objects.iter().collect_vec(), !self.doubted)
+    }
+
+    fn contents(&self) -> Contents {
+        self.contents
+    }
+}
+
+fn has_members(value: &Value) -> bool {
+    match value {
+        Value::List(_) | Value::Map(_) | Value::Resource(_) => true,
+        Value::Opaque(opaque) => opaque.element.is_some(),
+        _ => false,
+    }
+}
+
+fn common_type(values: &[&Value]) -> Type {
+    let typed = values.iter().filter(|value| !matches!(value, Value::Null));
+    widest(&typed.map(|value| value.ty()).dedup().collect_vec())
+}
+
+/// A type that describes each of `types`, with no conversion.
+fn widest(types: &[Type]) -> Type {
+    if let Ok(ty) = types.iter().all_equal_value() {
+        return ty.clone();
+    }
+    let members = |ty: &Type| match ty {
+        Type::Tuple(types) => types.to_vec(),
+        Type::Object(fields) => fields.values().map(|field| field.ty.clone()).collect(),
+        _ => vec![ty.element()],
+    };
+    let element = || widest(&types.iter().flat_map(members).collect_vec());
+    match types {
+        [] => Type::Any,
+        _ if types.iter().all(Type::is_mapping) => Type::map(element()),
+        _ if types.iter().all(|ty| matches!(ty, Type::Set(_))) => Type::set(element()),
+        _ if types.iter().all(|ty| matches!(ty, Type::List(_) | Type::Tuple(_))) => Type::list(element()),
+        _ => Type::Any,
+    }
+}
+
+fn common_refinements(values: &[&Value]) -> Refinements {
+    let mut all = values.iter().map(|value| value.refinements());
+    let first = all.next().unwrap_or_default();
+    let mut common = all.fold(first, |a, b| {
+        let shared = a.prefix.chars().zip(b.prefix.chars()).take_while(|(a, b)| a == b);
+        Refinements {
+            not_null: a.not_null && b.not_null,
+            prefix: shared.map(|(character, _)| character).collect(),
+            range: a.range.zip(b.range).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
+        }
+    });
+    // A number and a length have no range in common.
+    if common.range.is_some() && !values.iter().map(|value| value.ty() == Type::Number).all_equal() {
+        common.range = None;
+    }
+    common
+}
+
+impl Value {
+    /// What is certain of any value, in the terms that describe those not at hand.
+    pub(crate) fn refinements(&self) -> Refinements {
+        let not_null = Refinements { not_null: true, ..Refinements::default() };
+        let within = |least: f64, most: f64| Refinements { range: Some((least, most)), ..not_null.clone() };
+        match self {
+            Self::Null => Refinements::default(),
+            Self::Bool(_) | Self::Resource(_) => not_null,
+            Self::Number(number) => within(number.as_float(), number.as_float()),
+            Self::String(text) => Refinements { prefix: text.clone(), ..not_null },
+            // Unknown elements of a set may turn out to be the same.
+            Self::List(list) if list.kind == ListKind::Set && !self.is_concrete() => {
+                within(1.0, list.len() as f64)
+            }
+            Self::List(list) => within(list.len() as f64, list.len() as f64),
+            Self::Map(map) => within(map.len() as f64, map.len() as f64),
+            Self::Opaque(opaque) => opaque.refinements.clone(),
+            Self::Unknown(unknown) => unknown.refinements.clone(),
+            Self::Sensitive(inner) => inner.refinements(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        source::Span,
+        value::{Cause, MapKind},
+    };
+
+    fn condition() -> Opaque {
+        Opaque::new(Type::Bool, Unseen::Variable("flag".into()))
+    }
+
+    fn unknown() -> Value {
+        Value::unknown(
+            Type::String,
+            Trace::new(Cause::Function { name: "uuid".into(), span: Span::default() }),
+        )
+    }
+
+    fn tuple<const N: usize>(elements: [Value; N]) -> Value {
+        Value::list(ListKind::Tuple, elements)
+    }
+
+    #[test]
+    fn an_unknown_is_certain_only_where_both_have_one() {
+        for (first, second, expected) in [
+            (unknown(), unknown(), Some(true)),
+            (unknown(), "a".into(), Some(false)),
+            (unknown(), unknown().only_if(&condition()), Some(false)),
+            (tuple([unknown()]), tuple([]), Some(false)),
+            (tuple([unknown()]), Value::Null, Some(false)),
+            (tuple([unknown()]), tuple(["a".into(), unknown()]), Some(true)),
+            ("a".into(), "b".into(), None),
+        ] {
+            let joined = Value::either(&condition(), &first, &second);
+            assert_eq!(joined.trace().map(|trace| trace.is_certain()), expected, "{first:?} {second:?}");
+        }
+    }
+
+    #[test]
+    fn what_an_earlier_stage_makes_is_no_doubt() {
+        let joined = Value::either(&Opaque::new(Type::Bool, Unseen::Applied), &unknown(), &"a".into());
+        assert!(joined.trace().unwrap().is_certain());
+    }
+
+    #[test]
+    fn one_shape_is_joined_member_by_member() {
+        let object =
+            |n: i64| Value::map(MapKind::Object, [("a".into(), "same".into()), ("n".into(), n.into())]);
+        let Value::Map(joined) = Value::either(&condition(), &object(1), &object(3)) else { panic!() };
+        assert_eq!(joined["a"], "same".into());
+        let Value::Opaque(number) = &joined["n"] else { panic!() };
+        assert_eq!(
+            (&number.ty, number.chosen, number.refinements.range),
+            (&Type::Number, true, Some((1.0, 3.0)))
+        );
+    }
+
+    #[test]
+    fn other_shapes_keep_an_element_and_a_range_of_lengths() {
+        let joined = Value::either(&condition(), &tuple(["a".into(), "a".into()]), &tuple([]));
+        let Value::Opaque(list) = joined else { panic!() };
+        assert_eq!(list.ty, Type::list(Type::String));
+        assert_eq!((list.element(), list.refinements.range), (Some("a".into()), Some((0.0, 2.0))));
+    }
+
+    #[test]
+    fn a_representative_keeps_every_unknown_certain() {
+        let element = Value::any_of(&condition(), &["a".into(), unknown()]).unwrap();
+        assert!(element.trace().unwrap().is_certain());
+        assert!(Value::any_of(&condition(), &[]).is_none());
     }
 }
