@@ -1,8 +1,57 @@
 //! How releases differ in their built-in functions.
 
-use super::{ALWAYS, Release};
+use super::{ALWAYS, NEVER, Release};
+
+/// The functions that came after 0.12.0, with the first Terraform and the first OpenTofu to have them.
+const ADDITIONS: &[(&[&str], [u32; 3], [u32; 2])] = &[
+    (&["range", "uuidv5", "yamldecode", "yamlencode"], [0, 12, 2], ALWAYS),
+    (&["abspath"], [0, 12, 4], ALWAYS),
+    (&["regex", "regexall"], [0, 12, 7], ALWAYS),
+    (&["fileset"], [0, 12, 8], ALWAYS),
+    (&["cidrsubnets", "parseint"], [0, 12, 10], ALWAYS),
+    (&["trim", "trimprefix", "trimsuffix"], [0, 12, 17], ALWAYS),
+    (&["can", "try"], [0, 12, 20], ALWAYS),
+    (&["setsubtract"], [0, 12, 21], ALWAYS),
+    (&["sum"], [0, 13, 0], ALWAYS),
+    (&["alltrue", "anytrue", "textdecodebase64", "textencodebase64"], [0, 14, 0], ALWAYS),
+    (&["nonsensitive", "sensitive"], [0, 14, 0], ALWAYS),
+    (&["one"], [0, 15, 0], ALWAYS),
+    (&["endswith", "startswith", "timecmp"], [1, 3, 0], ALWAYS),
+    (&["plantimestamp", "strcontains"], [1, 5, 0], ALWAYS),
+    (&["issensitive"], [1, 8, 0], [1, 7]),
+    (&["templatestring"], [1, 9, 0], [1, 7]),
+    (&["ephemeralasnull"], [1, 10, 0], [1, 11]),
+    (&["convert"], [1, 15, 0], NEVER),
+    (&["base64gunzip", "cidrcontains", "urldecode"], [NEVER[0], 0, 0], [1, 7]),
+];
+
+fn addition(name: &str) -> Option<([u32; 3], [u32; 2])> {
+    let found = ADDITIONS.iter().find(|(names, ..)| names.contains(&name));
+    found.map(|&(_, terraform, opentofu)| (terraform, opentofu))
+}
 
 impl Release {
+    /// The first Terraform from 0.12 on that has the built-in function `name`.
+    pub(crate) fn first_with_function(name: &str) -> Option<Self> {
+        let version = addition(name).map_or([0, 12, 0], |(terraform, _)| terraform);
+        (version[..2] != NEVER).then_some(Self::terraform(version))
+    }
+
+    /// Whether this has `name`, which is a built-in function of some release from 0.12 on.
+    pub(crate) fn has_function(self, name: &str) -> bool {
+        match addition(name) {
+            None if matches!(name, "list" | "map") => !self.since([0, 15], ALWAYS),
+            None => true,
+            Some((_, opentofu)) if self.is_opentofu() => self.since(NEVER, opentofu),
+            Some((terraform, _)) => self.version >= terraform,
+        }
+    }
+
+    /// Whether a function's name may start with `core::` or `provider::`.
+    pub(crate) fn has_function_namespaces(self) -> bool {
+        self.since([1, 8], [1, 7])
+    }
+
     /// Whether the unknown result of a function or of `==` says what is certain of it.
     pub(crate) fn refines_results(self) -> bool {
         self.since([1, 6], ALWAYS)
