@@ -1,1 +1,48 @@
 //! How releases differ in evaluating expressions.
+
+use super::{ALWAYS, NEVER, Release};
+
+impl Release {
+    /// Whether an unknown from an operator, a conditional, a splat or a template says what is certain of it.
+    pub(crate) fn refines_expressions(self) -> bool {
+        self.since([1, 6], ALWAYS)
+    }
+
+    /// Whether one known side settles `&&` and `||`, and hides an error on the other.
+    pub(crate) fn short_circuits(self) -> bool {
+        self.since([1, 12], [1, 10])
+    }
+
+    pub(crate) fn has_try(self) -> bool {
+        self.version >= [0, 12, 20]
+    }
+
+    /// Whether `try` and `can` are unknown as soon as anything that their argument names holds an unknown.
+    pub(crate) fn try_looks_at_references(self) -> bool {
+        !self.since([1, 6], ALWAYS)
+    }
+
+    /// Whether `[*]` on an unknown single value is unknown, since that may be null, or else has one element.
+    pub(crate) fn splat_expects_null(self) -> bool {
+        self.since([1, 1], ALWAYS)
+    }
+
+    /// Whether a conditional is sensitive where its condition, or the result that it does not pick, is.
+    pub(crate) fn conditional_keeps_every_mark(self) -> bool {
+        self.since([1, 10], [1, 10])
+    }
+
+    /// Whether `core::try` is another name for `try`.
+    pub(crate) fn has_core_namespace(self) -> bool {
+        self.since([1, 8], [1, 7])
+    }
+
+    pub(crate) fn has_templatestring(self) -> bool {
+        self.since([1, 9], [1, 7])
+    }
+
+    /// Whether a template may call `templatefile` and `templatestring`.
+    pub(crate) fn nests_templates(self) -> bool {
+        self.since(NEVER, [1, 7])
+    }
+}

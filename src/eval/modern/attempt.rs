@@ -1,0 +1,121 @@
+//! `try` and `can`.
+
+use super::{
+    Evaluator, Outcome, caught,
+    collection::is_literal,
+    refine::{add_reason, not_null},
+};
+use crate::{
+    eval::Fault,
+    source::Span,
+    syntax::Expr,
+    value::{Opaque, Trace, Type, Value},
+};
+
+enum Attempt {
+    Failed(Fault),
+    /// With what decides whether it fails after all. An unknown anywhere makes the value wholly unknown.
+    Gave(Value, Option<Opaque>),
+}
+
+impl Evaluator<'_> {
+    pub(super) fn first_success(&mut self, arguments: &[Expr], span: Span) -> Outcome {
+        let mut unsure = Vec::new();
+        let mut last = Err(Fault::invalid(span, "`try` needs at least one argument"));
+        for argument in arguments {
+            match self.attempt(argument)? {
+                Attempt::Failed(fault) => last = Err(fault),
+                // A collection that stands for one or more elements has the one that was read.
+                Attempt::Gave(value, Some(reason))
+                    if value.is_wholly_known() || reason.doubt_as_count().is_some() =>
+                {
+                    unsure.push((value, reason));
+                }
+                Attempt::Gave(value, _) => {
+                    last = Ok(value);
+                    break;
+                }
+            }
+        }
+        for (value, reason) in unsure.into_iter().rev() {
+            last = Ok(match last {
+                Ok(fallback) => Value::either(&reason, &value, &fallback),
+                Err(_) => {
+                    self.may_fail_by(&reason);
+                    value
+                }
+            });
+        }
+        last
+    }
+
+    pub(super) fn succeeds(&mut self, arguments: &[Expr], span: Span) -> Outcome {
+        let [argument] = arguments else { return Err(Fault::invalid(span, "`can` takes one argument")) };
+        Ok(match self.attempt(argument)? {
+            Attempt::Failed(_) => false.into(),
+            Attempt::Gave(Value::Unknown(unknown), reason) => {
+                let unknown = Value::unknown(Type::Bool, unknown.trace.clone());
+                reason
+                    .as_ref()
+                    .and_then(Opaque::doubt_as_count)
+                    .map_or(unknown.clone(), |doubt| unknown.doubted(doubt))
+            }
+            Attempt::Gave(_, Some(reason)) => {
+                Opaque { refinements: not_null(None), ..reason.like(Type::Bool) }.into()
+            }
+            Attempt::Gave(_, None) => true.into(),
+        })
+    }
+
+    /// Notes that an operation fails for some values of `opaque`.
+    pub(super) fn may_fail_by(&mut self, opaque: &Opaque) {
+        if self.attempts > 0 {
+            add_reason(&mut self.may_fail, opaque, true);
+        }
+    }
+
+    /// Notes that an opaque collection may lack what is read from it.
+    pub(super) fn may_lack(&mut self, collection: &Opaque) {
+        if self.attempts > 0 {
+            add_reason(&mut self.may_fail, collection, false);
+        }
+    }
+
+    fn attempt(&mut self, expr: &Expr) -> Outcome<Attempt> {
+        let outer = self.may_fail.take();
+        self.attempts += 1;
+        let named = self.release.try_looks_at_references().then(|| self.named_unknowns(expr)).flatten();
+        let outcome = match named {
+            Some(trace) if trace.is_certain() => Ok(Value::unknown(Type::Any, trace)),
+            // Where what it names turns out to be known, the argument may still give an unknown.
+            Some(trace) => {
+                let result = self.look_ahead(|this| this.value(expr)).and_then(|value| value.trace());
+                Ok(Value::unknown(
+                    Type::Any,
+                    Trace::join(result.into_iter().chain([trace.clone()])).unwrap_or(trace),
+                ))
+            }
+            None => self.value(expr),
+        };
+        self.attempts -= 1;
+        let may_fail = std::mem::replace(&mut self.may_fail, outer);
+        Ok(match caught(outcome)? {
+            Ok(value) => {
+                Attempt::Gave(value.trace().map_or(value, |trace| Value::unknown(Type::Any, trace)), may_fail)
+            }
+            Err(fault) => Attempt::Failed(fault),
+        })
+    }
+
+    /// The unknowns in what `expr` names, as far as attributes and literal keys lead.
+    fn named_unknowns(&mut self, expr: &Expr) -> Option<Trace> {
+        let mut traces = Vec::new();
+        expr.visit_references(&mut |reference, span| {
+            let named = self.resolve(reference, span).and_then(|(start, steps)| {
+                self.follow(start, &steps[..steps.iter().take_while(|step| is_literal(step)).count()])
+            });
+            traces.extend(named.ok().and_then(|value| value.trace()));
+        });
+        Trace::join(traces)
+    }
+}

@@ -1,0 +1,115 @@
+//! Calls: the functions that take expressions, and `...`.
+
+use super::{Elements, Evaluator, Outcome, caught, elements, functions, refine::not_null, template::Printed};
+use crate::{
+    eval::{Fault, FaultKind},
+    source::Span,
+    syntax::Call,
+    value::{Opaque, Trace, Type, Value, convert::describe},
+};
+
+impl Evaluator<'_> {
+    pub(super) fn call(&mut self, call: &Call, span: Span) -> Outcome {
+        let name = self.plain_name(call);
+        let exists = match name {
+            "try" | "can" => self.release.has_try(),
+            "templatestring" => self.release.has_templatestring(),
+            _ => true,
+        };
+        if !exists {
+            return Err(Fault::new(call.name.span, FaultKind::UnknownFunction(call.name.text.clone())));
+        }
+        match name {
+            "try" if !call.expands_last => return self.first_success(&call.arguments, span),
+            "can" if !call.expands_last => return self.succeeds(&call.arguments, span),
+            _ => {}
+        }
+        let mut arguments = self.values(&call.arguments)?;
+        let Some(last) = arguments.pop_if(|_| call.expands_last) else {
+            return self.apply(call, arguments, span);
+        };
+        let (list, sensitive) = last.unmarked();
+        match (list, elements(list)) {
+            (Value::List(list), _) => {
+                arguments.extend(list.iter().map(|element| element.clone().sensitive_if(sensitive)));
+                self.apply(call, arguments, span)
+            }
+            (Value::Unknown(unknown), _) => {
+                let trace = Trace::join(arguments.iter().chain([list]).filter_map(Value::trace));
+                Ok(Value::unknown(Type::Any, trace.unwrap_or_else(|| unknown.trace.clone())))
+            }
+            (Value::Opaque(_), Ok(Elements::Opaque(list, (_, element)))) => {
+                self.may_lack(&list);
+                arguments.push(element.sensitive_if(sensitive));
+                let once = caught(self.apply(call, arguments, span))?;
+                Ok(once.map_or_else(|_| list.like(Type::Any).into(), |once| repeated(&once, &list)))
+            }
+            _ => {
+                let found = if *list == Value::Null { "null" } else { describe(&list.ty()) };
+                let span = call.arguments.last().map_or(span, |last| last.span);
+                Err(Fault::invalid(
+                    span,
+                    format!("`...` expands a list, a set or a tuple, and this is {found}"),
+                ))
+            }
+        }
+    }
+
+    pub(super) fn plain_name<'c>(&self, call: &'c Call) -> &'c str {
+        let name = call.name.text.as_str();
+        name.strip_prefix("core::").filter(|_| self.release.has_core_namespace()).unwrap_or(name)
+    }
+
+    fn apply(&mut self, call: &Call, arguments: Vec<Value>, span: Span) -> Outcome {
+        let as_opaque = |value: &Value| match value.unmarked().0 {
+            Value::Opaque(opaque) => Some(opaque.clone()),
+            _ => None,
+        };
+        let opaque_argument = arguments.iter().filter(|_| self.attempts > 0).find_map(as_opaque);
+        let result = match self.plain_name(call) {
+            "templatefile" | "templatestring" => {
+                self.template_call(call, &arguments, span, &mut Printed::default())?
+            }
+            // Expanded arguments have all been evaluated, so the first of them succeeds.
+            "try" => arguments
+                .into_iter()
+                .next()
+                .ok_or_else(|| Fault::invalid(span, "`try` has nothing to try"))?,
+            "can" => true.into(),
+            _ => functions::call(&call.name, arguments, span, self.scope)?,
+        };
+        if let Some(reason) = as_opaque(&result).or(opaque_argument)
+            && !matches!(result.unmarked().0, Value::Unknown(_))
+        {
+            self.may_lack(&reason);
+        }
+        Ok(result)
+    }
+}
+
+/// The result of a function for all of an opaque `list`, from its result for one element.
+fn repeated(once: &Value, list: &Opaque) -> Value {
+    let (once, sensitive) = once.unmarked();
+    let (ty, element) = match once {
+        Value::Unknown(_) => return once.clone().sensitive_if(sensitive),
+        Value::List(elements) => {
+            let ty = if let Type::Set(_) = once.ty() { Type::set } else { Type::list };
+            (ty(Type::Any), Value::any_of(list, elements.iter()))
+        }
+        Value::Map(entries) => (Type::map(Type::Any), Value::any_of(list, entries.values())),
+        Value::Opaque(opaque) if !opaque.ty.is_primitive() => {
+            let ty = match &opaque.ty {
+                Type::Object(_) => Type::map(Type::Any),
+                Type::Tuple(_) => Type::list(Type::Any),
+                ty => ty.clone(),
+            };
+            (ty, opaque.element())
+        }
+        _ => (once.ty(), None),
+    };
+    let refinements = if ty.is_sequence() || ty.is_mapping() { not_null(None) } else { Default::default() };
+    // Which element a key or a position leads to now depends on how many arguments there were.
+    let element =
+        element.map(|element| if element.is_concrete() { list.like(element.ty()).into() } else { element });
+    Value::from(Opaque { element, refinements, ..list.like(ty) }).sensitive_if(sensitive)
+}

@@ -1,0 +1,63 @@
+//! Unknown and opaque results, with what is certain of them.
+
+use std::sync::Arc;
+
+use super::Evaluator;
+use crate::value::{ListKind, MapKind, Opaque, Refinements, Trace, Type, Unknown, Unseen, Value};
+
+pub(super) fn not_null(range: Option<(f64, f64)>) -> Refinements {
+    Refinements { not_null: true, range, ..Refinements::default() }
+}
+
+impl Evaluator<'_> {
+    /// An unknown with the refinements that the release keeps. They may leave only one number or length.
+    pub(super) fn refined(&self, ty: Type, trace: Trace, refinements: Refinements) -> Value {
+        if !self.release.refines_expressions() || ty == Type::Any {
+            return Value::unknown(ty, trace);
+        }
+        let only = refinements.range.filter(|(least, most)| least == most && refinements.not_null);
+        let elements = |element: &Arc<Type>, count: f64| {
+            std::iter::repeat_n(Value::unknown(Type::clone(element), trace.clone()), count as usize)
+        };
+        match (&ty, only.map(|(only, _)| only)) {
+            (Type::Number, Some(number)) => crate::value::convert::number(number),
+            (Type::List(element), Some(count)) => Value::list(ListKind::List, elements(element, count)),
+            (Type::Set(element), Some(count @ (0.0 | 1.0))) => {
+                Value::list(ListKind::Set, elements(element, count))
+            }
+            (Type::Map(_), Some(0.0)) => Value::map(MapKind::Map, []),
+            _ => Unknown { ty, trace, refinements }.into(),
+        }
+    }
+
+    /// The result of an operator, unless all its operands are concrete.
+    pub(super) fn undetermined(&self, ty: Type, operands: &[Value]) -> Option<Value> {
+        match Trace::join(operands.iter().filter_map(Value::trace)) {
+            Some(trace) => Some(self.refined(ty, trace, not_null(None))),
+            None => Some(Opaque { refinements: not_null(None), ..Opaque::derived(ty, operands)? }.into()),
+        }
+    }
+}
+
+/// `trace`, and the unknowns that may take its place once it is known, which one stage can settle too.
+pub(super) fn followed_by(trace: &Trace, later: impl IntoIterator<Item = Trace>) -> Trace {
+    let later = Trace::join(later).map(|later| later.doubted(&Unseen::Applied));
+    Trace::join([trace.clone()].into_iter().chain(later)).unwrap_or_else(|| trace.clone())
+}
+
+/// `trace`, in doubt where `unseen` is given.
+pub(super) fn doubted(trace: Trace, unseen: Option<&Unseen>) -> Trace {
+    match unseen {
+        Some(unseen) => trace.doubted(unseen),
+        None => trace,
+    }
+}
+
+/// Makes `reason` opaque for the reasons of `more` as well.
+pub(super) fn add_reason(reason: &mut Option<Opaque>, more: &Opaque, chosen: bool) {
+    let reason = reason.get_or_insert_with(|| more.like(Type::Any));
+    reason.chosen |= more.chosen || chosen;
+    if more.unseen > reason.unseen {
+        reason.unseen = more.unseen.clone();
+    }
+}

@@ -1,0 +1,224 @@
+//! Templates with variables of their own: `templatefile`, `templatestring` and `template_file`.
+
+use std::{
+    collections::BTreeMap,
+    io,
+    path::PathBuf,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::{Evaluator, Outcome, template::Printed};
+use crate::{
+    diagnostic::Rule,
+    eval::{Fault, FaultKind, Scope},
+    load::Files,
+    source::Span,
+    syntax::{Call, Expr, ExprKind, Loop, Part, Placement, modern::parse_template},
+    value::{Map, MapKind, Opaque, Type, Unseen, Value, convert::describe},
+};
+
+/// How many templates may render one another, where the release lets them.
+const MAX_NESTING: usize = 64;
+
+/// Evaluates `template` with only `variables` in scope.
+pub(crate) fn render(template: &Expr, variables: &Map, scope: &dyn Scope) -> Outcome {
+    Evaluator::new(scope).render(template, variables, &mut Printed::default())
+}
+
+/// The template files of one [`Files`] that have been parsed. `None` stands for one that does not exist.
+#[derive(Debug, Default)]
+pub(crate) struct Templates(Mutex<FxHashMap<PathBuf, Result<Option<Arc<Expr>>, Unusable>>>);
+
+#[derive(Clone, Debug)]
+enum Unusable {
+    Unreadable(String),
+    Malformed(Fault),
+}
+
+impl Templates {
+    /// `span` is where `path` is given.
+    fn get(&self, files: &Files, path: &str, span: Span) -> Outcome<Option<Arc<Expr>>> {
+        let read = |shown: &PathBuf| {
+            let text =
+                match files.read(path).and_then(|bytes| String::from_utf8(bytes).map_err(io::Error::other)) {
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+                    text => text.map_err(|error| Unusable::Unreadable(error.to_string()))?,
+                };
+            let file = files.sources.add(shown, text);
+            let text = &files.sources.file(file).text;
+            let place = |range| Span::new(file, range);
+            parse(text, place(0..text.len()), &place).map(Some).map_err(Unusable::Malformed)
+        };
+        let mut parsed = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        parsed.entry(files.shown(path)).or_insert_with_key(read).clone().map_err(|unusable| match unusable {
+            Unusable::Unreadable(why) => Fault::invalid(span, format!("the template cannot be read: {why}")),
+            Unusable::Malformed(fault) => fault,
+        })
+    }
+}
+
+fn parse(text: &str, span: Span, place: Placement) -> Outcome<Arc<Expr>> {
+    parse_template(text, span, place).map(Arc::new).map_err(|finding| {
+        let kind = if finding.rule == Rule::Limit { FaultKind::Limit } else { FaultKind::Syntax };
+        Fault::new(finding.span.unwrap_or(span), kind(finding.message))
+    })
+}
+
+impl Evaluator<'_> {
+    /// A call of `templatefile` or `templatestring`. `printed` gets its text, where that may be shown.
+    pub(super) fn template_call(
+        &mut self,
+        call: &Call,
+        arguments: &[Value],
+        span: Span,
+        printed: &mut Printed,
+    ) -> Outcome {
+        let name = self.plain_name(call);
+        let is_file = name == "templatefile";
+        let place = |at: usize| call.arguments.get(at).map_or(span, |argument| argument.span);
+        let [source, variables] = arguments else {
+            return Err(Fault::invalid(span, format!("`{name}` takes a template and its variables")));
+        };
+        if self.rendering > 0 && !self.release.nests_templates() {
+            return Err(Fault::invalid(span, format!("a template cannot call `{name}`")));
+        }
+        let sensitive = source.unmarked().1 || variables.contents().sensitive;
+        let hidden = &mut Printed::default();
+        let printed = if source.unmarked().1 || variables.unmarked().1 { hidden } else { printed };
+        let source = self.required(source, &Type::String, "the template", place(0))?;
+        let variables = match self.required(variables, &Type::Any, "the map of variables", place(1))? {
+            Value::Resource(resource) => resource.expand(),
+            given @ (Value::Map(_) | Value::Opaque(_) | Value::Unknown(_)) => given,
+            other => {
+                let message =
+                    format!("the variables of a template are a map, and this is {}", describe(&other.ty()));
+                return Err(Fault::invalid(place(1), message));
+            }
+        };
+        let ty = if is_file { Type::Any } else { Type::String };
+        let template = match (&source, &variables) {
+            (Value::Unknown(_), _) | (_, Value::Unknown(_)) => {
+                return Ok(self.undetermined(ty, arguments).unwrap_or(source).sensitive_if(sensitive));
+            }
+            (Value::String(path), _) if is_file => self.templates.get(self.scope.files(), path, place(0))?,
+            // The message of a syntax error would quote the text, which is a value.
+            (Value::String(text), _) => Some(parse(text, place(0), &|_| place(0)).map_err(|fault| {
+                Fault::new(fault.span, FaultKind::Syntax("this string is no valid template".into()))
+            })?),
+            _ => None,
+        };
+        let Some(template) = template else {
+            // The file may be generated before the run, and may or may not print an unknown variable.
+            let unseen = Opaque::derived(ty.clone(), [&source])
+                .unwrap_or_else(|| Opaque::new(ty.clone(), Unseen::Function(name.into())));
+            let result = variables.trace().map(|trace| Value::unknown(ty, trace).only_if(&unseen));
+            return Ok(result.unwrap_or_else(|| unseen.into()).sensitive_if(sensitive));
+        };
+        let variables = bound_variables(&template, variables);
+        if !variables.keys().all(|key| is_name(key)) {
+            return Err(Fault::invalid(place(1), "a key of this map is no valid name for a variable"));
+        }
+        if is_file {
+            self.scope.rendered(&template, &variables.keys().cloned().collect::<Vec<_>>());
+        }
+        let result = self.render(&template, &variables, printed)?;
+        let result =
+            if is_file { result } else { self.required(&result, &ty, "the template's result", span)? };
+        Ok(result.sensitive_if(sensitive))
+    }
+
+    fn render(&mut self, template: &Expr, variables: &Map, printed: &mut Printed) -> Outcome {
+        check_names(template, variables)?;
+        self.count_round(template.span)?;
+        if self.rendering >= MAX_NESTING {
+            let message = format!("templates render one another more than {MAX_NESTING} levels deep");
+            return Err(Fault::new(template.span, FaultKind::Limit(message)));
+        }
+        let bindings = variables.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
+        let outer = std::mem::replace(&mut self.bindings, bindings);
+        self.rendering += 1;
+        let result = match &template.kind {
+            ExprKind::Template(parts) if template.lone_interpolation().is_none() => {
+                self.string_into(parts, printed)
+            }
+            _ => self.value(template),
+        };
+        self.rendering -= 1;
+        self.bindings = outer;
+        result
+    }
+}
+
+/// An opaque map is taken to have each name that the template uses.
+fn bound_variables(template: &Expr, variables: Value) -> Map {
+    let mut bound = BTreeMap::new();
+    match variables {
+        Value::Map(map) => return map,
+        Value::Opaque(opaque) => template.visit_references(&mut |reference, _| {
+            let element = opaque.element().filter(|element| !element.is_wholly_known());
+            let value =
+                element.map_or_else(|| opaque.like(Type::Any).into(), |element| element.only_if(&opaque));
+            bound.insert(reference.root.clone(), value);
+        }),
+        _ => {}
+    }
+    Map::new(MapKind::Object, bound)
+}
+
+fn is_name(text: &str) -> bool {
+    text.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first))
+        && text.chars().all(|c| c == '-' || unicode_ident::is_xid_continue(c))
+}
+
+/// Terraform looks for every name before it evaluates anything.
+fn check_names(template: &Expr, variables: &Map) -> Outcome<()> {
+    let mut unbound = None;
+    template.visit_references(&mut |reference, span| {
+        if unbound.is_none() && !variables.contains_key(&reference.root) {
+            unbound = Some((reference.root.clone(), span));
+        }
+    });
+    let Some((name, span)) = unbound else { return Ok(()) };
+    let loops = loops_around(template, span);
+    let symbols =
+        loops.iter().flat_map(|head| head.key.iter().chain([&head.value])).map(|symbol| &symbol.text);
+    let bound: Vec<SmolStr> = variables.keys().chain(symbols).cloned().collect();
+    let lone_symbol = loops.iter().rfind(|head| head.key.is_none()).map(|head| head.value.span);
+    Err(Fault::new(span, FaultKind::UnboundTemplateName { name, bound, lone_symbol }))
+}
+
+/// The loops whose symbols are in scope at `span`, from the outermost in.
+fn loops_around(template: &Expr, span: Span) -> Vec<&Loop> {
+    /// Says whether `span` lies in `parts`.
+    fn directives<'a>(parts: &'a [Part], span: Span, loops: &mut Vec<&'a Loop>) -> bool {
+        parts.iter().any(|part| match part {
+            Part::Text(..) => false,
+            Part::Interpolation(expr, _) => expr.span.contains(span),
+            Part::If { condition, then, otherwise } => {
+                condition.span.contains(span)
+                    || directives(then, span, loops)
+                    || directives(otherwise, span, loops)
+            }
+            Part::For { head, body } => {
+                let inside = directives(body, span, loops);
+                loops.extend(inside.then_some(&**head));
+                inside || head.collection.span.contains(span)
+            }
+        })
+    }
+    let mut loops = Vec::new();
+    template.visit(&mut |expr| match &expr.kind {
+        ExprKind::Template(parts) => {
+            directives(parts, span, &mut loops);
+        }
+        ExprKind::For(each) if expr.span.contains(span) && !each.head.collection.span.contains(span) => {
+            loops.push(&each.head);
+        }
+        _ => {}
+    });
+    loops.sort_by_key(|head| head.value.span.start);
+    loops
+}
