@@ -1,3 +1,47 @@
-//! Expressions of 0.11.
+//! Expressions as Terraform 0.11 evaluates them: HCL1 values with HIL inside their strings.
+//!
+//! Every value here is unmarked, and every list or map holds only strings, lists and maps once an
+//! expression reads it (see [`as_variable`]).
 
+mod bounds;
 mod functions;
+mod index;
+mod interpreter;
+mod kind;
+mod numeral;
+mod operators;
+mod stop;
+mod structure;
+mod text;
+mod variable;
+
+pub(crate) use functions::{Signature, function_names, has_function, result_type, signature};
+pub(crate) use kind::Kind;
+use structure::Structure;
+pub(crate) use variable::as_variable;
+
+use super::{Fault, Scope};
+use crate::{
+    syntax::{Body, Expr},
+    value::Value,
+};
+
+/// The value of an argument, a local or an output, after interpolation.
+pub(crate) fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Fault> {
+    Structure { scope, splices: true }.entry(expr)
+}
+
+/// The body of a nested block, as one map.
+pub(crate) fn evaluate_record(body: &Body, scope: &dyn Scope) -> Result<Value, Fault> {
+    Structure { scope, splices: true }.record(body)
+}
+
+/// The value of a variable's default or of a line in a variable file, where nested lists stay nested.
+pub(crate) fn evaluate_constant(expr: &Expr, scope: &dyn Scope) -> Result<Value, Fault> {
+    Structure { scope, splices: false }.entry(expr)
+}
+
+/// The value of what stands between `${` and `}`, with its own type, and partial where it is so.
+pub(crate) fn evaluate_bare(expr: &Expr, scope: &dyn Scope) -> Result<Value, Fault> {
+    interpreter::interpret(expr, scope)
+}

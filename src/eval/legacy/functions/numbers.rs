@@ -1,0 +1,78 @@
+//! Functions on numbers.
+
+use super::call::Call;
+use crate::{
+    eval::legacy::{bounds::Bounds, kind::Kind, numeral, stop::Outcome},
+    value::Value,
+};
+
+pub(super) fn abs(call: &Call) -> Outcome {
+    Ok(call.float(0)?.abs().into())
+}
+
+pub(super) fn ceil(call: &Call) -> Outcome {
+    round(call, f64::ceil)
+}
+
+pub(super) fn floor(call: &Call) -> Outcome {
+    round(call, f64::floor)
+}
+
+pub(super) fn signum(call: &Call) -> Outcome {
+    round(call, |number| number.clamp(-1.0, 1.0))
+}
+
+fn round(call: &Call, whole: fn(f64) -> f64) -> Outcome {
+    Ok(match call.value(0)? {
+        Value::Number(number) => numeral::truncate(whole(number.as_float())).into(),
+        opaque => Bounds::of_number(opaque).map(whole).integer(call.opaque(Kind::Integer)),
+    })
+}
+
+pub(super) fn max(call: &Call) -> Outcome {
+    extreme(call, f64::max)
+}
+
+pub(super) fn min(call: &Call) -> Outcome {
+    extreme(call, f64::min)
+}
+
+fn extreme(call: &Call, pick: fn(f64, f64) -> f64) -> Outcome {
+    let all = || call.arguments.iter().map(Bounds::of_number);
+    let bounds = all().fold(Bounds::of_number(call.value(0)?), |all, one| Bounds {
+        least: pick(all.least, one.least),
+        most: pick(all.most, one.most),
+    });
+    Ok(match bounds {
+        _ if all().any(|one| one.least.is_nan()) => f64::NAN.into(),
+        Bounds { least, most } if least == most => least.into(),
+        _ => bounds.refine(call.opaque(Kind::Float)),
+    })
+}
+
+pub(super) fn pow(call: &Call) -> Outcome {
+    let (base, exponent) = (call.float(0)?, call.float(1)?);
+    Ok(match exponent {
+        0.5 => base.sqrt().into(),
+        // Go multiplies its way to a whole power, as `powi` does, and so rounds alike.
+        _ if exponent.fract() == 0.0 && exponent.abs() < 1e9 => base.powi(exponent as i32).into(),
+        _ => roughly(call, base.powf(exponent)),
+    })
+}
+
+pub(super) fn log(call: &Call) -> Outcome {
+    let (number, base) = (call.float(0)?, call.float(1)?);
+    let result = number.ln() / base.ln();
+    let is_power_of_two = |float: f64| float.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
+    let is_exact = number == 1.0 || number == base || (is_power_of_two(number) && is_power_of_two(base));
+    Ok(if is_exact { result.into() } else { roughly(call, result) })
+}
+
+/// Go may differ from us in the last digit. The bounds still let `ceil` and `floor` give a number.
+fn roughly(call: &Call, result: f64) -> Value {
+    if !result.is_finite() {
+        return result.into();
+    }
+    let error = result.abs() * 1e-12;
+    Bounds { least: result - error, most: result + error }.refine(call.opaque(Kind::Float))
+}
