@@ -1,5 +1,102 @@
 //! One model of modules for every release, with override files merged. It evaluates nothing.
 
+mod body;
+mod call;
+mod constructs;
+mod declarations;
+mod json;
 mod model;
+mod named;
+mod overrides;
+mod refactoring;
+mod references;
+mod resource;
+mod settings;
 
+pub(crate) use body::{is_map, values};
+pub(crate) use constructs::visit_constructs;
+pub(crate) use json::{blocks_from_json, values_from_json};
 pub(crate) use model::*;
+pub(crate) use named::first_non_constant;
+pub(crate) use references::address;
+pub(crate) use settings::settings;
+
+use self::declarations::Declarations;
+use crate::{
+    address::Mode,
+    diagnostic::{Finding, Rule, Severity},
+    release::Release,
+    source::{Sources, Span},
+    syntax::{File, Name},
+};
+
+/// Makes a module of its files, each list in name order. A block that is wrong is left out.
+pub(crate) fn module(
+    primary: Vec<File>,
+    overrides: Vec<File>,
+    release: Release,
+    sources: &Sources,
+) -> (Module, Vec<Finding>) {
+    let mut decoder = Decoder { release, sources, findings: Vec::new() };
+    let mut declarations = Declarations::default();
+    for file in primary {
+        decoder.declare(&mut declarations, file);
+    }
+    for file in overrides {
+        decoder.apply_overrides(&mut declarations, file);
+    }
+    let Declarations { blocks, locals, settings, .. } = declarations;
+    let mut module = Module { locals, settings, ..Module::default() };
+    for block in blocks {
+        match block.kind.text.as_str() {
+            "resource" => module.resources.extend(decoder.resource(block, Mode::Managed)),
+            "data" => module.resources.extend(decoder.resource(block, Mode::Data)),
+            "ephemeral" => module.resources.extend(decoder.resource(block, Mode::Ephemeral)),
+            "variable" => module.variables.extend(decoder.variable(block)),
+            "output" => module.outputs.extend(decoder.output(block)),
+            "module" => module.calls.extend(decoder.call(block)),
+            "provider" => module.providers.extend(decoder.provider(block)),
+            "moved" => module.moves.extend(decoder.moved(block)),
+            "removed" => module.removed.extend(decoder.removed(block)),
+            "import" => module.imports.extend(decoder.import(block)),
+            "check" => decoder.check(block, &mut module),
+            _ => {}
+        }
+    }
+    if !module.assertions.is_empty() {
+        decoder.drop_repeated_data_sources(&mut module);
+    }
+    (module, decoder.findings)
+}
+
+/// Each file of this module adds the methods for its own kind of block.
+struct Decoder<'a> {
+    release: Release,
+    sources: &'a Sources,
+    findings: Vec<Finding>,
+}
+
+impl Decoder<'_> {
+    fn is_legacy(&self) -> bool {
+        self.release.is_legacy()
+    }
+
+    fn refuse(&mut self, span: Span, message: impl Into<String>) {
+        self.findings.push(Finding::error(Rule::InvalidConfiguration, span, message));
+    }
+
+    fn repeated(&mut self, what: &str, span: Span, first: Span) {
+        let finding = Finding::error(Rule::InvalidConfiguration, span, format!("{what} is declared twice"));
+        self.findings.push(finding.label(span, "again here").label(first, "first here"));
+    }
+
+    /// 0.11 will never learn another name, while a later release may have.
+    fn unknown(&mut self, name: &Name, place: &str) {
+        if self.is_legacy() {
+            self.refuse(name.span, format!("Terraform 0.11 has no `{}` {place}", name.text));
+        } else {
+            let message = format!("tfstage does not know `{}` {place}, and passes over it", name.text);
+            self.findings.push(Finding::new(Rule::NewerFeature, Severity::Note, message).at(name.span));
+        }
+    }
+}

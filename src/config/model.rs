@@ -30,7 +30,7 @@ pub(crate) struct Module {
 pub(crate) struct Variable {
     pub(crate) name: SmolStr,
     pub(crate) span: Span,
-    /// As written: `"list"` in 0.11, `list(string)` later, and either as a string in JSON.
+    /// As written: `"list"` in 0.11, `list(string)` later. The string of a later JSON file is parsed.
     pub(crate) ty: Option<Expr>,
     pub(crate) default: Option<Expr>,
     pub(crate) description: Option<SmolStr>,
@@ -46,6 +46,8 @@ pub(crate) struct Output {
     pub(crate) name: SmolStr,
     pub(crate) span: Span,
     pub(crate) value: Expr,
+    /// What the value is converted to, since Terraform 1.15.
+    pub(crate) ty: Option<Expr>,
     pub(crate) sensitive: bool,
     pub(crate) depends_on: Vec<Dependency>,
     /// The conditions and messages of `precondition` blocks.

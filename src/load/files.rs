@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use super::text::Originals;
 use crate::source::Sources;
 
 /// The file system as Terraform sees it from the root module's folder.
@@ -16,6 +17,7 @@ pub(crate) struct Files {
     /// The same folder as the user named it.
     pub(crate) shown_root: PathBuf,
     pub(crate) home: Option<PathBuf>,
+    pub(crate) originals: Originals,
 }
 
 impl Files {
@@ -53,10 +55,11 @@ impl Files {
 
     /// `path` as findings show it.
     pub(crate) fn shown(&self, path: &str) -> PathBuf {
-        let absolute = self.resolve(path);
-        path_clean::clean(
-            absolute.strip_prefix(&self.root).map_or(absolute.clone(), |inside| self.shown_root.join(inside)),
-        )
+        self.shown_path(&self.resolve(path))
+    }
+
+    pub(super) fn shown_path(&self, path: &Path) -> PathBuf {
+        path_clean::clean(self.shown_root.join(path.strip_prefix(&self.root).unwrap_or(path)))
     }
 }
 

@@ -1,7 +1,135 @@
 //! The only reader of files and of the environment.
 
+mod detect;
+mod environment;
+mod error;
 mod files;
+mod folder;
+mod installed;
+mod listing;
+mod pins;
 mod project;
+mod signs;
+mod stored;
+#[cfg(test)]
+mod tests;
+mod text;
+mod tree;
+mod variables;
 
-pub(crate) use files::Files;
-pub(crate) use project::*;
+use std::{collections::BTreeMap, path::PathBuf};
+
+use smol_str::SmolStr;
+
+use self::environment::Environment;
+pub(crate) use self::{error::LoadError, files::Files, listing::folders_below, project::*, text::decode};
+use crate::{
+    diagnostic::{Finding, Rule, Severity},
+    release::{Constraint, Release},
+    state::State,
+    syntax::Expr,
+};
+
+/// Works out a module's `source` or `version` that holds variables or locals. It is given the
+/// project so far and the caller's place in its modules. `None` counts as not installed.
+pub(crate) type ResolveSource<'a> = &'a dyn Fn(&Project, usize, &Expr) -> Option<SmolStr>;
+
+/// Reads all that Terraform would read for `request`.
+pub(crate) fn project(request: &Request, resolve_source: ResolveSource) -> Result<Project, LoadError> {
+    Loader::new(request, Environment::current(), resolve_source)?.project()
+}
+
+/// Each file of this module adds the methods for what it reads.
+struct Loader<'a> {
+    request: &'a Request,
+    environment: Environment,
+    resolve_source: ResolveSource<'a>,
+    /// The root module's folder, with every link followed.
+    root: PathBuf,
+    /// Where `terraform init` keeps what it fetched.
+    data_folder: PathBuf,
+    workspace: SmolStr,
+}
+
+impl<'a> Loader<'a> {
+    fn new(
+        request: &'a Request,
+        environment: Environment,
+        resolve_source: ResolveSource<'a>,
+    ) -> Result<Self, LoadError> {
+        let folder = path_clean::clean(&request.folder);
+        let given = if request.folder.as_os_str().is_empty() { &folder } else { &request.folder };
+        let root =
+            dunce::canonicalize(given).map_err(|cause| LoadError::Unreadable(folder.clone(), cause))?;
+        if !root.is_dir() {
+            return Err(LoadError::NotAFolder(folder));
+        }
+        let data_folder = root.join(environment.get("TF_DATA_DIR").unwrap_or(".terraform"));
+        let workspace = SmolStr::default();
+        let loader = Self { request, environment, resolve_source, root, data_folder, workspace };
+        Ok(Self { workspace: loader.selected_workspace()?, ..loader })
+    }
+
+    fn project(&self) -> Result<Project, LoadError> {
+        let settings = self.root_settings()?;
+        let (state_origin, state) = self.state(&settings)?.unzip();
+        let state = state.unwrap_or_default();
+        let mut project = match self.request.release {
+            Some(release) => self.read_as(release, "--terraform")?,
+            None => self.detect(&settings, &state)?,
+        };
+        if project.modules.iter().all(|module| module.files.is_empty()) {
+            return Err(LoadError::NoConfiguration(project.files.shown_path(&self.root)));
+        }
+        project.findings.extend(unmet_requirement(&project));
+        project.findings.extend(self.state_not_read(&project));
+        Ok(Project { state, state_origin, ..project })
+    }
+
+    /// The modules and variables as `release` reads them, with no state.
+    fn read_as(&self, release: Release, origin: &str) -> Result<Project, LoadError> {
+        let mut project = Project {
+            files: self.files(),
+            release,
+            release_origin: origin.to_owned(),
+            workspace: self.workspace.clone(),
+            modules: Vec::new(),
+            variables: BTreeMap::new(),
+            variable_files: Vec::new(),
+            state: State::default(),
+            state_origin: None,
+            findings: Vec::new(),
+        };
+        let root = folder::read(&project.files, &self.root, release)?;
+        project.findings = root.findings;
+        project.modules.push(LoadedModule {
+            config: root.config,
+            files: root.files,
+            caller: None,
+            path: tree::module_path(&self.root, &self.root, release),
+            downloaded: false,
+        });
+        self.add_variables(&mut project)?;
+        self.add_called_modules(&mut project)?;
+        Ok(project)
+    }
+
+    fn files(&self) -> Files {
+        Files {
+            root: self.root.clone(),
+            shown_root: self.request.folder.clone(),
+            home: self.environment.home.clone(),
+            ..Files::default()
+        }
+    }
+}
+
+/// Only a note, since asking about another release than the one required is a fair question.
+fn unmet_requirement(project: &Project) -> Option<Finding> {
+    let required = &project.modules.first()?.config.settings.required_versions;
+    let unmet = required
+        .iter()
+        .find(|text| Constraint::parse(&text.text).is_some_and(|wanted| !project.release.meets(&wanted)))?;
+    let message = format!("{} does not meet this `required_version`", project.release.title());
+    Some(Finding::new(Rule::InvalidConfiguration, Severity::Note, message).at(unmet.span))
+}

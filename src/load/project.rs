@@ -51,6 +51,8 @@ pub(crate) struct Project {
     /// For each root variable that was given a value: literals, weakest first, without the default.
     /// Only 0.11 has more than one, and merges those that are maps over the default.
     pub(crate) variables: BTreeMap<SmolStr, Vec<Expr>>,
+    /// The variable files that were read, weakest first.
+    pub(crate) variable_files: Vec<FileId>,
     pub(crate) state: State,
     /// The file that the state came from, or `-`.
     pub(crate) state_origin: Option<String>,

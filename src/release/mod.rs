@@ -10,6 +10,8 @@ use std::{
     str::FromStr,
 };
 
+pub(crate) use loading::{Constraint, Construct, Version};
+
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub(crate) enum Product {
     Terraform,

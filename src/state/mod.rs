@@ -1,6 +1,11 @@
 //! What a state file holds, in one form for versions 3 and 4.
 
+mod file;
+mod flat;
+
 use std::collections::BTreeMap;
+
+pub(crate) use file::StateError;
 
 use crate::{
     address::{Key, ModuleInstance, ResourceName},
@@ -11,8 +16,16 @@ use crate::{
 pub(crate) struct State {
     /// The `terraform_version` that wrote it.
     pub(crate) written_by: Option<String>,
+    /// Its providers come from OpenTofu's registry, so `written_by` is a version of OpenTofu.
+    pub(crate) by_opentofu: bool,
     /// Version 4 can list a resource that has no instances.
     pub(crate) resources: BTreeMap<(ModuleInstance, ResourceName), BTreeMap<Key, Stored>>,
+}
+
+impl State {
+    pub(crate) fn has_resources(&self) -> bool {
+        self.resources.values().any(|instances| !instances.is_empty())
+    }
 }
 
 /// The current object of one instance. Deposed objects are left out.
@@ -22,3 +35,6 @@ pub(crate) struct Stored {
     /// Nested, with `id` among them. From the flat form of version 3, every scalar is a string.
     pub(crate) attributes: Map,
 }
+
+#[cfg(test)]
+mod tests;

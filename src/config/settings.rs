@@ -1,0 +1,103 @@
+//! `terraform` blocks.
+
+use smol_str::SmolStr;
+
+use super::{
+    Decoder, Requirement, Settings,
+    body::{attribute, into_attribute, without_labels},
+    first_non_constant,
+};
+use crate::{
+    release::Release,
+    source::Sources,
+    syntax::{Attribute, Body, Expr, ExprKind, File, Name},
+};
+
+const HARMLESS: [&str; 4] = ["encryption", "experiments", "language", "provider_meta"];
+
+/// What the `terraform` blocks of one file say, for use before the module can be read.
+pub(crate) fn settings(file: &File, release: Release, sources: &Sources) -> Settings {
+    let mut decoder = Decoder { release, sources, findings: Vec::new() };
+    let mut settings = Settings::default();
+    let items = file.body.items.iter().filter(|item| item.name().text == "terraform");
+    let mut body = Body { items: items.cloned().collect(), span: file.body.span };
+    for block in decoder.take_blocks(&mut body, "terraform") {
+        decoder.add_settings(&mut settings, without_labels(block).body);
+    }
+    settings
+}
+
+impl Settings {
+    pub(crate) fn override_with(&mut self, changes: Self) {
+        if !changes.required_versions.is_empty() {
+            self.required_versions = changes.required_versions;
+        }
+        let is_changed = |name: &SmolStr| changes.required_providers.iter().any(|new| new.name == *name);
+        self.required_providers.retain(|old| !is_changed(&old.name));
+        self.required_providers.extend(changes.required_providers);
+        self.backend = changes.backend.or(self.backend.take());
+    }
+
+    /// A setting of the backend that is a plain string.
+    pub(crate) fn backend_text(&self, name: &str) -> Option<&SmolStr> {
+        attribute(&self.backend.as_ref()?.1, name)?.as_str()
+    }
+}
+
+impl Decoder<'_> {
+    pub(super) fn add_settings(&mut self, settings: &mut Settings, mut body: Body) {
+        if let Some(Expr { kind: ExprKind::String(text), span }) = self.take(&mut body, "required_version") {
+            if self.is_legacy() {
+                settings.required_versions.clear();
+            }
+            settings.required_versions.push(Name { text, span });
+        }
+        let kinds: &[&str] =
+            if self.is_legacy() { &["backend"] } else { &["backend", "cloud", "state_store"] };
+        for kind in kinds {
+            for block in self.take_blocks(&mut body, kind) {
+                let name = block.labels.into_iter().next().unwrap_or(block.kind);
+                self.set_backend(settings, name, block.body);
+            }
+        }
+        // 0.11 passes over everything else.
+        if !self.is_legacy() {
+            let blocks = self.take_blocks(&mut body, "required_providers").into_iter();
+            let entries = blocks.flat_map(|block| block.body.items).map(into_attribute);
+            settings.required_providers.extend(entries.map(requirement));
+            self.finish(&body, &HARMLESS, "in `terraform`");
+        }
+    }
+
+    fn set_backend(&mut self, settings: &mut Settings, name: Name, body: Body) {
+        if self.is_legacy() {
+            body.visit_values(&mut |value| {
+                if let Some(span) = first_non_constant(value) {
+                    self.refuse(span, "a backend's settings cannot hold an interpolation");
+                }
+            });
+        } else if let Some((first, _)) = &settings.backend {
+            return self.repeated("the backend", name.span, first.span);
+        }
+        settings.backend = Some((name, body));
+    }
+}
+
+fn requirement(Attribute { name, value }: Attribute) -> Requirement {
+    let field = |wanted: &str| {
+        let found = match &value.kind {
+            ExprKind::Object(entries) => entries
+                .iter()
+                .find(|(key, _)| key.as_str().is_some_and(|key| key == wanted))
+                .map(|entry| &entry.1),
+            ExprKind::Record(body) => attribute(body, wanted),
+            _ => None,
+        };
+        found?.as_str().cloned()
+    };
+    Requirement {
+        name: name.text,
+        source: field("source"),
+        version: value.as_str().cloned().or(field("version")),
+    }
+}

@@ -1,0 +1,22 @@
+use std::{collections::BTreeMap, env, path::PathBuf};
+
+/// What Terraform would take from the environment of this process.
+#[derive(Default)]
+pub(super) struct Environment {
+    pub(super) variables: BTreeMap<String, String>,
+    pub(super) home: Option<PathBuf>,
+}
+
+impl Environment {
+    pub(super) fn current() -> Self {
+        let variables = env::vars_os()
+            .map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()))
+            .filter(|(name, _)| name.starts_with("TF_"));
+        Self { variables: variables.collect(), home: env::home_dir() }
+    }
+
+    /// A setting of Terraform's own, for which empty means unset.
+    pub(super) fn get(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+}

@@ -1,0 +1,76 @@
+//! Which files of a folder Terraform reads.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use itertools::Itertools;
+
+use super::{Files, LoadError};
+
+const TERRAFORM_ENDINGS: [&str; 2] = [".tf", ".tf.json"];
+
+/// Each hides the file of the same name with the Terraform ending in the same place.
+const OPENTOFU_ENDINGS: [&str; 2] = [".tofu", ".tofu.json"];
+
+/// The folders that hold configuration files, `folder` included, in order. Hidden folders and
+/// those that Git ignores are left out.
+pub(crate) fn folders_below(folder: &Path) -> Vec<PathBuf> {
+    let entries = ignore::WalkBuilder::new(folder).require_git(false).build().filter_map(Result::ok);
+    entries
+        .filter(|entry| stem(&entry.file_name().to_string_lossy()).is_some() && entry.path().is_file())
+        .filter_map(|entry| Some(entry.path().parent()?.to_owned()))
+        .sorted()
+        .dedup()
+        .collect()
+}
+
+impl Files {
+    /// The names of all but the subfolders, in order.
+    pub(super) fn names(&self, folder: &Path) -> Result<Vec<String>, LoadError> {
+        let unreadable = |cause| LoadError::Unreadable(self.shown_path(folder), cause);
+        let mut names = Vec::new();
+        for entry in fs::read_dir(folder).map_err(unreadable)? {
+            let entry = entry.map_err(unreadable)?;
+            if !entry.file_type().map_err(unreadable)?.is_dir() {
+                names.push(entry.file_name().to_string_lossy().into_owned());
+            }
+        }
+        names.sort_unstable();
+        Ok(names)
+    }
+
+    /// The configuration files of a module, in order.
+    pub(super) fn configuration_names(
+        &self,
+        folder: &Path,
+        with_tofu: bool,
+    ) -> Result<Vec<String>, LoadError> {
+        let names = self.names(folder)?;
+        let is_hidden_by_tofu = |name: &str| {
+            TERRAFORM_ENDINGS.iter().zip(OPENTOFU_ENDINGS).any(|(ending, other)| {
+                name.strip_suffix(ending)
+                    .is_some_and(|stem| names.binary_search(&format!("{stem}{other}")).is_ok())
+            })
+        };
+        let is_read = |name: &&String| {
+            stem(name).is_some() && !if with_tofu { is_hidden_by_tofu(name) } else { is_for_opentofu(name) }
+        };
+        Ok(names.iter().filter(is_read).cloned().collect())
+    }
+}
+
+pub(super) fn is_for_opentofu(name: &str) -> bool {
+    OPENTOFU_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+pub(super) fn is_override(name: &str) -> bool {
+    stem(name).is_some_and(|stem| stem == "override" || stem.ends_with("_override"))
+}
+
+/// `None` for any other file than a configuration. An editor's `x.tf~` and `#x.tf#` end differently.
+fn stem(name: &str) -> Option<&str> {
+    let mut endings = TERRAFORM_ENDINGS.iter().chain(&OPENTOFU_ENDINGS);
+    endings.find_map(|ending| name.strip_suffix(ending)).filter(|_| !name.starts_with('.'))
+}

@@ -1,0 +1,211 @@
+//! The values that the user gives to the root module's variables.
+
+use std::{collections::BTreeMap, fs, mem, sync::Arc};
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::{Files, LoadError, Loader, Project, VariableSource};
+use crate::{
+    config::{self, Variable},
+    diagnostic::{Finding, Rule, Severity, nearest},
+    release::Release,
+    source::{FileId, Span},
+    syntax::{Attribute, Expr, ExprKind, Item, Parsed, legacy, modern},
+};
+
+impl Loader<'_> {
+    pub(super) fn add_variables(&self, project: &mut Project) -> Result<(), LoadError> {
+        let (root, files, release) =
+            (Arc::clone(&project.modules[0].config), &project.files, project.release);
+        let mut given = Given {
+            files,
+            release,
+            declared: root.variables.iter().map(|variable| (variable.name.as_str(), variable)).collect(),
+            knows_all_names: !project.findings.iter().any(Finding::is_error),
+            layer: BTreeMap::new(),
+            read: Vec::new(),
+            findings: Vec::new(),
+        };
+        for variable in &root.variables {
+            let name = format!("TF_VAR_{}", variable.name);
+            if let Some(text) = self.environment.variables.get(&name) {
+                given.text(variable, &name, text, takes_expression(variable, release));
+            }
+        }
+        let mut values = mem::take(&mut given.layer);
+        for name in automatic_names(files.names(&self.root)?, release) {
+            given.file(files.add(&self.root.join(name))?);
+        }
+        let mut strongest = mem::take(&mut given.layer);
+        for source in &self.request.variables {
+            match source {
+                VariableSource::Assignment(text) => given.assignment(text)?,
+                // The user may name a pipe, to keep secrets off the disk.
+                VariableSource::File(path) => {
+                    let bytes = fs::read(path).map_err(|cause| LoadError::Unreadable(path.clone(), cause))?;
+                    given.file(files.add_bytes(path, path_clean::clean(path), &bytes));
+                }
+            }
+        }
+        // Even in 0.11, a map on the command line discards that of the automatic files.
+        strongest.extend(given.layer);
+        for (name, more) in strongest {
+            values.entry(name).or_default().extend(more);
+        }
+        if !release.is_legacy() {
+            values.values_mut().for_each(|values| drop(values.drain(..values.len() - 1)));
+        }
+        project.findings.extend(given.findings);
+        (project.variables, project.variable_files) = (values, given.read);
+        Ok(())
+    }
+}
+
+impl Project {
+    /// The `*.tfvars` files beside the root module that were not read, such as one for each environment.
+    pub(crate) fn other_variable_files(&self) -> Result<Vec<FileId>, LoadError> {
+        let files = &self.files;
+        let read: Vec<_> = self.variable_files.iter().filter_map(|&file| files.real_path(file)).collect();
+        (files.names(&files.root)?.into_iter())
+            .map(|name| files.root.join(name))
+            .filter(|path| path.extension().is_some_and(|extension| extension == "tfvars"))
+            .filter(|path| dunce::canonicalize(path).is_ok_and(|path| !read.contains(&path)))
+            .map(|path| files.add(&path))
+            .collect()
+    }
+}
+
+/// Those among a folder's `names` that are read without being asked for, weakest first.
+fn automatic_names(mut names: Vec<String>, release: Release) -> Vec<String> {
+    let is_default = |name: &str| matches!(name, "terraform.tfvars" | "terraform.tfvars.json");
+    names.retain(|name| {
+        let is_automatic = name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json");
+        is_default(name) || (is_automatic && !(release.is_legacy() && name.starts_with('.')))
+    });
+    names.sort_by_key(|name| !is_default(name));
+    names
+}
+
+struct Given<'a> {
+    files: &'a Files,
+    release: Release,
+    declared: FxHashMap<&'a str, &'a Variable>,
+    /// False after an error, which may have cost a declaration.
+    knows_all_names: bool,
+    /// The values since the last were taken, weakest first.
+    layer: BTreeMap<SmolStr, Vec<Expr>>,
+    read: Vec<FileId>,
+    findings: Vec<Finding>,
+}
+
+impl Given<'_> {
+    fn file(&mut self, file: FileId) {
+        self.read.push(file);
+        let body = match self.files.parse_values(file, self.release) {
+            Ok(parsed) => parsed.body,
+            Err(fault) => return self.findings.push(*fault),
+        };
+        for item in body.items.iter().filter(|item| matches!(item, Item::Block(_))) {
+            if !self.release.is_legacy() {
+                let name = item.name();
+                let message =
+                    format!("since 0.12 a variable file holds no blocks: write `{} = {{ … }}`", name.text);
+                self.findings.push(Finding::error(Rule::InvalidConfiguration, name.span, message));
+            }
+        }
+        for Attribute { name, value } in config::values(body) {
+            match self.declared.get(name.text.as_str()) {
+                Some(variable) => self.add(variable, Ok(value)),
+                None => {
+                    let place = self.files.sources.locate(name.span).to_string();
+                    self.undeclared(&name.text, &place, Severity::Note);
+                }
+            }
+        }
+    }
+
+    fn assignment(&mut self, text: &str) -> Result<(), LoadError> {
+        let (name, text) = text.split_once('=').ok_or(LoadError::Assignment)?;
+        let name = if self.release.is_legacy() { name.trim() } else { name };
+        let Some(&variable) = self.declared.get(name) else {
+            self.undeclared(name, "--var", Severity::Error);
+            return Ok(());
+        };
+        // 0.11 reads the command line before it knows any type.
+        let is_expression = if self.release.is_legacy() {
+            text.trim_start().starts_with(['"', '[', '{'])
+        } else {
+            takes_expression(variable, self.release)
+        };
+        self.text(variable, &format!("--var {name}"), text, is_expression);
+        Ok(())
+    }
+
+    fn text(&mut self, variable: &Variable, origin: &str, text: &str, is_expression: bool) {
+        let file = self.files.sources.add(origin, text.to_owned());
+        let plain = Expr { kind: ExprKind::String(text.into()), span: Span::new(file, 0..text.len()) };
+        let is_bare_word = |span| self.files.sources.text(span).starts_with(char::is_alphabetic);
+        let value = if !is_expression {
+            Ok(plain)
+        } else if self.release.is_legacy() {
+            // 0.11 falls back on the text where it meets a word without quotes, as in `[a]`.
+            legacy::parse_value(text, file)
+                .or_else(|fault| if fault.span.is_some_and(is_bare_word) { Ok(plain) } else { Err(fault) })
+        } else {
+            modern::parse_expression(text, &|range| Span::new(file, range))
+        };
+        self.add(variable, value);
+    }
+
+    /// No span leads to a sensitive value, since a report would quote it.
+    fn add(&mut self, variable: &Variable, value: Parsed<Expr>) {
+        let value = value.and_then(|value| match config::first_non_constant(&value) {
+            Some(span) => {
+                let message =
+                    format!("the value of var.{} cannot refer to anything or call a function", variable.name);
+                Err(Box::new(Finding::error(Rule::InvalidValue, span, message)))
+            }
+            None => Ok(value),
+        });
+        match value {
+            Ok(value) => {
+                let span = if variable.sensitive { variable.span } else { value.span };
+                self.layer.entry(variable.name.clone()).or_default().push(Expr { span, ..value });
+            }
+            Err(fault) if variable.sensitive => {
+                let place = self.files.sources.locate(fault.span.unwrap_or(variable.span));
+                let message =
+                    format!("the value of var.{} is not a valid constant, at {place}", variable.name);
+                self.findings.push(Finding::error(fault.rule, variable.span, message));
+            }
+            Err(fault) => self.findings.push(*fault),
+        }
+    }
+
+    /// The finding has no span, since nothing says whether the value is a secret.
+    fn undeclared(&mut self, name: &str, place: &str, severity: Severity) {
+        if self.release.is_legacy() || !self.knows_all_names {
+            return;
+        }
+        let message = format!("{place} sets `{name}`, but the root module has no such variable");
+        let mut finding = Finding::new(Rule::UndeclaredReference, severity, message);
+        let near = nearest(name, self.declared.keys().copied());
+        finding.help.extend(near.map(|near| format!("did you mean `{near}`?")));
+        self.findings.push(finding);
+    }
+}
+
+/// Whether text for this variable is parsed, rather than taken as a string.
+fn takes_expression(variable: &Variable, release: Release) -> bool {
+    match variable.ty.as_ref().map(|ty| &ty.kind) {
+        Some(ExprKind::String(name)) => name == "list" || name == "map",
+        Some(ExprKind::Reference(name)) => !matches!(name.root.as_str(), "string" | "number" | "bool"),
+        Some(_) => true,
+        None => {
+            let is_collection =
+                |value: &Expr| config::is_map(value) || matches!(value.kind, ExprKind::List(_));
+            release.is_legacy() && variable.default.as_ref().is_some_and(is_collection)
+        }
+    }
+}

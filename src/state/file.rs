@@ -1,0 +1,257 @@
+//! The JSON of a state file.
+
+use std::{collections::BTreeMap, fmt, str::FromStr};
+
+use rustc_hash::FxHashMap;
+use serde::{
+    Deserialize, Deserializer,
+    de::{IgnoredAny, MapAccess, SeqAccess, Visitor},
+};
+use smol_str::SmolStr;
+
+use super::{State, Stored, flat};
+use crate::{
+    address::{Key, Mode, ModuleInstance, ResourceName},
+    config,
+    source::Span,
+    syntax::{Expr, ExprKind},
+    value::{ListKind, Map, MapKind, Value},
+};
+
+/// Never quotes a value, since a state holds secrets.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StateError {
+    #[error("it is empty")]
+    Empty,
+    #[error("it is cut off at line {0}, column {1}")]
+    CutOff(usize, usize),
+    #[error("it is not valid JSON at line {0}, column {1}")]
+    NotJson(usize, usize),
+    #[error("line {0}, column {1} is not what a state holds there")]
+    Misshapen(usize, usize),
+    #[error("it is encrypted; use `tofu state pull | tfstage plan --state -`")]
+    Encrypted,
+    #[error("it has no `version`, so it is not a state; `terraform state pull` prints one")]
+    NoVersion,
+    #[error("it has version {0}, and tfstage reads versions up to 4")]
+    Version(u64),
+    #[error("it only records the backend; use `terraform state pull | tfstage plan --state -`")]
+    BackendRecord,
+    #[error("the address of its resource number {0} is malformed")]
+    Address(usize),
+}
+
+impl FromStr for State {
+    type Err = StateError;
+
+    fn from_str(text: &str) -> Result<Self, StateError> {
+        if text.trim().is_empty() {
+            return Err(StateError::Empty);
+        }
+        let file: StateFile = serde_json::from_str(text).map_err(|error| {
+            let variant = match error.classify() {
+                serde_json::error::Category::Eof => StateError::CutOff,
+                serde_json::error::Category::Data => StateError::Misshapen,
+                _ => StateError::NotJson,
+            };
+            variant(error.line(), error.column())
+        })?;
+        let mut state = Self { written_by: file.terraform_version, ..Self::default() };
+        match file.version {
+            _ if file.encrypted_data.is_some() => return Err(StateError::Encrypted),
+            None => return Err(StateError::NoVersion),
+            Some(1..=3) => state.add_modules(file.modules.unwrap_or_default())?,
+            Some(4) => state.add_resources(file.resources.unwrap_or_default())?,
+            Some(version) => return Err(StateError::Version(version)),
+        }
+        if file.backend.is_some() && !state.has_resources() {
+            return Err(StateError::BackendRecord);
+        }
+        Ok(state)
+    }
+}
+
+impl State {
+    fn add_modules(&mut self, modules: Vec<FlatModule>) -> Result<(), StateError> {
+        let mut number = 0;
+        for module in modules {
+            let path: ModuleInstance =
+                module.path.iter().skip(1).map(|call| (call.into(), Key::None)).collect();
+            for (address, resource) in module.resources.unwrap_or_default() {
+                number += 1;
+                let (name, key) = flat_address(&address).ok_or(StateError::Address(number))?;
+                let Some(primary) = resource.primary else { continue };
+                let mut attributes = primary.attributes.unwrap_or_default();
+                attributes.entry("id".to_owned()).or_insert(primary.id);
+                let stored = Stored { tainted: primary.tainted, attributes: flat::nest(&attributes) };
+                self.resources.entry((path.clone(), name)).or_default().insert(key, stored);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_resources(&mut self, resources: Vec<Resource>) -> Result<(), StateError> {
+        let mut paths = FxHashMap::default();
+        for (number, resource) in (1..).zip(resources) {
+            self.by_opentofu |= resource.provider.contains("registry.opentofu.org/");
+            let path = paths.entry(resource.module).or_insert_with_key(|text| module_instance(text));
+            let path = path.clone().ok_or(StateError::Address(number))?;
+            let mode = if resource.mode == "data" { Mode::Data } else { Mode::Managed };
+            let name = ResourceName { mode, kind: resource.kind.into(), name: resource.name.into() };
+            let instances = self.resources.entry((path, name)).or_default();
+            for instance in resource.instances.into_iter().flatten() {
+                if instance.deposed.is_some_and(|key| !key.is_empty()) {
+                    continue;
+                }
+                let key = match instance.index_key {
+                    None => Key::None,
+                    Some(IndexKey::Index(index)) => Key::Index(index),
+                    Some(IndexKey::Name(name)) => Key::Name(name.into()),
+                };
+                let attributes = match instance.attributes {
+                    Some(Json(Value::Map(attributes))) => attributes,
+                    _ => flat::nest(&instance.attributes_flat.unwrap_or_default()),
+                };
+                instances.insert(
+                    key,
+                    Stored { tainted: instance.status.as_deref() == Some("tainted"), attributes },
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `[data.]type.name[.index]`
+fn flat_address(text: &str) -> Option<(ResourceName, Key)> {
+    let (mode, rest) = text.strip_prefix("data.").map_or((Mode::Managed, text), |rest| (Mode::Data, rest));
+    let mut parts = rest.splitn(3, '.');
+    let name = ResourceName { mode, kind: parts.next()?.into(), name: parts.next()?.into() };
+    Some((name, parts.next().map_or(Some(Key::None), |index| index.parse().ok().map(Key::Index))?))
+}
+
+fn module_instance(text: &str) -> Option<ModuleInstance> {
+    if text.is_empty() {
+        return Some(ModuleInstance::default());
+    }
+    let address = config::address(Expr { kind: ExprKind::String(text.into()), span: Span::default() })?;
+    address.resource.is_none().then_some(address.module)
+}
+
+#[derive(Deserialize)]
+struct StateFile {
+    version: Option<u64>,
+    terraform_version: Option<String>,
+    modules: Option<Vec<FlatModule>>,
+    resources: Option<Vec<Resource>>,
+    backend: Option<IgnoredAny>,
+    encrypted_data: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct FlatModule {
+    path: Vec<String>,
+    resources: Option<BTreeMap<String, FlatResource>>,
+}
+
+#[derive(Deserialize)]
+struct FlatResource {
+    primary: Option<FlatInstance>,
+}
+
+#[derive(Deserialize)]
+struct FlatInstance {
+    #[serde(default)]
+    id: String,
+    attributes: Option<BTreeMap<String, String>>,
+    #[serde(default)]
+    tainted: bool,
+}
+
+#[derive(Deserialize)]
+struct Resource {
+    #[serde(default)]
+    module: String,
+    mode: String,
+    #[serde(rename = "type")]
+    kind: String,
+    name: String,
+    #[serde(default)]
+    provider: String,
+    instances: Option<Vec<Instance>>,
+}
+
+#[derive(Deserialize)]
+struct Instance {
+    index_key: Option<IndexKey>,
+    status: Option<String>,
+    deposed: Option<String>,
+    attributes: Option<Json>,
+    attributes_flat: Option<BTreeMap<String, String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum IndexKey {
+    Index(usize),
+    Name(String),
+}
+
+/// Any JSON, read straight into a value, since attributes are most of a large file.
+struct Json(Value);
+
+impl<'de> Deserialize<'de> for Json {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(JsonVisitor).map(Self)
+    }
+}
+
+struct JsonVisitor;
+
+impl<'de> Visitor<'de> for JsonVisitor {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, flag: bool) -> Result<Value, E> {
+        Ok(flag.into())
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Value, E> {
+        Ok(number.into())
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Value, E> {
+        Ok(i64::try_from(number).map_or_else(|_| (number as f64).into(), Value::from))
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<Value, E> {
+        Ok(number.into())
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
+        Ok(text.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<Value, A::Error> {
+        let mut elements = Vec::new();
+        while let Some(Json(element)) = array.next_element()? {
+            elements.push(element);
+        }
+        Ok(Value::list(ListKind::Tuple, elements))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Value, A::Error> {
+        let mut entries = BTreeMap::<SmolStr, Value>::new();
+        while let Some((Json(key), Json(value))) = object.next_entry()? {
+            entries.extend(key.as_str().map(|key| (key.clone(), value)));
+        }
+        Ok(Value::Map(Map::new(MapKind::Object, entries)))
+    }
+}
