@@ -122,7 +122,8 @@ impl Join {
             }
         }
         let elements = values.iter().filter_map(|value| self.representative(value)).collect_vec();
-        let element = self.of_any(&elements).filter(|_| values.iter().any(|value| has_members(value)));
+        // What stands for the elements of an opaque value is opaque again, so only members end the descent.
+        let element = values.iter().any(|value| has_members(value)).then(|| self.of_any(&elements)).flatten();
         let element = if elements.len() < values.len() { element.map(|e| self.doubted(&e)) } else { element };
         Opaque { ty: common_type(values), element, refinements: common_refinements(values), ..result }.into()
     }
@@ -351,6 +352,12 @@ mod tests {
         let Value::Opaque(list) = joined else { panic!() };
         assert_eq!(list.ty, Type::list(Type::String));
         assert_eq!((list.element(), list.refinements.range), (Some("a".into()), Some((0.0, 2.0))));
+    }
+
+    #[test]
+    fn two_opaque_values_join_to_one_with_no_element() {
+        let joined = Value::either(&condition(), &condition().into(), &condition().into());
+        assert!(matches!(joined, Value::Opaque(opaque) if opaque.element.is_none()));
     }
 
     #[test]
