@@ -14,8 +14,7 @@ const ADDITIONS: &[(&[&str], [u32; 3], [u32; 2])] = &[
     (&["setsubtract"], [0, 12, 21], ALWAYS),
     (&["sum"], [0, 13, 0], ALWAYS),
     (&["alltrue", "anytrue", "textdecodebase64", "textencodebase64"], [0, 14, 0], ALWAYS),
-    (&["nonsensitive", "sensitive"], [0, 14, 0], ALWAYS),
-    (&["one"], [0, 15, 0], ALWAYS),
+    (&["nonsensitive", "one", "sensitive"], [0, 15, 0], ALWAYS),
     (&["endswith", "startswith", "timecmp"], [1, 3, 0], ALWAYS),
     (&["plantimestamp", "strcontains"], [1, 5, 0], ALWAYS),
     (&["issensitive"], [1, 8, 0], [1, 7]),
@@ -50,6 +49,55 @@ impl Release {
     /// Whether a function's name may start with `core::` or `provider::`.
     pub(crate) fn has_function_namespaces(self) -> bool {
         self.since([1, 8], [1, 7])
+    }
+
+    /// Whether `merge` takes maps with unknown values, takes null, and keeps the type that maps share.
+    pub(crate) fn merges_by_key(self) -> bool {
+        self.since([0, 13], ALWAYS)
+    }
+
+    /// Whether `lookup` takes a map with unknown values.
+    pub(crate) fn looks_up_by_key(self) -> bool {
+        self.since([0, 14], ALWAYS)
+    }
+
+    /// Whether `contains` is true as soon as an element might be what it looks for.
+    pub(crate) fn contains_takes_unknown_for_hit(self) -> bool {
+        !self.since([0, 13], ALWAYS)
+    }
+
+    /// Whether the unknown elements of a set may turn out to equal others, or else each count as one.
+    pub(crate) fn doubts_set_length(self) -> bool {
+        self.since([0, 14], ALWAYS)
+    }
+
+    /// Whether `flatten` and `formatlist` expect that an unknown of no type may be a list.
+    pub(crate) fn expects_untyped_lists(self) -> bool {
+        self.since([1, 0], ALWAYS)
+    }
+
+    /// Whether a negative index makes `element` count from the end.
+    pub(crate) fn element_counts_back(self) -> bool {
+        self.since([1, 10], [1, 10])
+    }
+
+    /// Whether `substr` takes a length of 0 for nothing, or else for all the rest.
+    pub(crate) fn has_empty_substrings(self) -> bool {
+        self.since([0, 13], ALWAYS)
+    }
+
+    /// Whether `cidrsubnet` adds more than 32 bits.
+    pub(crate) fn extends_prefixes_freely(self) -> bool {
+        self.since([0, 13], ALWAYS)
+    }
+
+    pub(crate) fn has_ipv6_netmasks(self) -> bool {
+        !self.since([1, 2], ALWAYS)
+    }
+
+    /// Whether JSON spells a backspace and a form feed with a letter.
+    pub(crate) fn has_every_json_escape(self) -> bool {
+        self.since([1, 8], [1, 8])
     }
 
     /// Whether the unknown result of a function or of `==` says what is certain of it.

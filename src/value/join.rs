@@ -1,11 +1,13 @@
 //! A value that stands for any of several.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use super::{Attributes, Contents, ListKind, Opaque, Refinements, Trace, Type, Unknown, Unseen, Value};
+use super::{
+    Attributes, Contents, ListKind, Map, MapKind, Opaque, Refinements, Trace, Type, Unknown, Unseen, Value,
+};
 
 impl Value {
     /// What is true of the result, whichever of the two `condition` picks.
@@ -61,8 +63,11 @@ impl Join {
         if values.iter().any(is_unknown)
             && let Some(trace) = self.trace(values, values.iter().all(is_unknown))
         {
-            return Unknown { ty: common_type(values), trace, refinements: common_refinements(values) }
-                .into();
+            // Beside an opaque value of no type, the type of the unknowns is all there is to go by.
+            let is_untyped =
+                |value: &&Value| matches!(value, Value::Opaque(opaque) if opaque.ty == Type::Any);
+            let ty = common_type(&values.iter().copied().filter(|value| !is_untyped(value)).collect_vec());
+            return Unknown { ty, trace, refinements: common_refinements(values) }.into();
         }
         self.by_member(values).unwrap_or_else(|| self.opaque(values))
     }
@@ -125,7 +130,38 @@ impl Join {
         // What stands for the elements of an opaque value is opaque again, so only members end the descent.
         let element = values.iter().any(|value| has_members(value)).then(|| self.of_any(&elements)).flatten();
         let element = if elements.len() < values.len() { element.map(|e| self.doubted(&e)) } else { element };
-        Opaque { ty: common_type(values), element, refinements: common_refinements(values), ..result }.into()
+        let entries = element.as_ref().filter(|e| !e.is_wholly_known()).and_then(|_| self.entries(values));
+        let refinements = common_refinements(values);
+        Opaque { ty: common_type(values), element, entries, refinements, ..result }.into()
+    }
+
+    /// Joins maps key by key, so that an unknown under one key does not seem to be under all.
+    fn entries(&self, values: &[&Value]) -> Option<Map> {
+        let expand = |value: &&Value| match value {
+            Value::Resource(resource) => resource.expand(),
+            _ => Value::clone(value),
+        };
+        let values = values.iter().map(expand).collect_vec();
+        let mut keys = BTreeSet::new();
+        for value in &values {
+            match value {
+                Value::Map(map) => keys.extend(map.keys()),
+                Value::Opaque(opaque) if let Some(entries) = &opaque.entries => keys.extend(entries.keys()),
+                _ if value.is_wholly_known() => {}
+                _ => return None,
+            }
+        }
+        let column = |key: &SmolStr| {
+            let part = |value: &Value| match value {
+                Value::Map(map) => map.get(key).cloned(),
+                Value::Opaque(opaque) => opaque.entry(key).or_else(|| Some(opaque.like(Type::Any).into())),
+                _ => None,
+            };
+            let parts = values.iter().filter_map(part).collect_vec();
+            let joined = self.of_any(&parts)?;
+            Some((key.clone(), if parts.len() < values.len() { self.doubted(&joined) } else { joined }))
+        };
+        Some(Map::new(MapKind::Object, keys.into_iter().filter_map(column).collect()))
     }
 
     /// `None` where there is certainly no element.
@@ -154,10 +190,7 @@ impl Join {
                 Value::map(map.kind, map.iter().map(|(key, element)| (key.clone(), self.doubted(element))))
             }
             Value::Resource(_) => self.lazy(vec![value.clone()], true),
-            Value::Opaque(opaque) => {
-                let element = opaque.element.as_ref().map(|element| self.doubted(element));
-                Opaque { element, ..Opaque::clone(opaque) }.into()
-            }
+            Value::Opaque(opaque) => opaque.map_members(|member| self.doubted(member)).into(),
             Value::Sensitive(inner) => self.doubted(inner).sensitive_if(true),
             _ => value.doubted(doubt),
         }

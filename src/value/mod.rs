@@ -143,9 +143,7 @@ impl Value {
             Self::Map(map) => {
                 Self::map(map.kind, map.iter().map(|(key, value)| (key.clone(), inside(value))))
             }
-            Self::Opaque(opaque) => {
-                Opaque { element: opaque.element.as_ref().map(inside), ..Opaque::clone(opaque) }.into()
-            }
+            Self::Opaque(opaque) => opaque.map_members(inside).into(),
             Self::Sensitive(inner) => inside(inner).sensitive_if(true),
             _ => self.clone(),
         }

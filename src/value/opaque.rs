@@ -1,6 +1,6 @@
 use smol_str::SmolStr;
 
-use super::{Refinements, Type, Value};
+use super::{Map, Refinements, Type, Value};
 use crate::address::ObjectId;
 
 /// A value that Terraform knows at plan time, and we do not.
@@ -16,6 +16,9 @@ pub(crate) struct Opaque {
     /// For a collection whose length or keys we do not know: a value that stands for each element.
     /// Terraform knows the shape, but this may hold unknowns.
     pub(crate) element: Option<Value>,
+    /// For a map: what these keys lead to if it has them. No other key leads to an unknown.
+    /// `element` stands for these too.
+    pub(crate) entries: Option<Map>,
     /// What we know of it. Unlike an unknown's, these hold on every release.
     pub(crate) refinements: Refinements,
 }
@@ -45,6 +48,7 @@ impl Opaque {
             chosen: false,
             volatile: false,
             element: None,
+            entries: None,
             refinements: Refinements::default(),
         }
     }
@@ -69,6 +73,19 @@ impl Opaque {
     pub(crate) fn element(&self) -> Option<Value> {
         let element = self.element.as_ref()?;
         Some(self.doubt_as_count().map_or_else(|| element.clone(), |unseen| element.doubted(unseen)))
+    }
+
+    /// What `key` leads to if it is there, where we can tell one key from another.
+    pub(crate) fn entry(&self, key: &str) -> Option<Value> {
+        let named = self.entries.as_ref()?.get(key);
+        Some(named.cloned().unwrap_or_else(|| self.like(Type::Any).into()))
+    }
+
+    /// The same collection, with all that stands for its members changed.
+    pub(crate) fn map_members(&self, change: impl Fn(&Value) -> Value) -> Self {
+        let entry = |(key, value): (&SmolStr, &Value)| (key.clone(), change(value));
+        let entries = self.entries.as_ref().map(|map| Map::new(map.kind, map.iter().map(entry).collect()));
+        Self { element: self.element.as_ref().map(&change), entries, ..self.clone() }
     }
 
     /// What is in doubt where this picks a branch.

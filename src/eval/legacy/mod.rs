@@ -8,9 +8,7 @@ mod functions;
 mod index;
 mod interpreter;
 mod kind;
-mod numeral;
 mod operators;
-mod stop;
 mod structure;
 mod text;
 mod variable;
@@ -20,7 +18,7 @@ pub(crate) use kind::Kind;
 use structure::Structure;
 pub(crate) use variable::as_variable;
 
-use super::{Fault, Scope};
+use super::{Fault, Scope, go::numeral, stop};
 use crate::{
     syntax::{Body, Expr},
     value::Value,

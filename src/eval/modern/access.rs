@@ -126,6 +126,9 @@ impl Evaluator<'_> {
         if !(exists && opaque.refinements.not_null) {
             self.may_lack(opaque);
         }
+        if let Some(entry) = key.as_str().and_then(|key| opaque.entry(key)) {
+            return entry;
+        }
         match &opaque.element {
             // The elements of different branches were joined, so an unknown may belong to another key.
             Some(element) if opaque.chosen => element.only_if(opaque),

@@ -219,7 +219,7 @@ impl Evaluator<'_> {
 }
 
 /// As much of `text` as Terraform keeps of a prefix: no last character that the next could combine with.
-fn safe_prefix(text: &str) -> &str {
+pub(super) fn safe_prefix(text: &str) -> &str {
     const MAX_LENGTH: usize = 128;
     let text = &text[..text.floor_char_boundary(MAX_LENGTH)];
     let stands_alone = |c: char| matches!(c, ' ' | '\t') || (c.is_ascii_punctuation() && !"<=>`".contains(c));

@@ -93,9 +93,7 @@ pub(crate) fn without_marks(value: &Value) -> Value {
         Value::Map(map) => {
             Value::map(map.kind, map.iter().map(|(key, value)| (key.clone(), without_marks(value))))
         }
-        Value::Opaque(opaque) => {
-            Opaque { element: opaque.element.as_ref().map(without_marks), ..Opaque::clone(opaque) }.into()
-        }
+        Value::Opaque(opaque) => opaque.map_members(without_marks).into(),
         _ => value.clone(),
     }
 }
@@ -182,9 +180,8 @@ fn convert_opaque(opaque: &Opaque, to: &Type) -> Result<Value, String> {
     let ty = types::converted(&opaque.ty, to).ok_or_else(|| mismatch(&opaque.ty, to))?;
     // There may be no element at all, so one that does not fit is no error.
     let fitted = |element: &Value| convert(element, &to.element()).unwrap_or_else(|_| element.clone());
-    let element = opaque.element.as_ref().map(fitted);
     let refinements = carried(&opaque.refinements, &opaque.ty, &ty);
-    Ok(Opaque { ty, element, refinements, ..opaque.clone() }.into())
+    Ok(Opaque { ty, refinements, ..opaque.map_members(fitted) }.into())
 }
 
 /// What stays certain of a value that changes its type.

@@ -1,10 +1,5 @@
 //! Encodings, hashes, and the functions whose results we never have.
 
-use base64::{
-    Engine, alphabet,
-    engine::{GeneralPurpose, GeneralPurposeConfig},
-};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use sha2::Digest;
 
 use super::{
@@ -12,26 +7,22 @@ use super::{
     lists::is_storable,
 };
 use crate::{
+    eval::go::encoding::{escape_query, from_base64, to_base64, write_json_string},
     eval::legacy::{
         bounds::Bounds,
         kind::Kind,
         stop::{Outcome, Stop, require},
     },
+    release::Release,
     value::{Opaque, Value},
 };
 
-pub(super) const BASE64: GeneralPurpose = GeneralPurpose::new(
-    &alphabet::STANDARD,
-    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
-);
-
 pub(super) fn base64encode(call: &Call) -> Outcome {
-    Ok(BASE64.encode(call.text(0)?).into())
+    Ok(to_base64(call.text(0)?).into())
 }
 
 pub(super) fn base64decode(call: &Call) -> Outcome {
-    let bytes = BASE64.decode(call.text(0)?.replace(['\r', '\n'], ""));
-    new_text(&bytes.map_err(|_| Stop::Invalid("this string is not base64"))?)
+    new_text(&from_base64(call.text(0)?)?)
 }
 
 pub(super) fn hex_hash<Hash: Digest>(call: &Call) -> Outcome {
@@ -39,13 +30,11 @@ pub(super) fn hex_hash<Hash: Digest>(call: &Call) -> Outcome {
 }
 
 pub(super) fn base64_hash<Hash: Digest>(call: &Call) -> Outcome {
-    Ok(BASE64.encode(Hash::digest(call.text(0)?)).into())
+    Ok(to_base64(Hash::digest(call.text(0)?)).into())
 }
 
 pub(super) fn urlencode(call: &Call) -> Outcome {
-    const ESCAPED: &AsciiSet =
-        &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b' ');
-    Ok(utf8_percent_encode(call.text(0)?, ESCAPED).to_string().replace(' ', "+").into())
+    Ok(escape_query(call.text(0)?).into())
 }
 
 pub(super) fn jsonencode(call: &Call) -> Outcome {
@@ -57,7 +46,7 @@ pub(super) fn jsonencode(call: &Call) -> Outcome {
 
 fn write_json(value: &Value, json: &mut String) -> Outcome<()> {
     match value {
-        Value::String(text) => write_json_string(text, json),
+        Value::String(text) => write_json_string(text, json, Release::V0_11),
         Value::List(list) => {
             json.push('[');
             for (at, element) in list.iter().enumerate() {
@@ -70,7 +59,7 @@ fn write_json(value: &Value, json: &mut String) -> Outcome<()> {
             json.push('{');
             for (at, (key, element)) in map.iter().enumerate() {
                 json.extend((at > 0).then_some(','));
-                write_json_string(key, json);
+                write_json_string(key, json, Release::V0_11);
                 json.push(':');
                 write_json(element, json)?;
             }
@@ -79,21 +68,6 @@ fn write_json(value: &Value, json: &mut String) -> Outcome<()> {
         _ => return Err(Stop::Opaque),
     }
     Ok(())
-}
-
-/// Go also escapes what is unsafe in HTML, and has no `\b` or `\f`.
-fn write_json_string(text: &str, json: &mut String) {
-    json.push('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' | '\n' | '\r' | '\t' => json.extend(c.escape_default()),
-            '\0'..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
-                json.extend(["\\u", &hex::encode((c as u16).to_be_bytes())]);
-            }
-            _ => json.push(c),
-        }
-    }
-    json.push('"');
 }
 
 pub(super) fn bcrypt(call: &Call) -> Outcome {

@@ -12,11 +12,9 @@ mod lists;
 mod maps;
 mod network;
 mod numbers;
-mod pattern;
 mod search;
 mod strings;
 mod table;
-mod time;
 mod verb;
 
 use call::Call;

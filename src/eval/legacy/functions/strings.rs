@@ -1,16 +1,12 @@
 //! Functions on strings. Lengths and offsets count bytes.
 
-use itertools::Itertools;
-
-use super::{
-    call::{Call, new_list, new_text},
-    pattern,
-};
+use super::call::{Call, new_list, new_text};
 use crate::{
+    eval::go,
     eval::legacy::{
         bounds::is_empty,
         kind::Kind,
-        stop::{Outcome, Stop, allow_size, require},
+        stop::{Outcome, Stop, require},
         text::Text,
     },
     value::Value,
@@ -25,55 +21,31 @@ pub(super) fn trimspace(call: &Call) -> Outcome {
 }
 
 pub(super) fn lower(call: &Call) -> Outcome {
-    Ok(call.text(0)?.chars().filter_map(|c| c.to_lowercase().next()).collect::<String>().into())
+    Ok(go::text::lower(call.text(0)?).into())
 }
 
 pub(super) fn upper(call: &Call) -> Outcome {
-    Ok(call.text(0)?.chars().map(capital).collect::<String>().into())
+    Ok(go::text::upper(call.text(0)?).into())
 }
 
 pub(super) fn title(call: &Call) -> Outcome {
-    let mut starts_word = true;
-    let titled = call.text(0)?.chars().map(|c| {
-        let ends_word = if c.is_ascii() { !c.is_ascii_alphanumeric() && c != '_' } else { c.is_whitespace() };
-        if std::mem::replace(&mut starts_word, ends_word) { capital(c) } else { c }
-    });
-    Ok(titled.collect::<String>().into())
-}
-
-/// Go maps one character to one, so `ß` stays.
-fn capital(c: char) -> char {
-    c.to_uppercase().exactly_one().unwrap_or(c)
+    Ok(go::text::title(call.text(0)?).into())
 }
 
 pub(super) fn indent(call: &Call) -> Outcome {
-    let spaces =
-        usize::try_from(call.integer(0)?).map_err(|_| Stop::Invalid("an indent cannot be negative"))?;
-    allow_size(spaces)?;
-    replace_all(call.text(1)?, "\n", &("\n".to_owned() + &" ".repeat(spaces)))
+    go::text::indent(call.integer(0)?, call.text(1)?)
 }
 
 pub(super) fn replace(call: &Call) -> Outcome {
-    let (text, search) = (call.text(0)?, call.text(1)?);
-    match search.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
-        Some(expression) => pattern::replace_all(text, expression, call.text(2)?),
-        None if !text.contains(search) => call.value(0).cloned(),
-        None => replace_all(text, search, call.text(2)?),
-    }
-}
-
-fn replace_all(text: &str, search: &str, replacement: &str) -> Outcome {
-    allow_size(text.matches(search).count().saturating_mul(replacement.len()))?;
-    Ok(text.replace(search, replacement).into())
+    go::text::replace(call.text(0)?, call.text(1)?, call.text(2).ok())
 }
 
 pub(super) fn split(call: &Call) -> Outcome {
-    let (separator, text) = (call.text(0)?, call.text(1)?);
-    Ok(if separator.is_empty() {
-        new_list(text.split_inclusive(|_| true).map(Value::from))
-    } else {
-        new_list(text.split(separator).map(Value::from))
-    })
+    Ok(new_list(go::text::split(call.text(0)?, call.text(1)?)))
+}
+
+pub(super) fn timeadd(call: &Call) -> Outcome {
+    go::time::add(call.text(0)?, call.text(1)?)
 }
 
 pub(super) fn join(call: &Call) -> Outcome {

@@ -4,7 +4,7 @@ use sha2::{Sha256, Sha512};
 
 use super::{
     Call, Function, Length, Signature, encoding, files, format, lists, maps, network, numbers, search,
-    strings, time,
+    strings,
 };
 use crate::eval::legacy::{
     kind::Kind::{self, Any, Bool, Float, Integer, List, Map, String},
@@ -74,7 +74,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
     row("sort", &[List], None, List, Length::Kept, lists::sort),
     row("split", &[String, String], None, List, Length::Kept, strings::split),
     row("substr", &[String, Integer, Integer], None, String, Length::Any, strings::substr),
-    row("timeadd", &[String, String], None, String, Length::Positive, time::timeadd),
+    row("timeadd", &[String, String], None, String, Length::Positive, strings::timeadd),
     row("timestamp", &[], None, String, Length::Positive, encoding::volatile),
     row("title", &[String], None, String, Length::Kept, strings::title),
     row("transpose", &[Map], None, Map, Length::Any, maps::transpose),

@@ -1,7 +1,7 @@
-//! Numbers to and from text, as the Go of 0.11.14 reads and writes them.
+//! Numbers to and from text, as Go reads and writes them.
 
 /// `0x` makes it hexadecimal and a leading `0` octal, so "08" is no number.
-pub(super) fn parse_integer(text: &str) -> Option<i64> {
+pub(crate) fn parse_integer(text: &str) -> Option<i64> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let (digits, radix) = match unsigned.strip_prefix("0x").or(unsigned.strip_prefix("0X")) {
         Some(digits) => (digits, 16),
@@ -14,7 +14,7 @@ pub(super) fn parse_integer(text: &str) -> Option<i64> {
     i64::try_from(if text.starts_with('-') { -size } else { size }).ok()
 }
 
-pub(super) fn parse_float(text: &str) -> Option<f64> {
+pub(crate) fn parse_float(text: &str) -> Option<f64> {
     let float: f64 = text.parse().ok()?;
     let overflows = float.is_infinite() && text.contains(|c: char| c.is_ascii_digit());
     let is_signed_nan = float.is_nan() && text.starts_with(['+', '-']);
@@ -22,12 +22,12 @@ pub(super) fn parse_float(text: &str) -> Option<f64> {
 }
 
 /// What does not fit becomes the least integer, as it does on x86-64.
-pub(super) fn truncate(float: f64) -> i64 {
+pub(crate) fn truncate(float: f64) -> i64 {
     if float.abs() < i64::MAX as f64 { float as i64 } else { i64::MIN }
 }
 
 /// `%f`, with the fewest decimals that read back the same unless told how many.
-pub(super) fn fixed(float: f64, decimals: Option<usize>) -> String {
+pub(crate) fn fixed(float: f64, decimals: Option<usize>) -> String {
     match decimals {
         _ if float.is_infinite() => if float > 0.0 { "+Inf" } else { "-Inf" }.to_owned(),
         Some(decimals) => format!("{float:.decimals$}"),
@@ -36,7 +36,7 @@ pub(super) fn fixed(float: f64, decimals: Option<usize>) -> String {
 }
 
 /// `%e`
-pub(super) fn scientific(float: f64, decimals: usize) -> String {
+pub(crate) fn scientific(float: f64, decimals: usize) -> String {
     match split_exponent(float, Some(decimals)) {
         Some((mantissa, exponent)) => format!("{mantissa}e{exponent:+03}"),
         None => fixed(float, None),
@@ -44,7 +44,7 @@ pub(super) fn scientific(float: f64, decimals: usize) -> String {
 }
 
 /// `%g`, which is also how a float becomes a string: a million is `1e+06`.
-pub(super) fn general(float: f64, digits: Option<usize>) -> String {
+pub(crate) fn general(float: f64, digits: Option<usize>) -> String {
     let digits = digits.map(|digits| digits.max(1));
     let Some((mantissa, exponent)) = split_exponent(float, digits.map(|digits| digits - 1)) else {
         return fixed(float, None);

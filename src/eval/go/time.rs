@@ -1,21 +1,22 @@
-//! `timeadd`, with Go's forms of a time and a duration.
+//! Go's forms of a time and a duration.
 
 use jiff::{SignedDuration, civil::DateTime};
 
-use super::call::Call;
-use crate::eval::legacy::stop::{Outcome, Stop};
+use crate::eval::stop::{Outcome, Stop};
 
-pub(super) fn timeadd(call: &Call) -> Outcome {
-    let duration =
-        parse_duration(call.text(1)?).ok_or(Stop::Invalid("this is not a duration such as 1h30m"))?;
-    let (time, zone) =
-        parse_time(call.text(0)?).ok_or(Stop::Invalid("this is not a time such as 2017-11-22T00:00:00Z"))?;
+pub(crate) fn add(time: &str, duration: &str) -> Outcome {
+    let duration = parse_duration(duration).ok_or(Stop::Invalid("this is not a duration such as 1h30m"))?;
+    let (time, zone) = parse(time)?;
     let later = time.checked_add(duration).ok().filter(|later| later.year() >= 0).ok_or(Stop::Opaque)?;
     let zone = if zone.ends_with("00:00") { "Z" } else { zone };
     Ok(format!("{}{zone}", later.strftime("%Y-%m-%dT%H:%M:%S")).into())
 }
 
 /// The time on the clock, and the offset as it is written.
+pub(crate) fn parse(text: &str) -> Outcome<(DateTime, &str)> {
+    parse_time(text).ok_or(Stop::Invalid("this is not a time such as 2017-11-22T00:00:00Z"))
+}
+
 fn parse_time(text: &str) -> Option<(DateTime, &str)> {
     let (clock, zone) =
         text.split_at_checked(text.len().checked_sub(if text.ends_with('Z') { 1 } else { 6 })?)?;

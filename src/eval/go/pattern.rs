@@ -5,7 +5,7 @@ use std::{cell::RefCell, rc::Rc};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use crate::eval::legacy::stop::{Outcome, Stop, allow_size};
+use crate::eval::stop::{Outcome, Stop, allow_size};
 
 pub(super) fn replace_all(text: &str, expression: &str, replacement: &str) -> Outcome {
     let regex = compiled(expression)?;
@@ -24,7 +24,7 @@ pub(super) fn replace_all(text: &str, expression: &str, replacement: &str) -> Ou
 }
 
 /// Compiling costs far more than matching, and every instance of a resource asks for the same few.
-fn compiled(expression: &str) -> Outcome<Rc<Regex>> {
+pub(crate) fn compiled(expression: &str) -> Outcome<Rc<Regex>> {
     thread_local!(static COMPILED: RefCell<FxHashMap<String, Rc<Regex>>> = RefCell::default());
     COMPILED.with_borrow_mut(|compiled| {
         if let Some(regex) = compiled.get(expression) {
@@ -39,8 +39,7 @@ fn compiled(expression: &str) -> Outcome<Rc<Regex>> {
     })
 }
 
-const MALFORMED: Stop =
-    Stop::Invalid("the text between the slashes is not a regular expression that Go accepts");
+const MALFORMED: Stop = Stop::Invalid("the pattern is not a regular expression that Go accepts");
 
 fn translate(expression: &str) -> Outcome<String> {
     let mut result = String::new();
@@ -50,7 +49,9 @@ fn translate(expression: &str) -> Outcome<String> {
         match c {
             '\\' => escape(&mut rest, &mut result)?,
             '[' => class(&mut rest, &mut result)?,
-            '(' if ["?=", "?!", "?<"].iter().any(|look| rest.starts_with(look)) => return Err(MALFORMED),
+            '(' if ["?=", "?!", "?<=", "?<!"].iter().any(|look| rest.starts_with(look)) => {
+                return Err(MALFORMED);
+            }
             '{' if !is_repetition(rest) => result.push_str(r"\{"),
             '*' | '+' | '?' if result.is_empty() => return Err(MALFORMED),
             _ => {
