@@ -5,12 +5,21 @@ import json
 import struct
 import tomllib
 import zlib
-from pathlib import Path
 
 import probe
-from schemas import Block, Schemas, export, nested, slots, unfold_attribute_blocks
+from schemas import (
+    EXPORTERS,
+    FACTS,
+    Block,
+    Schemas,
+    export,
+    nested,
+    provider_names,
+    set_presence,
+    slots,
+    unfold_attribute_blocks,
+)
 
-FACTS = Path(__file__).resolve().parent.parent / "facts"
 LETTERS = {"resource": "r", "data": "d", "ephemeral": "e", "provider": "p", "provisioner": "v"}
 # The WAF rules nest themselves into hundreds of thousands of fields. Every other type fits.
 MOST_FIELDS = 4000
@@ -18,15 +27,40 @@ MOST_FIELDS = 4000
 
 def main() -> None:
     write_pack("built-in-0.11", built_into_0_11())
-    for generation in ("legacy", "modern"):
-        schemas = export(generation)
-        for (_, name), block in schemas.items():
+    recorded = tomllib.loads((FACTS / "recorded.toml").read_text())
+    for generation in EXPORTERS:
+        schemas = export(generation, provider_names(generation))
+        for block in schemas.values():
             unfold_attribute_blocks(block)
+        for section, kinds in recorded[generation].items():
+            for kind, entry in kinds.items():
+                add_recorded(schemas[section, kind], entry)
+        for (_, name), block in schemas.items():
             if cap_depth(block):
                 print(f"{generation}: the deepest blocks of {name} are left open")
         if generation == "legacy":
             probe.correct(schemas)
         write_pack(generation, schemas)
+
+
+def add_recorded(block: Block, entry: Block) -> None:
+    block |= {"fully_recorded": True, "framework": entry["framework"]}
+    for path, default in entry.get("defaults", {}).items():
+        slot = slot_at(block, path)
+        slot["default"] = default
+        # The framework calls an argument computed where it has a default.
+        set_presence(slot, "optional")
+    for key, replaces in (("replaces", True), ("updates", False)):
+        for path in entry.get(key, []):
+            slot_at(block, path)["replaces"] = replaces
+    for name, inner in nested(block):
+        if len(answers := {slot.get("replaces") for slot in slots(inner).values()} - {None}) == 1:
+            slots(block)[name]["replaces"] = answers.pop()
+
+
+def slot_at(block: Block, path: str) -> Block:
+    name, _, rest = path.partition(".")
+    return slot_at(slots(block)[name]["block"], rest) if rest else slots(block)[name]
 
 
 def built_into_0_11() -> Schemas:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from schemas import Block, Schemas, nested, scratch, set_presence, slots
+from schemas import Block, Schemas, nested, provider_names, scratch, set_presence, slots
 
 # Deeper blocks keep what the export says. Only the self-nesting WAF rules go so far.
 DEEPEST = 9
@@ -23,7 +23,7 @@ def correct(schemas: Schemas) -> None:
                 for section, name, block in types.values()
             )
         )
-        folder.init()
+        folder.init(provider_names("legacy"))
         printed = folder.run("validate", "-no-color").stderr
     missing = set(re.findall(r'^Error: (\S+): "(\S+)": required field is not set', printed, re.M))
     no_id = set(

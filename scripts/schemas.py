@@ -14,6 +14,7 @@ Block = dict[str, Any]
 # By section and name, such as ("data", "aws_ami").
 Schemas = dict[tuple[str, str], Block]
 
+FACTS = Path(__file__).resolve().parent.parent / "facts"
 SECTIONS = {
     "resource_schemas": "resource",
     "data_source_schemas": "data",
@@ -34,10 +35,10 @@ class Folder:
     def write(self, text: str) -> None:
         (self.path / "main.tf").write_text(text)
 
-    def init(self) -> None:
+    def init(self, providers: list[str]) -> None:
         groups = GROUPS[self.release.providers]
         for group in groups:
-            toolchain.install_providers(group)
+            toolchain.install_providers(group, providers)
         self.output("init", *(f"-plugin-dir={toolchain.plugins(group)}" for group in groups))
 
     def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
@@ -57,12 +58,15 @@ def scratch(release: str) -> Iterator[Folder]:
         yield Folder(Path(path), release)
 
 
-def export(generation: str) -> Schemas:
-    names = [name for group in GROUPS[generation] for name in toolchain.PROVIDERS[group]]
+def provider_names(generation: str) -> list[str]:
+    return [name for group in GROUPS[generation] for name in toolchain.PROVIDERS[group]]
+
+
+def export(generation: str, names: list[str]) -> Schemas:
     with scratch(EXPORTERS[generation]) as folder:
         blocks = [f'provider "{name}" {{}}' for name in names]
         folder.write("\n".join([*blocks, 'data "terraform_remote_state" "x" { backend = "local" }\n']))
-        folder.init()
+        folder.init(names)
         printed = json.loads(folder.output("providers", "schema", "-json"))
     schemas: Schemas = {}
     for source, provider in printed["provider_schemas"].items():

@@ -10,6 +10,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,45 +81,52 @@ PROVIDERS = {
 
 
 def main() -> None:
-    parts = [*RELEASES, "moto", "extra"]
+    parts = [*RELEASES, "moto"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all but extra)")
-    for part in parser.parse_args().parts or parts[:-1]:
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
+    for part in parser.parse_args().parts or parts:
         if part in RELEASES:
-            install_release(part)
+            group = install_release(part).providers
+            install_providers(group, PROVIDERS[group])
         elif part == "moto":
             install_moto()
-        elif part == "extra":
-            install_providers(part)
         else:
             parser.error(f"there is no part named {part}: choose from {', '.join(parts)}")
     print(ROOT)
 
 
 def install_release(name: str) -> Release:
-    """Installs one release, and the providers that go with it."""
     release = RELEASES[name]
-    prefix = install_packages(name, [f"{release.package}={release.version}"])
+    prefix = install_package(name, f"{release.package}={release.version}")
     link(release.binary, prefix / "bin" / release.program)
-    install_providers(release.providers)
     return release
 
 
-def install_providers(group: str) -> None:
-    pins = PROVIDERS[group]
-    prefix = install_packages(group, [f"terraform-provider-{name}={pin}" for name, pin in pins.items()])
-    for name, version in pins.items():
+def install_providers(group: str, names: Collection[str]) -> None:
+    """Installs those of `names` that the group has."""
+    plugins(group).mkdir(parents=True, exist_ok=True)
+    for name, version in PROVIDERS[group].items():
+        missing = [place for place in plugin_files(group, name) if not place.exists()]
+        if name not in names or not missing:
+            continue
+        prefix = install_package(f"{name}-{version}", f"terraform-provider-{name}={version}")
         found = sorted(prefix.rglob(f"terraform-provider-{name}_*"))
         binary = next(path for path in found if path.is_file() and os.access(path, os.X_OK)).resolve()
-        file = f"terraform-provider-{name}_v{version}"
-        if group == "legacy":
-            link(plugins(group) / f"{file}_x4", binary)
-            continue
-        for registry in ("registry.terraform.io", "registry.opentofu.org"):
-            place = plugins(group) / registry / "hashicorp" / name / version / "linux_amd64" / file
-            if not place.exists():
-                place.parent.mkdir(parents=True, exist_ok=True)
-                place.hardlink_to(binary)
+        for place in missing:
+            place.parent.mkdir(parents=True, exist_ok=True)
+            place.hardlink_to(binary)
+
+
+def plugin_files(group: str, name: str) -> list[Path]:
+    """Where the releases look for a provider."""
+    version = PROVIDERS[group][name]
+    file = f"terraform-provider-{name}_v{version}"
+    if group == "legacy":
+        return [plugins(group) / f"{file}_x4"]
+    return [
+        plugins(group) / registry / "hashicorp" / name / version / "linux_amd64" / file
+        for registry in ("registry.terraform.io", "registry.opentofu.org")
+    ]
 
 
 def install_moto() -> Path:
@@ -153,15 +161,15 @@ def environment(home: Path) -> dict[str, str]:
     }
 
 
-def install_packages(name: str, packages: list[str]) -> Path:
+def install_package(name: str, package: str) -> Path:
     prefix = ROOT / "envs" / name
     if not (prefix / ".done").exists():
         if not shutil.which("micromamba"):
-            sys.exit(f"micromamba is not on PATH, and is needed to install {' '.join(packages)}")
-        print(f"installing {' '.join(packages)}", file=sys.stderr)
+            sys.exit(f"micromamba is not on PATH, and is needed to install {package}")
+        print(f"installing {package}", file=sys.stderr)
         shutil.rmtree(prefix, ignore_errors=True)
         create = ["micromamba", "create", "-y", "-q", "--no-deps", "-c", "conda-forge", "-p", str(prefix)]
-        subprocess.run([*create, *packages], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([*create, package], check=True, stdout=subprocess.DEVNULL)
         (prefix / ".done").touch()
     return prefix
 

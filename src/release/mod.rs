@@ -39,6 +39,11 @@ impl Release {
         !self.since([0, 12], [0, 0])
     }
 
+    /// Before 0.13 a provider has only a name, and configurations use the providers of that time.
+    pub(crate) fn predates_provider_sources(self) -> bool {
+        !self.since([0, 13], ALWAYS)
+    }
+
     pub(crate) fn is_opentofu(self) -> bool {
         self.product == Product::OpenTofu
     }

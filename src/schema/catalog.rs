@@ -99,10 +99,3 @@ impl Catalog {
         built.entry(name.into()).or_insert(schema.map(Arc::new)).clone()
     }
 }
-
-impl Release {
-    /// Before 0.13 a provider has only a name, and configurations use the providers of that time.
-    fn predates_provider_sources(self) -> bool {
-        self.is_legacy() || self.to_string().starts_with("0.12.")
-    }
-}

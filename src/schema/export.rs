@@ -135,13 +135,13 @@ impl Block {
         schema
     }
 
-    /// The SDK has neither nested attributes nor ephemeral resources, and adds an `id` to everything.
+    /// The SDK has neither nested attributes nor ephemeral resources, and adds a settable `id` to everything.
     fn shows_framework(&self, section: Section) -> bool {
         let id = self.attributes.get("id");
         self.has_nested_attributes()
             || match section {
                 Section::Resource => !id.is_some_and(|id| id.optional && id.computed),
-                Section::Data => id.is_none(),
+                Section::Data => id.is_none_or(|id| id.computed && !id.optional),
                 Section::Ephemeral => true,
                 Section::Provider | Section::Provisioner => false,
             }

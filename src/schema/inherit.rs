@@ -1,17 +1,16 @@
 //! A user's schema wins on all that an export can say. The rest comes from the shipped facts.
 
-use super::{NestedSyntax, Presence, Schema, Slot};
+use super::{NestedSyntax, Schema, Slot};
 
 impl Schema {
     pub(super) fn inherit(&mut self, shipped: Self) {
         // Other fields mean another version of the provider, whose defaults may differ too.
         let same = self.fields.len() == shipped.fields.len()
-            && self.fields.iter().zip(&shipped.fields).all(|((name, slot), (other_name, other))| {
-                name == other_name && slot.ty == other.ty && (slot.presence == other.presence || name == "id")
-            });
-        if same {
-            self.framework = shipped.framework;
-        }
+            && self
+                .fields
+                .iter()
+                .zip(&shipped.fields)
+                .all(|((name, slot), (other_name, other))| name == other_name && slot.ty == other.ty);
         self.inherit_fields(shipped, same);
     }
 
@@ -28,27 +27,21 @@ impl Schema {
 impl Slot {
     fn inherit(&mut self, shipped: Self, same: bool) {
         if same {
+            if shipped.default.is_some() {
+                self.presence = shipped.presence;
+            }
             self.default = shipped.default;
             self.replaces = shipped.replaces;
         }
         let (Some(nested), Some(other)) = (&mut self.nested, shipped.nested) else { return };
-        match (nested.syntax, other.syntax) {
-            (NestedSyntax::Block, NestedSyntax::Block) => {
-                if (self.presence, shipped.presence) == (Presence::Optional, Presence::OptionalComputed) {
-                    self.presence = Presence::OptionalComputed;
+        if nested.syntax == NestedSyntax::AttributeOrBlock && other.syntax == nested.syntax {
+            // The export has only the types of these fields.
+            for (name, slot) in &mut nested.schema.fields {
+                if let Some(other) = other.schema.field(name) {
+                    slot.presence = other.presence;
                 }
-                nested.schema.inherit_fields(other.schema, same);
             }
-            (NestedSyntax::AttributeOrBlock, NestedSyntax::AttributeOrBlock) => {
-                // The export has only the types of these fields.
-                for (name, slot) in &mut nested.schema.fields {
-                    if let Some(other) = other.schema.field(name) {
-                        slot.presence = other.presence;
-                    }
-                }
-                nested.schema.inherit_fields(other.schema, same);
-            }
-            _ => nested.schema.inherit_fields(other.schema, same),
         }
+        nested.schema.inherit_fields(other.schema, same);
     }
 }

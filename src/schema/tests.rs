@@ -1,5 +1,9 @@
 use super::{Catalog, NestedSyntax, Presence, Schema, Slot};
-use crate::{address::Mode, release::Release, value::Type};
+use crate::{
+    address::Mode,
+    release::Release,
+    value::{Type, Value},
+};
 
 /// The slot at a dotted path.
 fn slot<'a>(schema: &'a Schema, path: &str) -> &'a Slot {
@@ -83,6 +87,63 @@ fn framework_or_sdk() {
         assert_eq!(catalog.resource(Mode::Managed, kind).unwrap().framework, framework, "{kind}");
     }
     assert_eq!(syntax(&catalog.provider("helm").unwrap(), "kubernetes"), NestedSyntax::Attribute);
+}
+
+#[test]
+fn the_utility_providers_are_recorded() {
+    for (release, framework) in [(Release::V0_11, false), (Release::V0_12, false), (Release::V1, true)] {
+        let catalog = Catalog::new(release);
+        for (kind, path, default, replaces) in [
+            ("null_resource", "triggers", None, true),
+            ("random_pet", "length", Some(Value::from(2_i64)), true),
+            ("random_pet", "keepers", None, true),
+            ("random_string", "special", Some(true.into()), true),
+            ("random_string", "override_special", None, true),
+            ("local_file", "file_permission", Some("0777".into()), true),
+            ("tls_cert_request", "subject.common_name", None, true),
+            ("tls_self_signed_cert", "early_renewal_hours", Some(0_i64.into()), false),
+        ] {
+            let schema = catalog.resource(Mode::Managed, kind).unwrap();
+            let slot = slot(&schema, path);
+            assert_eq!((schema.fully_recorded, schema.framework), (true, framework), "{kind} on {release}");
+            let found = (slot.presence, &slot.default, slot.replaces);
+            assert_eq!(found, (Presence::Optional, &default, Some(replaces)), "{kind}.{path} on {release}");
+        }
+    }
+    let data = Catalog::new(Release::V1).resource(Mode::Managed, "terraform_data").unwrap();
+    assert_eq!(slot(&data, "input").replaces, Some(false));
+    assert_eq!(slot(&data, "triggers_replace").replaces, Some(true));
+}
+
+#[test]
+fn the_record_carries_over_only_to_the_same_fields() {
+    let export = r#"{"provider_schemas": {"random": {"resource_schemas": {"random_pet": {"block": {
+        "attributes": {
+            "id": {"type": "string", "computed": true},
+            "keepers": {"type": ["map", "string"], "optional": true},
+            "length": {"type": "number", "optional": true, "computed": true},
+            "prefix": {"type": "string", "optional": true},
+            "separator": {"type": "string", "optional": true, "computed": true}
+        }}}}}}}"#;
+    for (export, same) in [(export.to_owned(), true), (export.replace("prefix", "suffix"), false)] {
+        let mut catalog = Catalog::new(Release::V1);
+        catalog.add_json(&export).unwrap();
+        let pet = catalog.resource(Mode::Managed, "random_pet").unwrap();
+        assert_eq!(pet.fully_recorded, same);
+        assert_eq!(slot(&pet, "separator").default, same.then(|| "-".into()));
+        assert_eq!(slot(&pet, "separator").presence == Presence::Optional, same);
+    }
+}
+
+#[test]
+fn blocks_too_deep_to_ship_are_open() {
+    fn has_open(schema: &Schema) -> bool {
+        schema.open
+            || schema.fields.iter().filter_map(|(_, slot)| slot.nested.as_ref()).any(|n| has_open(&n.schema))
+    }
+    let catalog = Catalog::new(Release::V1);
+    let open = |kind| has_open(&catalog.resource(Mode::Managed, kind).unwrap());
+    assert!(open("aws_wafv2_web_acl") && !open("kubernetes_cron_job_v1"));
 }
 
 const EXPORT: &str = r#"{"format_version": "1.0", "provider_schemas": {"example.com/me/aws": {
