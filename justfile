@@ -1,0 +1,29 @@
+set positional-arguments
+
+binary := env("CARGO_TARGET_DIR", "target") / "debug/tfstage"
+
+[private]
+default:
+    @just --list --unsorted
+
+# Run the tests, which need only Rust
+test *arguments:
+    cargo test "$@"
+
+# Check formatting and lints (needs ruff, mypy and shellcheck)
+lint:
+    scripts/lint.sh
+
+# Install real Terraform, its providers and moto (needs micromamba, as do the recipes below)
+toolchain *parts:
+    scripts/toolchain.py "$@"
+
+# Run what tfstage prints for the cases on real Terraform; try `just conformance --help`
+conformance *arguments:
+    cargo build
+    scripts/conformance.py --binary {{ quote(binary) }} "$@"
+
+# Rebuild the shipped provider facts from the pinned providers
+facts:
+    scripts/record.py
+    scripts/facts.py

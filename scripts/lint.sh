@@ -1,0 +1,12 @@
+#!/bin/sh
+# Checks the formatting and lints of the crate and the scripts.
+set -eux
+cd "$(dirname "$0")/.."
+
+cargo fmt --check
+cargo clippy --locked --all-targets -- -D warnings
+shellcheck .ci/run scripts/*.sh
+cd scripts
+ruff check
+ruff format --check
+mypy .
