@@ -1,6 +1,6 @@
 use smol_str::SmolStr;
 
-use crate::{address::ObjectId, source::Span, value::Trace};
+use crate::{address::ObjectId, graph::Undeclared, source::Span, value::Trace};
 
 /// Why Terraform would refuse an expression, whatever is applied.
 ///
@@ -20,6 +20,7 @@ pub(crate) enum FaultKind {
     /// A value beyond what we hold. `try` and `can` do not catch it.
     Limit(String),
     UnknownFunction(SmolStr),
+    Undeclared(Undeclared),
     /// A reference to an instance that the resource does not have.
     AbsentInstance {
         resource: ObjectId,

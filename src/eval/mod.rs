@@ -6,6 +6,25 @@ mod legacy;
 mod modern;
 mod scope;
 mod stop;
+mod moves;
+mod obstacle;
+mod partial_output;
+mod run;
+mod walk;
+mod world;
 
 pub(crate) use fault::{Fault, FaultKind};
+pub(crate) use moves::PendingMove;
+pub(crate) use obstacle::{Failure, Obstacle, Request, Sink};
+pub(crate) use partial_output::{PartialOutput, partial_outputs};
+pub(crate) use run::{Progress, Run};
 pub(crate) use scope::Scope;
+pub(crate) use walk::{Phase, Place, Walk};
+pub(crate) use world::World;
+
+use crate::{syntax::Expr, value::Value};
+
+/// The value of an argument, in the language of the scope's release.
+pub(crate) fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Fault> {
+    if scope.release().is_legacy() { legacy::evaluate(expr, scope) } else { modern::evaluate(expr, scope) }
+}

@@ -1,1 +1,45 @@
 //! How releases differ in their walks, and in what a `-target` stage needs.
+
+use super::{ALWAYS, NEVER, Release};
+
+impl Release {
+    /// Whether a refresh walk comes before the plan, and is the only one to read data sources.
+    pub(crate) fn reads_data_only_at_refresh(self) -> bool {
+        !self.since([0, 13], ALWAYS)
+    }
+
+    /// Whether the validate walk can refuse an unknown value.
+    pub(crate) fn validate_refuses_unknowns(self) -> bool {
+        !self.since([0, 13], ALWAYS)
+    }
+
+    /// Whether `depends_on` defers a data source even when nothing is about to change.
+    pub(crate) fn depends_on_always_defers(self) -> bool {
+        !self.since([0, 13], ALWAYS)
+    }
+
+    /// Whether naming a resource that is about to change defers a data source, as `depends_on` does.
+    pub(crate) fn references_defer_data(self) -> bool {
+        self.since([0, 14], ALWAYS)
+    }
+
+    /// Whether a bare `module.m` waits for all of the module, and not only for its outputs.
+    pub(crate) fn module_reference_waits_for_all(self) -> bool {
+        self.since([0, 13], ALWAYS)
+    }
+
+    /// Whether `sensitive` outputs and attributes mark the values that come from them.
+    pub(crate) fn tracks_sensitive_values(self) -> bool {
+        self.since([0, 15], ALWAYS)
+    }
+
+    /// Whether a stage is refused unless it covers both ends of each pending move.
+    pub(crate) fn stages_must_cover_moves(self) -> bool {
+        self.since([1, 1], ALWAYS)
+    }
+
+    /// Whether a stage evaluates an output that also reads a resource outside it.
+    pub(crate) fn stages_evaluate_partial_outputs(self) -> bool {
+        self.since(NEVER, [1, 9])
+    }
+}

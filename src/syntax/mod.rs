@@ -3,6 +3,7 @@
 pub(crate) mod json;
 pub(crate) mod legacy;
 pub(crate) mod modern;
+mod query;
 mod tree;
 mod visit;
 

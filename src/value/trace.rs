@@ -40,12 +40,36 @@ pub(crate) enum Cause {
     Function { name: SmolStr, span: Span },
 }
 
+impl Cause {
+    pub(crate) fn object(&self) -> Option<ObjectId> {
+        match self {
+            Self::Attribute { object, .. } => Some(*object),
+            Self::Function { .. } => None,
+        }
+    }
+
+    pub(crate) fn reason(&self) -> Option<&Reason> {
+        match self {
+            Self::Attribute { reason, .. } => Some(reason),
+            Self::Function { .. } => None,
+        }
+    }
+
+    /// Whether it is unknown in every plan, whatever was applied before.
+    pub(crate) fn is_lasting(&self) -> bool {
+        matches!(self.reason(), None | Some(Reason::Unsettled(_) | Reason::DependsOn))
+    }
+}
+
 /// Why an attribute is unknown.
-#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) enum Reason {
     Created,
     Tainted,
-    Replaced,
+    /// Because this argument changes.
+    Replaced(SmolStr),
+    /// Replaced again in every plan, because this argument is never the same, or never known.
+    Unsettled(SmolStr),
     Updated,
     /// The validate walk knows no attribute.
     Validating,

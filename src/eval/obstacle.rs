@@ -1,0 +1,86 @@
+//! What a walk runs into.
+
+use smol_str::SmolStr;
+
+use super::{Fault, Phase};
+use crate::{
+    address::ObjectId,
+    source::Span,
+    value::{Trace, Unseen},
+};
+
+/// An unknown value in a place that refuses one.
+#[derive(Clone, Debug)]
+pub(crate) struct Obstacle {
+    pub(crate) object: ObjectId,
+    pub(crate) phase: Phase,
+    pub(crate) sink: Sink,
+    /// The expression that is refused.
+    pub(crate) span: Span,
+    pub(crate) trace: Trace,
+    /// What decides whether Terraform gets here, or minds.
+    pub(crate) doubt: Option<Unseen>,
+}
+
+impl Obstacle {
+    pub(crate) fn is_certain(&self) -> bool {
+        self.doubt.is_none() && self.trace.is_certain()
+    }
+}
+
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
+pub(crate) enum Sink {
+    Count,
+    ForEach,
+    Enabled,
+    ImportId,
+    /// 0.12 takes a set of nothing but attributes for one of no type.
+    UntypedSet,
+    /// A list argument that is given a bare unknown.
+    List(SmolStr),
+    /// Blocks with required fields that are given as an unknown value.
+    Blocks(SmolStr),
+    /// A map that is given an unknown in brackets. With one element, its span.
+    BracketedMap(SmolStr, Option<Span>),
+    /// An index past the end of a list in which an unknown list stands as one element.
+    ShortenedList,
+    /// A dotted key of an unknown map. Where brackets could stand for the dot, the key's span.
+    DottedKey(Option<Span>),
+    /// An output of a remote state that is not read before the plan.
+    UnreadOutput,
+    /// A setting without which the provider does not start.
+    ProviderSetting(SmolStr),
+    /// A request to a server, by a provider that does not know where it is or how to log in.
+    Connection { provider: ObjectId, setting: SmolStr, request: Request },
+    /// The same, where the provider carries on with another server or account.
+    Misdirected { provider: ObjectId, setting: SmolStr, request: Request },
+    /// A Kubernetes manifest whose kind is unknown.
+    Manifest,
+    /// A Kubernetes manifest of a kind that the cluster does not serve yet.
+    CustomResource,
+}
+
+impl Sink {
+    /// Whether an edit that needs no judgement clears it.
+    pub(crate) fn is_mechanical(&self) -> bool {
+        matches!(self, Self::List(_) | Self::BracketedMap(_, Some(_)) | Self::DottedKey(Some(_)))
+    }
+}
+
+/// Why a provider calls its server during a plan.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub(crate) enum Request {
+    Read,
+    Refresh,
+    Import,
+    Plan,
+}
+
+/// An expression that is wrong, whatever is applied.
+#[derive(Clone, Debug)]
+pub(crate) struct Failure {
+    pub(crate) object: ObjectId,
+    pub(crate) fault: Fault,
+    /// What decides whether Terraform gets here.
+    pub(crate) doubt: Option<Unseen>,
+}

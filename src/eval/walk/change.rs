@@ -1,0 +1,174 @@
+//! Whether an instance that exists stays, is updated in place, or is replaced.
+
+use smol_str::SmolStr;
+
+use super::{Outcome, Phase, Place, instance::Status};
+use crate::{
+    config::Resource,
+    graph::Referent,
+    schema::{Presence, Slot},
+    state::Stored,
+    value::{ListKind, Map, MapKind, Opaque, Reason, Type, Unseen, Value},
+};
+
+/// Every provider that we know of updates these in place.
+const LABELS: [&str; 4] = ["labels", "tags", "tags_all", "timeouts"];
+
+impl Place<'_> {
+    pub(super) fn status_against(&self, resource: &Resource, arguments: &Map, stored: &Stored) -> Status {
+        if stored.tainted {
+            return Status::Pending { reason: Reason::Tainted, doubt: None };
+        }
+        if self.is_triggered(resource) {
+            return Status::Pending { reason: Reason::Replaced("replace_triggered_by".into()), doubt: None };
+        }
+        let slots = self.walk.world.schema(self.object).filter(|schema| schema.fully_recorded);
+        let dropped = slots.iter().flat_map(|schema| &schema.fields).filter_map(|(name, slot)| {
+            let is_dropped = slot.presence == Presence::Optional && !arguments.contains_key(name);
+            is_dropped.then(|| (name, slot.default.as_ref().unwrap_or(&Value::Null)))
+        });
+        let changed: Vec<SmolStr> = (arguments.iter().chain(dropped))
+            .filter(|&(name, value)| {
+                let before = stored.attributes.get(name).unwrap_or(&Value::Null);
+                let before = match (self.slot(name), before) {
+                    (Some(slot), Value::Map(typed)) if slot.ty == Type::Any => typed.get("value").unwrap_or(before),
+                    _ => before,
+                };
+                match (heeded(resource, name, value), heeded(resource, name, before)) {
+                    (Some(now), Some(before)) => differs(&now, &before, self.slot(name)),
+                    _ => false,
+                }
+            })
+            .map(|(name, _)| name.clone())
+            .collect();
+        self.replacement(&changed, Reason::Replaced)
+            .unwrap_or_else(|| Status::Stored { attributes: stored.attributes.clone(), updated: changed })
+    }
+
+    /// An earlier stage has brought it up to date, which lasts unless an argument never settles.
+    pub(super) fn status_after_apply(&self, resource: &Resource, arguments: &Map, stored: Option<&Stored>) -> Status {
+        let is_restless = |value: Value| !value.is_wholly_known() || Opaque::derived(Type::Any, [&value]).is_some_and(|it| it.volatile);
+        let restless = arguments.iter().filter(|(name, value)| heeded(resource, name, value).is_some_and(is_restless));
+        let restless: Vec<SmolStr> = restless.map(|(name, _)| name.clone()).collect();
+        if self.walk.phase == Phase::Plan
+            && let Some(status) = self.replacement(&restless, Reason::Unsettled)
+        {
+            return status;
+        }
+        match stored.map(|stored| self.status_against(resource, arguments, stored)) {
+            Some(unchanged @ Status::Stored { .. }) => unchanged,
+            _ => Status::Settled(Unseen::Applied),
+        }
+    }
+
+    fn slot(&self, name: &str) -> Option<&Slot> {
+        self.walk.world.schema(self.object)?.field(name)
+    }
+
+    /// The status where one of the `changed` arguments replaces the instance, or may.
+    fn replacement(&self, changed: &[SmolStr], reason: fn(SmolStr) -> Reason) -> Option<Status> {
+        let replaces = |name: &SmolStr| {
+            self.slot(name).and_then(|slot| slot.replaces).or(LABELS.contains(&name.as_str()).then_some(false))
+        };
+        let certain = changed.iter().find(|name| replaces(name) == Some(true)).map(|name| (name, None));
+        let possible = || changed.iter().find(|name| replaces(name).is_none());
+        let (name, doubt) = certain.or_else(|| Some((possible()?, Some(Unseen::Provider(self.object)))))?;
+        Some(Status::Pending { reason: reason(name.clone()), doubt })
+    }
+
+    fn is_triggered(&self, resource: &Resource) -> bool {
+        let mut is_triggered = false;
+        for trigger in &resource.lifecycle.replace_triggered_by {
+            trigger.visit_references(&mut |reference, _| {
+                if let Ok((Referent::Resource(other), steps)) = self.graph().resolve(self.module, reference)
+                    && let Some(Outcome::Resource(other)) = self.walk.outcome(other, self.copy)
+                {
+                    let names_attribute = steps.iter().any(|step| step.attribute().is_some());
+                    let is_unknown = || self.evaluate(trigger).is_ok_and(|value| !value.is_wholly_known());
+                    is_triggered |= other.change.is_some() && (!names_attribute || is_unknown());
+                }
+            });
+        }
+        is_triggered
+    }
+}
+
+/// What `ignore_changes` leaves of an argument.
+fn heeded(resource: &Resource, name: &str, value: &Value) -> Option<Value> {
+    let mut value = value.clone();
+    for path in &resource.lifecycle.ignore_changes {
+        match (path.as_slice(), &value) {
+            ([first, ..], _) if first != name => {}
+            ([_, key], Value::Map(map)) => {
+                let kept = map.iter().filter(|(other, _)| *other != key);
+                value = Value::map(MapKind::Object, kept.map(|(key, value)| (key.clone(), value.clone())));
+            }
+            _ => return None,
+        }
+    }
+    Some(value)
+}
+
+/// Whether a plan shows a change. Where we cannot see, the state is taken to be up to date.
+fn differs(now: &Value, before: &Value, slot: Option<&Slot>) -> bool {
+    let is_empty = |value: &Value| match value {
+        Value::Null => true,
+        Value::List(list) => list.is_empty(),
+        Value::Map(map) => map.is_empty(),
+        Value::String(text) => text.is_empty(),
+        _ => false,
+    };
+    let nested = slot.and_then(|slot| slot.nested.as_ref());
+    match (now.unmarked().0, before) {
+        (now, _) if !now.is_wholly_known() => true,
+        (Value::Opaque(opaque), _) => opaque.volatile || opaque.unseen == Unseen::Applied,
+        (Value::Resource(_), _) => false,
+        // Providers leave some arguments out of the state, secrets above all.
+        (now, Value::Null) => !is_empty(now) && slot.is_some_and(|slot| slot.replaces.is_some()),
+        (Value::Null, before) => !is_empty(before) && !matches!(before.to_text().as_deref(), Some("0" | "false")),
+        (Value::List(now), Value::List(before)) if now.len() != before.len() => nested.is_none(),
+        (Value::List(list), Value::List(before)) => {
+            let is_set = list.kind == ListKind::Set || slot.is_none_or(|slot| matches!(slot.ty, Type::Set(_)));
+            list.iter().zip(before.iter()).any(|(now, same_place)| {
+                differs(now, same_place, slot) && (!is_set || before.iter().all(|other| differs(now, other, slot)))
+            })
+        }
+        (Value::Map(now), Value::Map(before)) => {
+            let field = |name: &str| nested.and_then(|nested| nested.schema.field(name));
+            let is_plain_map = slot.is_some_and(|slot| slot.nested.is_none());
+            (is_plain_map && !now.keys().eq(before.keys()))
+                || now.iter().any(|(name, now)| differs(now, before.get(name).unwrap_or(&Value::Null), field(name)))
+        }
+        (now, before) => match (now.to_text(), before.to_text()) {
+            (Some(now), Some(before)) => !same_text(&now, &before, slot),
+            _ => false,
+        },
+    }
+}
+
+/// Allows for the ways in which providers respell what they store.
+fn same_text(now: &str, before: &str, slot: Option<&Slot>) -> bool {
+    let is_digest = matches!(before.len(), 40 | 64) && before.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let flag = |text| match text {
+        "1" | "true" => Some(true),
+        "0" | "false" => Some(false),
+        _ => None,
+    };
+    let json = |text| serde_json::from_str::<serde_json::Value>(text).ok();
+    let is_recorded = slot.is_some_and(|slot| slot.replaces.is_some());
+    now == before
+        || (is_digest && now.len() != before.len())
+        || (flag(now).is_some() && flag(now) == flag(before))
+        || (!is_recorded && (now.eq_ignore_ascii_case(before) || json(now).is_some_and(|now| Some(now) == json(before))))
+}
+
+impl Value {
+    fn to_text(&self) -> Option<SmolStr> {
+        match self {
+            Self::String(text) => Some(text.clone()),
+            Self::Bool(flag) => Some(flag.to_string().into()),
+            Self::Number(number) => Some(number.to_string().into()),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Whether a data source is read before the plan is made, or only during the apply.
+
+use super::{
+    Outcome, Phase, Place,
+    instance::{Instance, Status},
+    repetition::{Member, Members},
+};
+use crate::{
+    address::{Key, Mode, ObjectId},
+    config::Resource,
+    eval::{Fault, Scope},
+    graph::{EdgeKind, Kind},
+    value::{Map, Reason, Trace, Type, Unknown, Unseen, Value},
+};
+
+impl Place<'_> {
+    pub(super) fn data_status(&self, resource: &Resource, members: &Members, member: &Member, arguments: &Map) -> Status {
+        let release = self.release();
+        if release.depends_on_always_defers() && !resource.depends_on.is_empty() {
+            return Status::Pending { reason: Reason::DependsOn, doubt: None };
+        }
+        let unknowns = Trace::join(arguments.values().filter_map(Value::trace));
+        let waits_for = match self.walk.phase {
+            Phase::Refresh => members.blocked_by.clone().filter(|_| !release.is_legacy()),
+            _ if release.reads_data_only_at_refresh() => match self.status_at_refresh(members, member) {
+                Some(Status::Deferred(trace)) => Some(trace).filter(|_| unknowns.is_none()),
+                Some(unread) if unknowns.is_none() => return unread,
+                _ => None,
+            },
+            _ if resource.name.mode == Mode::Ephemeral => None,
+            _ => {
+                let has_conditions = !resource.lifecycle.conditions.is_empty();
+                let own = if has_conditions { self.pending_among(&[self.object]) } else { self.awaited_changes(true) };
+                Trace::join(own.into_iter().chain(self.module_copy().waits_for.clone()))
+            }
+        };
+        match Trace::join(unknowns.into_iter().chain(waits_for)) {
+            Some(trace) => Status::Deferred(trace),
+            None => Status::Settled(Unseen::DataSource(self.object)),
+        }
+    }
+
+    /// Why refresh did not read this instance, unless it did.
+    fn status_at_refresh(&self, members: &Members, member: &Member) -> Option<Status> {
+        let unread = |reason| Some(Status::Pending { reason, doubt: None });
+        let refresh = self.earlier?;
+        if refresh.selected.as_ref().is_some_and(|selected| !selected.contains(self.object)) {
+            return unread(Reason::Untargeted);
+        }
+        let Some(Outcome::Resource(then)) = refresh.outcome(self.object, self.copy) else { return None };
+        let at = match member.key {
+            _ if then.members.vague.is_some() => Some(0),
+            Key::Index(at) if members.vague.is_none() => Some(at),
+            _ => then.members.list.iter().position(|other| other.key == member.key),
+        };
+        match at.and_then(|at| then.instances.get(at)).map(|instance| &instance.status) {
+            // A count that refresh refuses is an obstacle already, and reading follows its cure.
+            _ if then.members.blocked_by.is_some() && self.release().is_legacy() => None,
+            Some(Status::Settled(_)) => None,
+            Some(status) => Some(status.clone()),
+            None if members.blocked_by.is_some() => None,
+            None => unread(Reason::StaleCount),
+        }
+    }
+
+    /// The pending changes that `depends_on` waits for, and direct references too if they count.
+    pub(super) fn awaited_changes(&self, with_references: bool) -> Option<Trace> {
+        let graph = self.graph();
+        let with_references = with_references && self.release().references_defer_data();
+        let (mut direct, mut modules) = (Vec::new(), Vec::new());
+        for (other, edge) in graph.dependencies(self.object) {
+            match (edge.kind, graph[other].kind) {
+                (EdgeKind::DependsOn, Kind::WholeModule(_) | Kind::Output(_)) => modules.push(other),
+                (EdgeKind::DependsOn, _) => direct.push(other),
+                (EdgeKind::Reference, _) if with_references => direct.push(other),
+                _ => {}
+            }
+        }
+        let changes = direct.into_iter().filter_map(|other| self.change(other));
+        Trace::join(changes.chain(self.pending_among(&modules)))
+    }
+
+    /// The pending changes in `objects` and in all that they depend on.
+    fn pending_among(&self, objects: &[ObjectId]) -> Option<Trace> {
+        if objects.is_empty() {
+            return None;
+        }
+        let upstream = self.graph().pulled_in(objects.iter().copied());
+        Trace::join(upstream.iter().filter_map(|other| self.change(other)))
+    }
+
+    fn change(&self, object: ObjectId) -> Option<Trace> {
+        if let Some(Outcome::Call(called)) = self.walk.outcome(object, 0) {
+            return called.unseen_change();
+        }
+        let expansions = self.walk.expansions(object).filter(|_| self.graph()[object].is(Mode::Managed));
+        Trace::join(expansions.filter_map(|expanded| {
+            let change = expanded.change.clone()?;
+            let doubt = expanded.members.vague.as_ref().and_then(|extent| extent.doubt_as_count());
+            Some(doubt.map_or(change.clone(), |unseen| change.doubted(unseen)))
+        }))
+    }
+
+    /// The computed attributes that follow from the arguments alone.
+    pub(super) fn worked_out(&self, resource: &Resource, instance: &Instance) -> Result<Vec<(&'static str, Value)>, Fault> {
+        let argument = |name| instance.arguments.get(name).cloned();
+        Ok(match (resource.name.mode, resource.name.kind.as_str(), &instance.status) {
+            (Mode::Data, "null_data_source", Status::Settled(_)) => {
+                let inputs = crate::value::Attributes::get(instance, "inputs").filter(|_| argument("inputs").is_some());
+                inputs.map(|inputs| ("outputs", inputs)).into_iter().collect()
+            }
+            (Mode::Data, "template_file", status) => {
+                let rendered = self.template_file(resource, &instance.arguments)?;
+                rendered.filter(|_| matches!(status, Status::Settled(_))).map(|text| ("rendered", text)).into_iter().collect()
+            }
+            (Mode::Managed, "terraform_data", _) => self.terraform_data(instance, argument("input")),
+            _ => Vec::new(),
+        })
+    }
+
+    fn terraform_data(&self, instance: &Instance, input: Option<Value>) -> Vec<(&'static str, Value)> {
+        let is_updated = matches!(&instance.status, Status::Stored { updated, .. } if updated.iter().any(|it| it == "input"));
+        let is_waiting = is_updated && !self.walk.progress.applied.contains(self.object);
+        let awaited = instance.awaited("output").or_else(|| is_waiting.then(|| instance.cause("output", Reason::Updated)));
+        let output = match (input, awaited) {
+            (None, _) => Value::Null,
+            (Some(input), Some(trace)) => Value::unknown(input.ty(), trace),
+            (Some(input), None) => input.map_unknowns(&|unknown| Value::opaque(unknown.ty.clone(), Unseen::Applied)),
+        };
+        let id = instance.awaited("id").map(|trace| {
+            let mut id = Unknown { ty: Type::String, trace, refinements: crate::value::Refinements::default() };
+            id.refinements.not_null = self.release().refines_unknowns();
+            ("id", id.into())
+        });
+        [("output", output)].into_iter().chain(id).collect()
+    }
+
+    fn template_file(&self, _resource: &Resource, arguments: &Map) -> Result<Option<Value>, Fault> {
+        let text = arguments.get("template").and_then(Value::as_str);
+        Ok(text.filter(|text| !text.contains(['$', '%'])).map(|text| text.clone().into()))
+    }
+}

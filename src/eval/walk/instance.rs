@@ -1,0 +1,248 @@
+//! The attributes of one instance of a resource, worked out when they are read.
+
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+use super::{Place, collapsed};
+use crate::{
+    address::{Key, ModuleInstance, ObjectId},
+    eval::legacy,
+    release::Release,
+    schema::{Presence, Schema, Slot},
+    source::Span,
+    value::{
+        Attributes, Cause, Contents, Hop, ListKind, Map, MapKind, Opaque, Reason, Refinements, Trace, Type, Unknown,
+        Unseen, Value, convert::convert,
+    },
+};
+
+#[derive(Clone, Debug)]
+pub(super) struct Instance {
+    object: ObjectId,
+    span: Span,
+    module: ModuleInstance,
+    key: Key,
+    release: Release,
+    schema: Option<Arc<Schema>>,
+    /// For a nested block, the fields that lead to it from the resource.
+    path: Vec<SmolStr>,
+    /// The arguments that are set and not null.
+    pub(super) arguments: Map,
+    pub(super) status: Status,
+    /// Computed attributes that we can work out ourselves.
+    pub(super) worked_out: Vec<(&'static str, Value)>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Status {
+    /// It is yet to be created, so what the provider computes is unknown.
+    Pending { reason: Reason, doubt: Option<Unseen> },
+    /// A data source that is read only once these unknowns are known.
+    Deferred(Trace),
+    /// It exists by then, but we were not shown it.
+    Settled(Unseen),
+    /// It is in the state, and stays there with these arguments updated in place.
+    Stored { attributes: Map, updated: Vec<SmolStr> },
+}
+
+impl Place<'_> {
+    pub(super) fn instance(&self, key: Key, arguments: Map, status: Status) -> Instance {
+        let world = self.walk.world;
+        Instance {
+            object: self.object,
+            span: world.graph[self.object].span(),
+            module: self.module_copy().address.clone(),
+            key,
+            release: world.release,
+            schema: world.schema(self.object).cloned(),
+            path: Vec::new(),
+            arguments,
+            status,
+            worked_out: Vec::new(),
+        }
+    }
+}
+
+impl Instance {
+    pub(super) fn schema(&self) -> Option<&Schema> {
+        let root = self.schema.as_deref()?;
+        self.path.iter().try_fold(root, |schema, name| Some(&schema.field(name)?.nested.as_ref()?.schema))
+    }
+
+    pub(super) fn cause(&self, name: &str, reason: Reason) -> Trace {
+        let name = if self.path.is_empty() { name.into() } else { format!("{}.{name}", self.path.join(".")).into() };
+        let (object, module, key) = (self.object, self.module.clone(), self.key.clone());
+        Trace::new(Cause::Attribute { object, module, key, name, reason })
+    }
+
+    /// Why a computed attribute is unknown, unless it is known.
+    pub(super) fn awaited(&self, name: &str) -> Option<Trace> {
+        match &self.status {
+            Status::Pending { reason, doubt } => {
+                let trace = self.cause(name, reason.clone());
+                Some(doubt.as_ref().map_or(trace.clone(), |unseen| trace.doubted(unseen)))
+            }
+            Status::Deferred(trace) => Some(trace.through(self.hop())),
+            Status::Settled(_) | Status::Stored { .. } => None,
+        }
+    }
+
+    fn hop(&self) -> Hop {
+        Hop { object: self.object, span: self.span }
+    }
+
+    fn unrecorded(&self, ty: Type) -> Value {
+        Value::opaque(ty, Unseen::Provider(self.object))
+    }
+
+    fn computed(&self, name: &str, ty: Type) -> Value {
+        match (&self.status, self.awaited(name)) {
+            (_, Some(trace)) => Value::unknown(ty, trace),
+            (Status::Settled(unseen), None) => {
+                let mut opaque = Opaque::new(ty, unseen.clone());
+                if name == "id" && self.path.is_empty() && !matches!(unseen, Unseen::Module(_)) {
+                    opaque.ty = Type::String;
+                    opaque.refinements = Refinements { not_null: true, range: Some((1.0, f64::INFINITY)), ..Refinements::default() };
+                }
+                opaque.into()
+            }
+            _ => self.unrecorded(ty),
+        }
+    }
+
+    fn unset(&self, name: &str, slot: Option<&Slot>) -> Option<Value> {
+        let Some(slot) = slot else {
+            let value = self.computed(name, if name == "id" { Type::String } else { Type::Any });
+            // The schema is of one version of the provider, and another may have this attribute.
+            let is_stranger = self.schema().is_some() && name != "id";
+            return Some(if is_stranger { value.doubted(&Unseen::Provider(self.object)) } else { value });
+        };
+        let is_recorded = self.schema.as_ref().is_some_and(|schema| schema.fully_recorded);
+        let is_legacy = self.release.is_legacy();
+        Some(match (slot.presence, &slot.default) {
+            (_, Some(default)) => default.clone(),
+            (Presence::Computed | Presence::OptionalComputed, None) => self.computed(name, slot.ty.clone()),
+            _ if !is_recorded => self.unrecorded(slot.ty.clone()),
+            _ if is_legacy && slot.ty.is_primitive() && self.awaited(name).is_some() => return None,
+            _ if is_legacy => self.unrecorded(slot.ty.clone()),
+            _ if slot.nested.is_some() && slot.ty.is_sequence() => Value::list(ListKind::List, []),
+            _ => Value::Null,
+        })
+    }
+
+    fn configured(&self, name: &SmolStr, value: &Value, slot: Option<&Slot>) -> Value {
+        let is_framework = self.schema.as_ref().is_some_and(|schema| schema.framework);
+        let is_nested = slot.map_or(matches!(value, Value::List(_)), |slot| slot.nested.is_some());
+        let value = match value {
+            _ if is_nested => self.nested(name, value),
+            // The SDK stores a collection flat, with no room for an unknown element.
+            _ if !is_framework && slot.is_some_and(|slot| slot.ty != Type::Any) => collapsed(value),
+            _ => value.clone(),
+        };
+        value.map_unknowns(&|unknown| match &self.status {
+            Status::Settled(unseen) => Value::opaque(unknown.ty.clone(), unseen.clone()),
+            _ => Unknown { trace: unknown.trace.through(self.hop()), refinements: Refinements::default(), ..unknown.clone() }.into(),
+        })
+    }
+
+    /// Gives each block the fields that it leaves unset.
+    fn nested(&self, name: &SmolStr, value: &Value) -> Value {
+        match value {
+            Value::Map(fields) if fields.kind == MapKind::Object => {
+                let path = self.path.iter().chain([name]).cloned().collect();
+                let arguments = fields.iter().filter(|(_, field)| **field != Value::Null);
+                let arguments = Map::new(MapKind::Object, arguments.map(|(k, v)| (k.clone(), v.clone())).collect());
+                Value::Resource(Arc::new(Self { path, arguments, worked_out: Vec::new(), ..self.clone() }))
+            }
+            Value::List(list) => Value::list(list.kind, list.iter().map(|block| self.nested(name, block))),
+            Value::Opaque(blocks) => {
+                let element = blocks.element.as_ref().map(|block| self.nested(name, block));
+                Opaque { element, ..Opaque::clone(blocks) }.into()
+            }
+            _ => value.clone(),
+        }
+    }
+
+    fn stored(&self, value: &Value, slot: Option<&Slot>) -> Value {
+        match (slot, value) {
+            _ if self.release.is_legacy() => value.clone(),
+            // An attribute of no fixed type is stored beside its type.
+            (Some(slot), Value::Map(typed)) if slot.ty == Type::Any && typed.contains_key("type") => {
+                typed.get("value").unwrap_or(value).clone()
+            }
+            (Some(slot), _) => convert(value, &slot.ty).unwrap_or_else(|_| self.unrecorded(slot.ty.clone())),
+            (None, _) => value.clone(),
+        }
+    }
+
+    /// 0.11 holds every scalar as text, and the provider spells a boolean as a word.
+    fn as_legacy(value: Value, slot: Option<&Slot>) -> Value {
+        let is_boolean = slot.is_some_and(|slot| slot.ty == Type::Bool);
+        match &value {
+            Value::Bool(flag) if is_boolean => flag.to_string().into(),
+            Value::String(digit) if is_boolean && matches!(digit.as_str(), "0" | "1") => (digit == "1").to_string().into(),
+            Value::Opaque(opaque) if opaque.ty.is_primitive() => Opaque { ty: Type::String, ..Opaque::clone(opaque) }.into(),
+            _ => legacy::as_variable(&value),
+        }
+    }
+}
+
+impl Attributes for Instance {
+    fn get(&self, name: &str) -> Option<Value> {
+        let slot = self.schema().and_then(|schema| schema.field(name));
+        let worked_out = self.worked_out.iter().find(|(known, _)| *known == name);
+        let value = match (worked_out, &self.status, self.arguments.get_key_value(name)) {
+            (Some((_, value)), ..) => value.clone(),
+            (_, Status::Stored { attributes, updated }, _)
+                if let Some(value) = attributes.get(name)
+                    && !updated.iter().any(|argument| argument == name) =>
+            {
+                self.stored(value, slot)
+            }
+            (_, _, Some((name, value))) => self.configured(name, value, slot),
+            _ => self.unset(name, slot)?,
+        };
+        Some(match value {
+            _ if self.release.is_legacy() => Self::as_legacy(value, slot),
+            // With no schema we cannot tell a list from a set, which `for_each` would take.
+            Value::List(list) if slot.is_none() && !list.is_empty() => {
+                let mut either = Opaque::new(Type::Any, Unseen::Provider(self.object));
+                either.refinements.range = Some((list.len() as f64, list.len() as f64));
+                Opaque { element: Value::any_of(&either, list.iter()), ..either }.into()
+            }
+            _ => value.sensitive_if(slot.is_some_and(|slot| slot.sensitive) && self.release.tracks_sensitive_values()),
+        })
+    }
+
+    fn expand(&self) -> Value {
+        let Some(schema) = self.schema() else {
+            let element = self.trace().map(|trace| Value::unknown(Type::Any, trace));
+            let unseen = match &self.status {
+                Status::Settled(unseen) => unseen.clone(),
+                _ => Unseen::Provider(self.object),
+            };
+            return Opaque { element, ..Opaque::new(Type::Any, unseen) }.into();
+        };
+        let attributes = schema.fields.iter().filter_map(|(name, _)| Some((name.clone(), self.get(name)?)));
+        Value::map(MapKind::Object, attributes)
+    }
+
+    fn trace(&self) -> Option<Trace> {
+        if matches!(self.status, Status::Settled(_)) {
+            return None;
+        }
+        let own = if self.path.is_empty() { self.awaited("id") } else { None };
+        let given = Trace::join(self.arguments.values().filter_map(Value::trace));
+        Trace::join(own.into_iter().chain(given.map(|trace| trace.through(self.hop()))))
+    }
+
+    fn contents(&self) -> Contents {
+        let unknown = match self.status {
+            Status::Settled(_) => false,
+            Status::Pending { .. } | Status::Deferred(_) if self.path.is_empty() => true,
+            _ => self.arguments.contents().unknown,
+        };
+        Contents { unknown, opaque: true, ..Contents::SCALAR }
+    }
+}

@@ -1,0 +1,126 @@
+//! `kubernetes_manifest`, which asks the cluster about its kind while it is planned.
+
+use smol_str::SmolStr;
+
+use super::{
+    Phase, Place, Walk,
+    instance::{Instance, Status},
+};
+use crate::{
+    address::{ObjectId, ResourceName},
+    config::Resource,
+    eval::{Obstacle, Sink},
+    source::Span,
+    value::{Trace, Unseen, Value},
+};
+
+/// The API groups that every cluster serves, besides the core one.
+const PLAIN_GROUPS: [&str; 4] = ["apps", "autoscaling", "batch", "policy"];
+const K8S_IO_GROUPS: [&str; 16] = [
+    "admissionregistration", "apiextensions", "apiregistration", "authentication", "authorization",
+    "certificates", "coordination", "discovery", "events", "flowcontrol.apiserver", "networking", "node",
+    "rbac.authorization", "resource", "scheduling", "storage",
+];
+
+/// An instance that needs a custom kind, or may supply one.
+pub(super) struct Manifest {
+    object: ObjectId,
+    span: Span,
+    doubt: Option<Unseen>,
+    role: Role,
+}
+
+enum Role {
+    Needs { kind: Kind, provider: Option<ObjectId>, cluster_is_new: bool },
+    /// A definition that is yet to be created.
+    Defines { kind: Kind, provider: Option<ObjectId>, change: Trace },
+    /// A release, or a manifest that we cannot read, with a pending change.
+    MayDefine { change: Trace, is_new: bool },
+}
+
+/// A group, and a kind in it.
+type Kind = (SmolStr, SmolStr);
+
+pub(crate) fn is_involved(name: &ResourceName) -> bool {
+    matches!(name.kind.as_str(), "kubernetes_manifest" | "kubectl_manifest" | "helm_release")
+}
+
+impl Place<'_> {
+    pub(super) fn note_manifest(&self, resource: &Resource, instance: &Instance) {
+        if self.walk.phase != Phase::Plan || !is_involved(&resource.name) {
+            return;
+        }
+        let span = resource.body.attribute("manifest").map_or(resource.span, |manifest| manifest.span);
+        let manifest = instance.arguments.get("manifest").filter(|_| resource.name.kind == "kubernetes_manifest");
+        let at = |path: &[&str]| {
+            path.iter().try_fold(manifest?.unmarked().0, |value, key| match value {
+                Value::Map(map) => Some(map.get(*key)?.unmarked().0),
+                other => Some(other).filter(|other| matches!(other, Value::Unknown(_))),
+            })
+        };
+        let unknowns = [at(&["apiVersion"]), at(&["kind"])].into_iter().flatten().filter_map(Value::trace);
+        if let Some(trace) = Trace::join(unknowns) {
+            self.obstruct(Sink::Manifest, span, trace, None);
+        }
+        let text = |path: &[&str]| at(path)?.as_str().cloned();
+        let served = self.served_by();
+        let provider = served.map(|(block, ..)| block);
+        let created = instance.awaited("");
+        let role = match (text(&["apiVersion"]), text(&["kind"]), created) {
+            (_, Some(kind), Some(change)) if kind == "CustomResourceDefinition" => {
+                match text(&["spec", "group"]).zip(text(&["spec", "names", "kind"])) {
+                    Some(kind) => Role::Defines { kind, provider, change },
+                    None => Role::MayDefine { change, is_new: true },
+                }
+            }
+            (Some(version), Some(kind), _) => match version.split_once('/').filter(|(group, _)| !is_built_in(group)) {
+                Some((group, _)) => {
+                    let cluster_is_new = served.is_some_and(|(.., settings)| settings.contents().unknown);
+                    Role::Needs { kind: (group.into(), kind), provider, cluster_is_new }
+                }
+                None => return,
+            },
+            (.., Some(change)) => Role::MayDefine { change, is_new: true },
+            _ if matches!(&instance.status, Status::Stored { updated, .. } if !updated.is_empty()) => {
+                Role::MayDefine { change: instance.cause("", crate::value::Reason::Updated), is_new: false }
+            }
+            _ => return,
+        };
+        let doubt = self.doubt.filter(|&unseen| *unseen != Unseen::Applied).cloned();
+        self.walk.notes.borrow_mut().manifests.push(Manifest { object: self.object, span, doubt, role });
+    }
+}
+
+fn is_built_in(group: &str) -> bool {
+    PLAIN_GROUPS.contains(&group) || group.strip_suffix(".k8s.io").is_some_and(|it| K8S_IO_GROUPS.contains(&it))
+}
+
+/// The manifests whose kind only this apply will install. A definition counts with no dependency.
+pub(super) fn unserved_kinds(walk: &Walk, manifests: &[Manifest]) -> Vec<Obstacle> {
+    let obstacle = |user: &Manifest| {
+        let Role::Needs { kind, provider, cluster_is_new } = &user.role else { return None };
+        let defined = manifests.iter().find_map(|other| match &other.role {
+            Role::Defines { kind: defined, provider: on, change } if defined == kind && on == provider => {
+                Some((change.clone(), other.doubt.clone()))
+            }
+            _ => None,
+        });
+        let (trace, doubt) = defined.or_else(|| {
+            let upstream = walk.world.graph.pulled_in([user.object]);
+            let installers = manifests.iter().filter(|other| other.object != user.object && upstream.contains(other.object));
+            let installers: Vec<(&Trace, bool)> = installers
+                .filter_map(|other| match &other.role {
+                    Role::MayDefine { change, is_new } => Some((change, *is_new && other.doubt.is_none())),
+                    _ => None,
+                })
+                .collect();
+            // On a cluster that exists, the definition may be there already.
+            let is_certain = *cluster_is_new && installers.iter().any(|(_, is_new)| *is_new);
+            let trace = Trace::join(installers.into_iter().map(|(change, _)| change.clone()))?;
+            Some((trace, (!is_certain).then_some(Unseen::Provider(user.object))))
+        })?;
+        let doubt = user.doubt.clone().or(doubt);
+        Some(Obstacle { object: user.object, phase: walk.phase, sink: Sink::CustomResource, span: user.span, trace, doubt })
+    };
+    manifests.iter().filter_map(obstacle).collect()
+}

@@ -1,0 +1,213 @@
+//! One pass over the graph in dependency order, which works out what each object is at that point.
+//!
+//! Unlike Terraform, a walk goes on past a blocked object, as if its count were some known number.
+//! So one walk finds the obstacles that an earlier one would hide.
+
+mod body;
+mod change;
+mod data;
+mod instance;
+mod legacy_reference;
+mod manifest;
+mod module;
+mod place;
+mod provider;
+mod provider_facts;
+mod repetition;
+mod resource;
+mod shape;
+mod variable;
+
+use std::{cell::RefCell, sync::Arc};
+
+use module::{Called, ModuleCopy};
+pub(crate) use legacy_reference::Access;
+pub(super) use manifest::is_involved as involves_manifests;
+pub(crate) use place::Place;
+use resource::Expanded;
+
+use super::{Failure, Fault, FaultKind, Obstacle, Progress, World};
+use crate::{
+    address::{ModuleInstance, ObjectId},
+    graph::{Kind, Objects},
+    syntax::Expr,
+    value::{Hop, Trace, Value},
+};
+
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub(crate) enum Phase {
+    Validate,
+    Refresh,
+    Plan,
+    /// Matters only for the outputs of a stage.
+    Apply,
+}
+
+pub(crate) struct Walk<'w> {
+    pub(crate) world: &'w World<'w>,
+    phase: Phase,
+    progress: Progress,
+    /// What a refresh of an empty state visits.
+    selected: Option<Objects>,
+    /// For each module, its instances.
+    copies: Vec<Vec<ModuleCopy>>,
+    /// For each object that was visited, where its outcomes start: one for each copy of its module.
+    starts: Vec<Option<u32>>,
+    outcomes: Vec<Outcome>,
+    notes: RefCell<Notes>,
+    pub(crate) obstacles: Vec<Obstacle>,
+    pub(crate) failures: Vec<Failure>,
+    pub(crate) templates: Vec<RenderedTemplate>,
+}
+
+/// What evaluation jots down through a shared reference.
+#[derive(Default)]
+struct Notes {
+    obstacles: Vec<Obstacle>,
+    failures: Vec<Failure>,
+    templates: Vec<RenderedTemplate>,
+    manifests: Vec<manifest::Manifest>,
+    instances: usize,
+}
+
+pub(crate) struct RenderedTemplate {
+    pub(crate) object: ObjectId,
+    pub(crate) template: Arc<Expr>,
+    pub(crate) names: Vec<smol_str::SmolStr>,
+}
+
+/// What an object is, in one instance of its module.
+enum Outcome {
+    Failed,
+    /// Of a variable, local or output, and the settings of a provider.
+    Value(Value),
+    Resource(Box<Expanded>),
+    Call(Box<Called>),
+}
+
+impl<'w> Walk<'w> {
+    pub(super) fn new(world: &'w World<'w>, phase: Phase, progress: Progress, selected: Option<Objects>) -> Self {
+        let mut copies = vec![Vec::new(); world.project.modules.len()];
+        if let Some(root) = copies.first_mut() {
+            root.push(ModuleCopy::root());
+        }
+        Self {
+            world,
+            phase,
+            progress,
+            selected,
+            copies,
+            starts: vec![None; world.graph.len()],
+            outcomes: Vec::new(),
+            notes: RefCell::default(),
+            obstacles: Vec::new(),
+            failures: Vec::new(),
+            templates: Vec::new(),
+        }
+    }
+
+    /// `earlier` is the walk before this one in the same run.
+    pub(super) fn visit(mut self, objects: &Objects, earlier: Option<&Self>) -> Self {
+        let graph = self.world.graph;
+        for &object in graph.order().iter().filter(|&&object| objects.contains(object)) {
+            let start = self.outcomes.len() as u32;
+            for copy in 0..self.copies[graph[object].module].len() {
+                let place = Place::new(&self, object, copy).after(earlier);
+                let mut outcome = place.outcome().unwrap_or_else(|fault| {
+                    place.fail(fault);
+                    Outcome::Failed
+                });
+                if let (Outcome::Call(called), Some(child)) = (&mut outcome, graph.child_of(object)) {
+                    let parent = self.copies[graph[object].module][copy].clone();
+                    called.add_copies(&graph[object], &parent, copy, &mut self.copies[child]);
+                }
+                self.outcomes.push(outcome);
+            }
+            self.starts[object.index()] = Some(start);
+        }
+        let notes = self.notes.take();
+        (self.obstacles, self.failures, self.templates) = (notes.obstacles, notes.failures, notes.templates);
+        self.obstacles.extend(manifest::unserved_kinds(&self, &notes.manifests));
+        self
+    }
+
+    /// `None` where the object has not been visited.
+    fn outcome(&self, object: ObjectId, copy: usize) -> Option<&Outcome> {
+        self.outcomes.get(self.starts[object.index()]? as usize + copy)
+    }
+
+    fn expansions(&self, object: ObjectId) -> impl Iterator<Item = &Expanded> {
+        (0..self.copies[self.world.graph[object].module].len()).filter_map(move |copy| {
+            match self.outcome(object, copy)? {
+                Outcome::Resource(expanded) => Some(&**expanded),
+                _ => None,
+            }
+        })
+    }
+
+    /// The instances of a module.
+    pub(crate) fn module_instances(&self, module: usize) -> impl Iterator<Item = &ModuleInstance> {
+        self.copies[module].iter().map(|copy| &copy.address)
+    }
+
+    /// Whether applying would change a managed resource, or read a data source.
+    pub(crate) fn has_change(&self, resource: ObjectId) -> bool {
+        self.expansions(resource).any(|expanded| expanded.change.is_some())
+    }
+
+    pub(crate) fn has_instances(&self, resource: ObjectId) -> bool {
+        self.expansions(resource).any(|expanded| !expanded.instances.is_empty())
+    }
+
+    /// The same, whatever we were not shown: it may have no instances.
+    pub(crate) fn surely_changes(&self, resource: ObjectId) -> bool {
+        self.expansions(resource).any(|it| it.members.vague.is_none() && it.change.as_ref().is_some_and(Trace::is_certain))
+    }
+
+    /// Where the expressions of an object are evaluated, for each instance of its module.
+    pub(crate) fn places(&self, object: ObjectId) -> impl Iterator<Item = Place<'_>> {
+        (0..self.copies[self.world.graph[object].module].len()).map(move |copy| Place::new(self, object, copy))
+    }
+}
+
+impl Place<'_> {
+    fn outcome(&self) -> Result<Outcome, Fault> {
+        let value = match self.walk.world.graph[self.object].kind {
+            Kind::Variable(variable, argument) => self.variable(variable, argument)?,
+            Kind::Local(local) => self.named_value(&local.value)?,
+            Kind::Output(output) => {
+                let is_marked = output.sensitive && self.walk.world.release.tracks_sensitive_values();
+                self.named_value(&output.value)?.sensitive_if(is_marked)
+            }
+            Kind::Resource(resource) => return Ok(Outcome::Resource(Box::new(self.resource(resource)?))),
+            Kind::Provider(provider) => self.provider(provider)?,
+            Kind::Call(call, child) => return Ok(Outcome::Call(Box::new(self.call(call, child)?))),
+            Kind::Import(import) => self.import(import)?,
+            Kind::WholeModule(_) => Value::Null,
+        };
+        Ok(Outcome::Value(value))
+    }
+
+    /// The value of a local or an output. In 0.11 one unknown element makes all of it unknown.
+    fn named_value(&self, expr: &Expr) -> Result<Value, Fault> {
+        let mut value = self.evaluate(expr)?;
+        if value.contents().exceeds_limits() {
+            return Err(Fault::new(expr.span, FaultKind::Limit("this value is too large or too deep".into())));
+        }
+        if self.walk.world.release.is_legacy() {
+            value = collapsed(&super::legacy::as_variable(&value));
+        }
+        Ok(value.through(Hop { object: self.object, span: expr.span }))
+    }
+}
+
+/// The value, or a wholly unknown one where there is an unknown anywhere in it.
+fn collapsed(value: &Value) -> Value {
+    use crate::value::Type;
+    let ty = || match value.ty() {
+        Type::Tuple(_) => Type::list(Type::Any),
+        Type::Object(_) => Type::map(Type::Any),
+        ty => ty,
+    };
+    value.trace().map_or_else(|| value.clone(), |trace| Value::unknown(ty(), trace))
+}

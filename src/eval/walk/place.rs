@@ -1,0 +1,163 @@
+//! The scope of an expression during a walk.
+
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+use super::{Outcome, RenderedTemplate, Walk, module::ModuleCopy, repetition::Member};
+use crate::{
+    address::ObjectId,
+    eval::{self, Failure, Fault, FaultKind, Obstacle, Scope, Sink},
+    graph::{Graph, Referent},
+    load::Files,
+    release::Release,
+    source::Span,
+    syntax::{Expr, Reference, Step},
+    value::{Trace, Type, Unseen, Value},
+};
+
+/// One instance of one object.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'a> {
+    pub(super) walk: &'a Walk<'a>,
+    pub(super) earlier: Option<&'a Walk<'a>>,
+    /// Who is blamed for what goes wrong.
+    pub(super) object: ObjectId,
+    /// Where names are looked up, and in which of that module's instances.
+    pub(super) module: usize,
+    pub(super) copy: usize,
+    /// What `count.index` and `each` stand for.
+    pub(super) member: Option<&'a Member>,
+    /// What `self` stands for.
+    pub(super) own: Option<&'a Value>,
+    /// What decides whether this instance exists at all.
+    pub(super) doubt: Option<&'a Unseen>,
+}
+
+impl<'a> Place<'a> {
+    pub(super) fn new(walk: &'a Walk<'a>, object: ObjectId, copy: usize) -> Self {
+        Self::in_module(walk, object, walk.world.graph[object].module, copy)
+    }
+
+    pub(crate) fn in_module(walk: &'a Walk<'a>, object: ObjectId, module: usize, copy: usize) -> Self {
+        let doubt = walk.copies[module][copy].doubt.as_ref();
+        Self { walk, earlier: None, object, module, copy, member: None, own: None, doubt }
+    }
+
+    pub(super) fn after(self, earlier: Option<&'a Walk<'a>>) -> Self {
+        Self { earlier, ..self }
+    }
+
+    pub(super) fn of_member(self, member: &'a Member) -> Self {
+        Self { member: Some(member), doubt: member.doubt.as_ref().max(self.doubt), ..self }
+    }
+
+    /// Where the arguments of this module's call are evaluated.
+    pub(crate) fn in_caller(self) -> Self {
+        let copy = self.module_copy();
+        let caller = self.graph().call_of(self.module).map_or(0, |call| self.graph()[call].module);
+        Self { module: caller, copy: copy.parent, member: Some(&copy.member), ..self }
+    }
+
+    pub(super) fn graph(&self) -> &'a Graph<'a> {
+        self.walk.world.graph
+    }
+
+    pub(super) fn module_copy(&self) -> &'a ModuleCopy {
+        &self.walk.copies[self.module][self.copy]
+    }
+
+    pub(crate) fn evaluate(&self, expr: &Expr) -> Result<Value, Fault> {
+        eval::evaluate(expr, self).or_else(|fault| self.recover(fault))
+    }
+
+    /// Turns a fault that only an unknown value brings about into an obstacle.
+    pub(super) fn recover(&self, fault: Fault) -> Result<Value, Fault> {
+        match *fault.kind {
+            FaultKind::ShortenedList(trace) => {
+                self.obstruct(Sink::ShortenedList, fault.span, trace.clone(), None);
+                Ok(Value::unknown(Type::Any, trace))
+            }
+            _ => Err(fault),
+        }
+    }
+
+    /// `doubt` is for a refusal that is itself unsure, beyond whether this instance exists.
+    pub(super) fn obstruct(&self, sink: Sink, span: Span, trace: Trace, doubt: Option<Unseen>) {
+        // An instance that waits for an earlier stage is taken to exist.
+        let absence = self.doubt.filter(|&unseen| *unseen != Unseen::Applied).cloned();
+        let (object, phase, doubt) = (self.object, self.walk.phase, absence.or(doubt));
+        self.walk.notes.borrow_mut().obstacles.push(Obstacle { object, phase, sink, span, trace, doubt });
+    }
+
+    pub(super) fn fail(&self, fault: Fault) {
+        if !matches!(*fault.kind, FaultKind::Upstream) {
+            let failure = Failure { object: self.object, fault, doubt: self.doubt.cloned() };
+            self.walk.notes.borrow_mut().failures.push(failure);
+        }
+    }
+
+    fn builtin(&self, root: &str, name: &str, span: Span) -> Result<Value, Fault> {
+        let project = self.walk.world.project;
+        let member = self.member.filter(|member| member.binds(root));
+        Ok(match (root, name, member) {
+            ("path", "module", _) => project.modules[self.module].path.clone().into(),
+            ("path", "root", _) => project.modules[0].path.clone().into(),
+            ("path", ..) => project.files.root.to_string_lossy().as_ref().into(),
+            (_, "workspace" | "env", _) => project.workspace.clone().into(),
+            (_, "applying", _) => false.into(),
+            (_, "value", Some(member)) => member.value.clone(),
+            (_, _, Some(member)) => member.index.clone(),
+            ("count", ..) if project.release.is_legacy() && self.graph()[self.object].resource().is_some() => {
+                0_i64.into()
+            }
+            _ => {
+                let argument = if root == "each" { "for_each" } else { "count" };
+                return Err(Fault::invalid(span, format!("`{root}.{name}` needs a block with `{argument}`")));
+            }
+        })
+    }
+}
+
+impl Scope for Place<'_> {
+    fn release(&self) -> Release {
+        self.walk.world.release
+    }
+
+    fn files(&self) -> &Files {
+        &self.walk.world.project.files
+    }
+
+    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), Fault> {
+        let resolved = self.graph().resolve(self.module, reference);
+        let (referent, steps) = resolved.map_err(|missing| Fault::new(span, FaultKind::Undeclared(missing)))?;
+        let is_legacy = self.release().is_legacy();
+        let value = match referent {
+            Referent::Resource(resource) if is_legacy => return self.legacy_attribute(resource, steps, span),
+            Referent::OwnInstance if is_legacy => return self.legacy_attribute(self.object, steps, span),
+            Referent::Resource(resource) => self.resource_value(resource, steps, span)?,
+            Referent::OwnInstance => {
+                self.own.cloned().ok_or_else(|| Fault::invalid(span, "there is no `self` here"))?
+            }
+            Referent::Value(object) => match self.walk.outcome(object, self.copy) {
+                Some(Outcome::Value(value)) => value.clone(),
+                _ => return Err(Fault::new(span, FaultKind::Upstream)),
+            },
+            Referent::Module(call) => return self.module_value(call, steps, span),
+            Referent::Output { call, key, output } => self.output_value(call, key, output, span)?,
+            Referent::Builtin(root, name) => self.builtin(root, name, span)?,
+        };
+        if is_legacy && let Some(step) = steps.iter().find(|step| !step.is_index()) {
+            return Err(Fault::invalid(step.span, "0.11 reads a key of a variable with brackets, not with a dot"));
+        }
+        Ok((value, steps))
+    }
+
+    fn rendered(&self, template: &Arc<Expr>, names: &[SmolStr]) {
+        let templates = &mut self.walk.notes.borrow_mut().templates;
+        if templates.last().is_none_or(|last| last.template.span != template.span) {
+            let (object, template, names) = (self.object, template.clone(), names.to_vec());
+            templates.push(RenderedTemplate { object, template, names });
+        }
+    }
+}

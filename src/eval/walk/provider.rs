@@ -1,0 +1,172 @@
+//! A provider block that holds unknown values, and the requests that it then cannot make.
+
+use smol_str::SmolStr;
+
+use super::{
+    Outcome, Phase, Place,
+    provider_facts::{Effect, FACTS, Facts},
+    repetition::Member,
+};
+use crate::{
+    address::{Mode, ObjectId},
+    config::{Provider, Resource},
+    eval::{Fault, FaultKind, Request, Scope, Sink},
+    graph::{EdgeKind, Kind, Referent},
+    source::Span,
+    value::{Hop, Map, Trace, Unseen, Value},
+};
+
+/// An unknown setting that matters.
+struct Gap {
+    setting: SmolStr,
+    span: Span,
+    trace: Trace,
+    /// `None` where we have no record of the provider.
+    effect: Option<Effect>,
+}
+
+impl Place<'_> {
+    /// The settings of a provider, or null where nothing uses it.
+    pub(super) fn provider(&self, provider: &Provider) -> Result<Value, Fault> {
+        let each = provider.for_each.as_ref().map(|each| self.static_collection(each)).transpose()?;
+        let is_visited = |object| self.walk.selected.as_ref().is_none_or(|selected| selected.contains(object));
+        if !self.graph().users(self.object).any(is_visited) {
+            return Ok(Value::Null);
+        }
+        let members = each.as_ref().map_or(vec![Member::ONLY], Member::of_collection);
+        let Some(member) = members.first() else { return Ok(Value::Null) };
+        let schema = self.walk.world.schema(self.object).map(|schema| &**schema);
+        let settings = self.of_member(member).arguments(&provider.body, schema)?;
+        if self.walk.phase == Phase::Validate {
+            if self.release().is_legacy() {
+                self.check_body(&provider.body, schema);
+            }
+            return Ok(Value::Map(settings));
+        }
+        for Gap { setting, span, trace, effect } in self.gaps(self.object, provider, &settings) {
+            let doubt = match effect {
+                Some(Effect::Refuses) => None,
+                Some(Effect::MayRefuse) => Some(Unseen::Provider(self.object)),
+                _ => continue,
+            };
+            self.obstruct(Sink::ProviderSetting(setting), span, trace, doubt);
+        }
+        Ok(Value::Map(settings))
+    }
+
+    /// OpenTofu works out the instances of a provider before anything else.
+    fn static_collection(&self, expr: &crate::syntax::Expr) -> Result<Value, Fault> {
+        let mut dynamic = None;
+        expr.visit_references(&mut |reference, span| {
+            let resolved = self.graph().resolve(self.module, reference);
+            if let Ok((Referent::Resource(_) | Referent::Module(_) | Referent::Output { .. }, _)) = resolved {
+                dynamic.get_or_insert(span);
+            }
+        });
+        let message = "for_each of a provider can use variables and locals, but no resource or module";
+        dynamic.map_or_else(|| self.evaluate(expr), |span| Err(Fault::new(span, FaultKind::Invalid(message.into()))))
+    }
+
+    /// The type of a provider, whatever local name the module gives it.
+    fn facts(&self, block: ObjectId, provider: &Provider) -> Option<&'static Facts> {
+        let required = &self.walk.world.project.modules[self.graph()[block].module].config.settings.required_providers;
+        let source = required.iter().find(|it| it.name == provider.name.name).and_then(|it| it.source.as_ref());
+        let name = source.and_then(|source| source.rsplit('/').next()).unwrap_or(&provider.name.name);
+        FACTS.iter().find(|facts| facts.providers.contains(&name))
+    }
+
+    fn gaps(&self, block: ObjectId, provider: &Provider, settings: &Map) -> Vec<Gap> {
+        if !settings.contents().unknown {
+            return Vec::new();
+        }
+        let gap = |path: &str, effect| {
+            let name = path.split('.').next()?;
+            let item = provider.body.items.iter().rfind(|item| item.name().text == name);
+            let span = provider.body.attribute(name).map(|value| value.span).or(item.map(|item| item.name().span));
+            Some(Gap { setting: name.into(), span: span.unwrap_or(provider.span), trace: setting(settings, path)?.trace()?, effect })
+        };
+        let Some(facts) = self.facts(block, provider) else {
+            return settings.keys().filter_map(|name| gap(name, None)).collect();
+        };
+        let is_set = |condition: &&str| match condition.split_once('=') {
+            Some((name, flag)) => settings.get(name) == Some(&Value::Bool(flag == "true")),
+            None => settings.get(*condition).is_some_and(Value::is_wholly_known),
+        };
+        let mut gaps: Vec<Gap> = Vec::new();
+        for rule in facts.rules.iter().filter(|rule| rule.beside.is_empty() || rule.beside.iter().any(is_set)) {
+            for found in rule.unknown.iter().filter_map(|path| gap(path, Some(rule.effect))) {
+                if gaps.iter().all(|earlier| earlier.setting != found.setting) {
+                    gaps.push(found);
+                }
+            }
+        }
+        gaps
+    }
+
+    /// The block that serves this resource, with its settings.
+    pub(super) fn served_by(&self) -> Option<(ObjectId, &Provider, &Map)> {
+        let block = self.graph().dependency(self.object, EdgeKind::Provider)?;
+        // A module with a provider block has one instance, since such a module cannot be repeated.
+        match (self.graph()[block].kind, self.walk.outcome(block, 0)?) {
+            (Kind::Provider(provider), Outcome::Value(Value::Map(settings))) => Some((block, provider, settings)),
+            _ => None,
+        }
+    }
+
+    /// Notes an obstacle where the provider would call its server for this resource, and cannot.
+    pub(super) fn request(&self, resource: &Resource, arguments: Option<&Map>, request: Request) {
+        let Some((block, provider, settings)) = self.served_by().filter(|(.., it)| it.contents().unknown) else { return };
+        let reads_in = if self.release().reads_data_only_at_refresh() { Phase::Refresh } else { Phase::Plan };
+        let request = if request == Request::Plan && self.awaits_import() { Request::Import } else { request };
+        if self.walk.phase != if request == Request::Plan { Phase::Plan } else { reads_in } {
+            return;
+        }
+        let facts = self.facts(block, provider);
+        let is_set = |name: &str| arguments.and_then(|it| it.get(name)).is_some_and(|it| *it != Value::Bool(false));
+        let kind = resource.name.kind.as_str();
+        let is_eager = facts.iter().flat_map(|facts| facts.eager).any(|(eager, when)| *eager == kind && when.is_none_or(is_set));
+        let matches = |name: &&str| name.strip_prefix('*').map_or(*name == kind, |end| kind.ends_with(end));
+        let is_offline = resource.name.mode != Mode::Managed && facts.is_some_and(|facts| facts.offline.iter().any(matches));
+        let calls = is_eager || (request != Request::Plan && !is_offline);
+        let gaps = self.gaps(block, provider, settings);
+        if gaps.iter().any(|gap| gap.effect == Some(Effect::Refuses)) {
+            return;
+        }
+        let takes = |name: &str| self.walk.world.schema(self.object).is_some_and(|it| it.field(name).is_some());
+        let mut relevant = gaps.into_iter().filter(|gap| match gap.effect {
+            Some(Effect::LeavesUnset) => arguments.is_some() && takes(&gap.setting) && !is_set(&gap.setting) && !is_offline,
+            Some(Effect::MayRefuse) => false,
+            _ => calls,
+        });
+        let Some(first) = relevant.next() else { return };
+        let hop = |gap: &Gap| gap.trace.through(Hop { object: block, span: gap.span });
+        let Some(trace) = Trace::join([hop(&first)].into_iter().chain(relevant.map(|gap| hop(&gap)))) else { return };
+        let (provider, setting) = (block, first.setting);
+        let sink = match first.effect {
+            Some(Effect::Misdirects) => Sink::Misdirected { provider, setting, request },
+            _ => Sink::Connection { provider, setting, request },
+        };
+        // The facts were recorded on providers that 0.11 cannot run.
+        let is_certain = first.effect == Some(Effect::Disconnects) && !self.release().is_legacy();
+        let doubt = (!is_certain || resource.in_check).then_some(Unseen::Provider(block));
+        self.obstruct(sink, resource.span, trace, doubt);
+    }
+
+    fn awaits_import(&self) -> bool {
+        self.graph().dependencies(self.object).any(|(other, _)| {
+            matches!(self.graph()[other].kind, Kind::Import(_))
+                && matches!(self.walk.outcome(other, 0), Some(Outcome::Value(Value::Bool(true))))
+        })
+    }
+}
+
+/// The value at a path such as `kubernetes.0`.
+fn setting<'a>(settings: &'a Map, path: &str) -> Option<&'a Value> {
+    match path.split_once('.') {
+        None => settings.get(path),
+        Some((name, _)) => match settings.get(name)? {
+            Value::List(blocks) => blocks.first(),
+            _ => None,
+        },
+    }
+}

@@ -1,0 +1,258 @@
+//! `count`, `for_each` and `enabled`: which instances a block has.
+
+use super::{Phase, Place};
+use crate::{
+    address::Key,
+    config::Repetition,
+    eval::{Fault, FaultKind, Scope, Sink},
+    source::Span,
+    syntax::Expr,
+    value::{ListKind, MapKind, Opaque, Trace, Type, Unseen, Value, convert::convert},
+};
+
+/// The most instances of one block, and of all blocks in a walk.
+const MAX_INSTANCES: usize = 100_000;
+const MAX_ALL_INSTANCES: usize = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub(super) struct Members {
+    shape: Shape,
+    pub(super) list: Vec<Member>,
+    /// Where we do not know the count or the keys: then one member stands for all.
+    pub(super) vague: Option<Opaque>,
+    /// Where Terraform does not know them either: why not.
+    pub(super) blocked_by: Option<Trace>,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+enum Shape {
+    Single,
+    Counted,
+    Keyed,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Member {
+    pub(super) key: Key,
+    shape: Shape,
+    /// `count.index` or `each.key`.
+    pub(super) index: Value,
+    /// `each.value`.
+    pub(super) value: Value,
+    /// Why it may not exist.
+    pub(super) doubt: Option<Unseen>,
+}
+
+impl Member {
+    pub(super) const ONLY: Self =
+        Self { key: Key::None, shape: Shape::Single, index: Value::Null, value: Value::Null, doubt: None };
+
+    pub(super) fn binds(&self, root: &str) -> bool {
+        matches!((root, self.shape), ("count", Shape::Counted) | ("each", Shape::Keyed))
+    }
+
+    /// The `each` of a block that takes any collection, as `import` does.
+    pub(super) fn of_collection(collection: &Value) -> Vec<Self> {
+        let member = |(index, value)| Self { key: Key::Any, shape: Shape::Keyed, index, value, doubt: None };
+        match collection.unmarked().0 {
+            Value::Opaque(all) => Members::vague(Shape::Keyed, all, all.element.clone()).list,
+            collection => pairs(collection).unwrap_or_default().into_iter().map(member).collect(),
+        }
+    }
+
+    fn keyed(key: &smol_str::SmolStr, value: Value) -> Self {
+        Self { key: Key::Name(key.clone()), shape: Shape::Keyed, index: key.clone().into(), value, doubt: None }
+    }
+}
+
+impl Members {
+    fn single() -> Self {
+        Self { shape: Shape::Single, list: vec![Member::ONLY], vague: None, blocked_by: None }
+    }
+
+    fn counted(count: usize) -> Self {
+        let member = |at: usize| Member { key: Key::Index(at), shape: Shape::Counted, index: at.into(), ..Member::ONLY };
+        Self { shape: Shape::Counted, list: (0..count).map(member).collect(), vague: None, blocked_by: None }
+    }
+
+    /// `extent` is the count or the collection, and `value` stands for each `each.value`.
+    fn vague(shape: Shape, extent: &Opaque, value: Option<Value>) -> Self {
+        let is_lone = extent.refinements.range.is_some_and(|(_, most)| most <= 1.0);
+        let (key, index) = match shape {
+            Shape::Single => (Key::None, Value::Null),
+            Shape::Counted if is_lone => (Key::Index(0), 0_i64.into()),
+            Shape::Counted => (Key::Any, extent.like(Type::Number).into()),
+            Shape::Keyed => (Key::Any, extent.like(Type::String).into()),
+        };
+        let value = value.unwrap_or_else(|| extent.like(extent.ty.element()).into());
+        let may_be_none = extent.refinements.range.is_none_or(|(least, _)| least < 1.0);
+        let doubt = extent.doubt_as_count().cloned().or(may_be_none.then_some(Unseen::Applied));
+        Self { shape, list: vec![Member { key, shape, index, value, doubt }], vague: Some(extent.clone()), blocked_by: None }
+    }
+
+    pub(super) fn is_counted(&self) -> bool {
+        self.shape == Shape::Counted
+    }
+
+    /// The block as an expression sees it, given a value for each member.
+    pub(super) fn collect(&self, mut values: impl Iterator<Item = Value>) -> Value {
+        match (&self.vague, self.shape) {
+            (Some(extent), Shape::Single) => Value::either(extent, &values.next().unwrap_or(Value::Null), &Value::Null),
+            (None, Shape::Single) => values.next().unwrap_or(Value::Null),
+            (Some(extent), shape) => {
+                let ty = if shape == Shape::Counted { Type::list(Type::Any) } else { Type::map(Type::Any) };
+                let mut all = Opaque { element: values.next(), ..extent.like(ty) };
+                (all.refinements.range, all.refinements.not_null) = (extent.refinements.range, true);
+                all.into()
+            }
+            (None, Shape::Counted) => Value::list(ListKind::Tuple, values),
+            (None, Shape::Keyed) => {
+                let names = self.list.iter().filter_map(|member| member.index.as_str().cloned());
+                Value::map(MapKind::Object, names.zip(values))
+            }
+        }
+    }
+
+    /// The number of instances.
+    pub(super) fn count(&self) -> Value {
+        self.vague.as_ref().map_or(self.list.len().into(), |extent| {
+            Opaque { refinements: extent.refinements.clone(), ..extent.like(Type::Number) }.into()
+        })
+    }
+}
+
+impl Place<'_> {
+    pub(super) fn members(&self, repetition: &Repetition) -> Result<Members, Fault> {
+        let members = match repetition {
+            Repetition::Single => Members::single(),
+            Repetition::Count(expr) => self.count(expr)?,
+            Repetition::ForEach(expr) => self.for_each(expr)?,
+            Repetition::Enabled(expr) => self.enabled(expr)?,
+        };
+        let all = &mut self.walk.notes.borrow_mut().instances;
+        *all += members.list.len();
+        if *all > MAX_ALL_INSTANCES {
+            let message = format!("the configuration has more than {MAX_ALL_INSTANCES} instances");
+            let kind = if *all - members.list.len() > MAX_ALL_INSTANCES { FaultKind::Upstream } else { FaultKind::Limit(message) };
+            return Err(Fault::new(self.graph()[self.object].span(), kind));
+        }
+        Ok(members)
+    }
+
+    fn count(&self, expr: &Expr) -> Result<Members, Fault> {
+        let value = self.evaluate(expr)?;
+        let is_legacy = self.release().is_legacy();
+        let count = match value.unmarked().0 {
+            Value::Unknown(_) if is_legacy && self.walk.phase == Phase::Validate => Some(1),
+            Value::Unknown(unknown) => {
+                return Ok(self.blocked(Sink::Count, expr.span, &unknown.trace, unknown.refinements.range));
+            }
+            Value::Opaque(opaque) => {
+                let mut extent = Opaque::clone(opaque);
+                // The range of a string is its length.
+                extent.refinements.range = extent.refinements.range.filter(|_| opaque.ty == Type::Number);
+                return Ok(Members::vague(Shape::Counted, &extent, None));
+            }
+            Value::String(text) if is_legacy => text.parse().ok(),
+            other => match convert(other, &Type::Number) {
+                Ok(Value::Number(number)) => number.as_integer(),
+                _ => None,
+            },
+        };
+        match count.map(usize::try_from) {
+            Some(Ok(count)) if count <= MAX_INSTANCES => Ok(Members::counted(count)),
+            Some(Ok(_)) => Err(Fault::new(expr.span, FaultKind::Limit(format!("count is above {MAX_INSTANCES}")))),
+            _ => Err(Fault::invalid(expr.span, "count must be a whole number, 0 or more")),
+        }
+    }
+
+    pub(super) fn for_each(&self, expr: &Expr) -> Result<Members, Fault> {
+        let value = self.evaluate(expr)?;
+        let (collection, is_sensitive) = value.unmarked();
+        let refuse = |message| Err(Fault::invalid(expr.span, message));
+        let blocked = |sink, trace: &Trace| Ok(self.blocked(sink, expr.span, trace, None));
+        let is_set = matches!(collection.ty(), Type::Set(_));
+        if matches!(collection.ty(), Type::List(_) | Type::Tuple(_)) && !matches!(collection, Value::Opaque(_)) {
+            return refuse("for_each must be a map or a set of strings, and this is a list: try toset()");
+        }
+        let list = match collection {
+            Value::Opaque(_) | Value::List(_) if is_set && let Some(trace) = collection.trace() => {
+                let is_untyped = self.walk.phase == Phase::Validate && collection.ty() == Type::set(Type::Any);
+                let is_exact = matches!(collection, Value::List(_));
+                return blocked(if is_untyped && is_exact { Sink::UntypedSet } else { Sink::ForEach }, &trace);
+            }
+            Value::Opaque(opaque) => return Ok(Members::vague(Shape::Keyed, opaque, opaque.element.clone())),
+            _ if is_sensitive || (is_set && collection.contents().sensitive) => {
+                return refuse("for_each cannot be sensitive, since its keys appear in addresses");
+            }
+            Value::Unknown(unknown) => return blocked(Sink::ForEach, &unknown.trace),
+            Value::Map(map) => map.iter().map(|(key, value)| Member::keyed(key, value.clone())).collect(),
+            Value::List(set) => {
+                if let Some(mut extent) = Opaque::derived(collection.ty(), [collection]) {
+                    extent.refinements.range = Some((1.0, set.len() as f64));
+                    return Ok(Members::vague(Shape::Keyed, &extent, None));
+                }
+                let members = set.iter().map(|name| Some(Member::keyed(name.as_str()?, name.clone())));
+                match members.collect() {
+                    Some(members) => members,
+                    None => return refuse("a set for for_each must hold only strings"),
+                }
+            }
+            Value::Resource(resource) => {
+                let extent = Opaque::derived(Type::Any, [&resource.expand()]);
+                let extent = extent.unwrap_or_else(|| Opaque::new(Type::Any, Unseen::Applied));
+                return Ok(Members::vague(Shape::Keyed, &extent, None));
+            }
+            _ => return refuse("for_each must be a map or a set of strings"),
+        };
+        Ok(Members { shape: Shape::Keyed, list, vague: None, blocked_by: None })
+    }
+
+    fn enabled(&self, expr: &Expr) -> Result<Members, Fault> {
+        let value = convert(&self.evaluate(expr)?, &Type::Bool).unwrap_or(Value::Null);
+        Ok(match value.unmarked().0 {
+            Value::Bool(true) => Members::single(),
+            Value::Bool(false) => Members { list: Vec::new(), ..Members::single() },
+            Value::Opaque(opaque) => {
+                Members::vague(Shape::Single, &Opaque { chosen: true, ..opaque.like(Type::Bool) }, None)
+            }
+            Value::Unknown(unknown) => self.blocked(Sink::Enabled, expr.span, &unknown.trace, None),
+            _ => return Err(Fault::invalid(expr.span, "enabled must be true or false")),
+        })
+    }
+
+    /// Notes the obstacle, and gives the members as they will be once it is out of the way.
+    fn blocked(&self, sink: Sink, span: Span, trace: &Trace, range: Option<(f64, f64)>) -> Members {
+        let shape = match sink {
+            Sink::Count => Shape::Counted,
+            Sink::Enabled => Shape::Single,
+            _ => Shape::Keyed,
+        };
+        let is_refused = match self.walk.phase {
+            Phase::Validate => sink == Sink::UntypedSet,
+            // From 0.12 on, refresh leaves such a data source to the plan.
+            Phase::Refresh if !self.release().is_legacy() => self.graph()[self.object].is(crate::address::Mode::Managed),
+            _ => true,
+        };
+        if is_refused {
+            self.obstruct(sink, span, trace.clone(), None);
+        }
+        let doubt = if trace.is_certain() { None } else { trace.routes().into_iter().find_map(|route| route.doubt) };
+        let mut extent = Opaque { chosen: doubt.is_some(), ..Opaque::new(Type::Any, doubt.unwrap_or(Unseen::Applied)) };
+        extent.refinements.range = range;
+        Members { blocked_by: Some(trace.clone()), ..Members::vague(shape, &extent, None) }
+    }
+}
+
+/// The key and value of each element of a collection whose shape we know.
+pub(super) fn pairs(collection: &Value) -> Option<Vec<(Value, Value)>> {
+    match collection {
+        Value::List(list) => {
+            let key = |at: usize, value: &Value| if list.kind == ListKind::Set { value.clone() } else { at.into() };
+            Some(list.iter().enumerate().map(|(at, value)| (key(at, value), value.clone())).collect())
+        }
+        Value::Map(map) => Some(map.iter().map(|(key, value)| (key.clone().into(), value.clone())).collect()),
+        Value::Resource(resource) => pairs(&resource.expand()).or(Some(Vec::new())),
+        _ => None,
+    }
+}

@@ -1,0 +1,97 @@
+//! What the validate walk of 0.11 refuses.
+//!
+//! Where an argument is unknown, a provider checks it as it was written: a list must be in
+//! brackets, and a map must not be.
+
+use super::Place;
+use crate::{
+    config::Resource,
+    eval::{Fault, Scope, Sink},
+    schema::{Presence, Schema, Slot},
+    syntax::{Attribute, Body, Expr, ExprKind, Item},
+    value::{Trace, Type, Unseen, Value},
+};
+
+impl Place<'_> {
+    pub(super) fn check_shapes(&self, resource: &Resource, schema: Option<&Schema>) -> Result<(), Fault> {
+        if !self.release().is_legacy() {
+            return Ok(());
+        }
+        self.check_body(&resource.body, schema);
+        for provisioner in &resource.provisioners {
+            let schema = self.walk.world.catalog.provisioner(&provisioner.kind.text);
+            self.arguments(&provisioner.body, schema.as_deref())?;
+            self.check_body(&provisioner.body, schema.as_deref());
+            for connection in [&resource.connection, &provisioner.connection].into_iter().flatten() {
+                self.arguments(connection, None)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_body(&self, body: &Body, schema: Option<&Schema>) {
+        for item in &body.items {
+            let slot = schema.and_then(|schema| schema.field(&item.name().text));
+            match item {
+                Item::Block(block) => self.check_nested(&block.body, slot),
+                Item::Attribute(attribute) if let ExprKind::Record(inner) = &attribute.value.kind => {
+                    self.check_nested(inner, slot);
+                }
+                Item::Attribute(attribute) => {
+                    let is_last = || body.attribute(&attribute.name.text).is_some_and(|last| last.span == attribute.value.span);
+                    if slot.is_none_or(|slot| !slot.ty.is_primitive()) && is_last() {
+                        self.check_attribute(attribute, slot);
+                    }
+                }
+            }
+        }
+    }
+
+    fn check_nested(&self, body: &Body, slot: Option<&Slot>) {
+        match slot.map(|slot| &slot.nested) {
+            Some(Some(nested)) => self.check_body(body, Some(&nested.schema)),
+            Some(None) => {}
+            None => self.check_body(body, None),
+        }
+    }
+
+    fn check_attribute(&self, Attribute { name, value }: &Attribute, slot: Option<&Slot>) {
+        let name = || name.text.clone();
+        let fields = slot.and_then(|slot| slot.nested.as_ref()).map_or(&[][..], |nested| &nested.schema.fields);
+        let needs_fields = fields.iter().any(|(_, field)| field.presence == Presence::Required);
+        match (&value.kind, slot) {
+            (ExprKind::Template(_), Some(slot)) if slot.ty.is_sequence() && !slot.accepts_scalar => {
+                if let Some((trace, _)) = self.unknown(value) {
+                    let sink = if needs_fields { Sink::Blocks(name()) } else { Sink::List(name()) };
+                    self.obstruct(sink, value.span, trace, None);
+                }
+            }
+            // With no schema, a list is the only thing that we know an argument could take.
+            (ExprKind::Template(_), None) => {
+                if let Some((trace, _)) = self.unknown(value).filter(|(_, ty)| ty.is_sequence()) {
+                    self.obstruct(Sink::List(name()), value.span, trace, Some(Unseen::Provider(self.object)));
+                }
+            }
+            (ExprKind::List(elements), _) => {
+                let is_map = slot.is_some_and(|slot| matches!(slot.ty, Type::Map(_)));
+                for element in elements {
+                    if let ExprKind::Record(inner) = &element.kind {
+                        self.check_nested(inner, slot);
+                    } else if (is_map || needs_fields) && let Some((trace, _)) = self.unknown(element) {
+                        let only = (elements.len() == 1).then_some(element.span);
+                        let sink = if is_map { Sink::BracketedMap(name(), only) } else { Sink::Blocks(name()) };
+                        self.obstruct(sink, value.span, trace, None);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn unknown(&self, expr: &Expr) -> Option<(Trace, Type)> {
+        match self.evaluate(expr) {
+            Ok(Value::Unknown(unknown)) => Some((unknown.trace.clone(), unknown.ty.clone())),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The value of a variable: from the caller, from the user, or its default.
+
+use super::Place;
+use crate::{
+    config::Variable,
+    eval::{Fault, Scope, Sink, legacy, modern},
+    syntax::{Attribute, Expr, ExprKind},
+    value::{Hop, ListKind, MapKind, Opaque, Type, Unseen, Value, convert::convert},
+};
+
+impl Place<'_> {
+    pub(super) fn variable(&self, variable: &Variable, argument: Option<&Attribute>) -> Result<Value, Fault> {
+        let world = self.walk.world;
+        let ty = self.declared_type(variable)?;
+        let given = match world.project.variables.get(&variable.name) {
+            Some(given) if self.module == 0 => given.as_slice(),
+            _ => &[],
+        };
+        let (value, written) = if let Some(supposed) = world.supposed.get(&self.object) {
+            (supposed.clone(), None)
+        } else if let Some(argument) = argument {
+            let value = self.in_caller().evaluate(&argument.value)?;
+            (value.through(Hop { object: self.object, span: argument.value.span }), Some(&argument.value))
+        } else if let Some(strongest) = given.last().or(variable.default.as_ref()) {
+            (self.merged(variable.default.iter().chain(given), strongest)?, Some(strongest))
+        } else {
+            let mut missing = Opaque::new(ty.clone(), Unseen::Variable(variable.name.clone()));
+            // Whoever must pass a value is taken to pass a real one.
+            missing.refinements.not_null = true;
+            (missing.into(), None)
+        };
+        if world.release.is_legacy() {
+            let value = legacy::as_variable(&value);
+            return written.map_or(Ok(value.clone()), |written| self.checked_as_legacy(variable, &ty, value, written));
+        }
+        let value = match (&value, &variable.default) {
+            (Value::Null, Some(default)) if !variable.nullable => self.evaluate(default)?,
+            _ => value,
+        };
+        let converted = convert(&value, &ty).map_err(|cause| {
+            let span = written.map_or(variable.span, |written| written.span);
+            Fault::invalid(span, format!("this does not fit the type of var.{}: {cause}", variable.name))
+        })?;
+        Ok(converted.sensitive_if(variable.sensitive))
+    }
+
+    pub(crate) fn declared_type(&self, variable: &Variable) -> Result<Type, Fault> {
+        if !self.release().is_legacy() {
+            return variable.ty.as_ref().map_or(Ok(Type::Any), |ty| modern::type_constraint(ty, self));
+        }
+        let declared = variable.ty.as_ref().and_then(Expr::as_str).map(smol_str::SmolStr::as_str);
+        Ok(match (declared, variable.default.as_ref().map(|default| &default.kind)) {
+            (Some("list"), _) | (None, Some(ExprKind::List(_))) => Type::list(Type::Any),
+            (Some("map"), _) | (None, Some(ExprKind::Record(_))) => Type::map(Type::Any),
+            _ => Type::String,
+        })
+    }
+
+    /// The strongest value, which in 0.11 keeps the keys of weaker maps.
+    fn merged<'e>(&self, layers: impl Iterator<Item = &'e Expr>, strongest: &Expr) -> Result<Value, Fault> {
+        let value = self.evaluate(strongest)?;
+        if !self.release().is_legacy() || !matches!(value, Value::Map(_)) {
+            return Ok(value);
+        }
+        let mut entries = Vec::new();
+        for layer in layers {
+            if let Value::Map(map) = self.evaluate(layer)? {
+                entries.extend(map.iter().map(|(key, value)| (key.clone(), value.clone())));
+            }
+        }
+        Ok(Value::map(MapKind::Object, entries))
+    }
+
+    /// 0.11 checks only whether it is a string, a list or a map, and lets any unknown pass.
+    fn checked_as_legacy(&self, variable: &Variable, ty: &Type, value: Value, written: &Expr) -> Result<Value, Fault> {
+        let found = match (&value, ty) {
+            (Value::List(list), Type::Map(_)) if matches!(**list, [Value::Map(_)]) => return Ok(list[0].clone()),
+            (Value::List(list), Type::Map(_)) if let [only @ Value::Unknown(unknown)] = &**list => {
+                let element = match &written.kind {
+                    ExprKind::List(elements) => elements.first().map(|element| element.span),
+                    _ => None,
+                };
+                let sink = Sink::BracketedMap(variable.name.clone(), element);
+                self.obstruct(sink, written.span, unknown.trace.clone(), None);
+                return Ok(only.clone());
+            }
+            // HCL1 holds braces as a list of one map.
+            (Value::Map(_), Type::List(_)) if matches!(written.kind, ExprKind::Record(_)) => {
+                return Ok(Value::list(ListKind::Tuple, [value]));
+            }
+            (Value::List(_), Type::String | Type::Map(_)) => "a list",
+            (Value::Map(_), Type::String | Type::List(_)) => "a map",
+            (Value::String(_), Type::List(_) | Type::Map(_)) => "a string",
+            (Value::Opaque(opaque), _) if opaque.ty == Type::Any => {
+                return Ok(Opaque { ty: ty.clone(), ..Opaque::clone(opaque) }.into());
+            }
+            _ => return Ok(value),
+        };
+        let wanted = match ty {
+            Type::List(_) => "a list",
+            Type::Map(_) => "a map",
+            _ => "a string",
+        };
+        Err(Fault::invalid(written.span, format!("var.{} should be {wanted}, but this is {found}", variable.name)))
+    }
+}

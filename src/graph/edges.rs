@@ -1,0 +1,214 @@
+//! The edges of the graph. They are syntactic: a reference counts in a dead branch too.
+
+use super::{Edge, EdgeKind, Graph, Kind, Referent, Undeclared, node};
+use crate::{
+    address::ObjectId,
+    config::{Dependency, ModuleCall, Resource},
+    source::Span,
+    syntax::{Block, Body, Expr, ExprKind, Item, Name, Reference, Step, StepKind},
+};
+
+impl Graph<'_> {
+    pub(super) fn add_edges(&mut self) {
+        let mut found = Found::default();
+        for object in self.ids() {
+            Collector { graph: self, object, module: self[object].module, iterators: Vec::new(), found: &mut found }
+                .collect();
+        }
+        self.undeclared = found.undeclared;
+        self.dependencies.reserve_edges(found.edges.len());
+        // petgraph lists a node's edges from the last added, and we want them as written.
+        for (from, to, edge) in found.edges.into_iter().rev() {
+            self.dependencies.add_edge(node(from), node(to), edge);
+        }
+        self.order_providers();
+    }
+}
+
+#[derive(Default)]
+struct Found {
+    edges: Vec<(ObjectId, ObjectId, Edge)>,
+    undeclared: Vec<(ObjectId, Span, Undeclared)>,
+}
+
+struct Collector<'a, 'p> {
+    graph: &'a Graph<'p>,
+    object: ObjectId,
+    /// Where its references are resolved.
+    module: usize,
+    /// Those of the enclosing `dynamic` blocks.
+    iterators: Vec<&'p str>,
+    found: &'a mut Found,
+}
+
+impl<'p> Collector<'_, 'p> {
+    fn collect(&mut self) {
+        let object = self.graph[self.object];
+        let call = self.graph.call_of(object.module);
+        if let Some(call) = call {
+            self.edge(call, EdgeKind::Structure, object.span());
+        }
+        match object.kind {
+            Kind::Variable(_, argument) => {
+                if let (Some(argument), Some(call)) = (argument, call) {
+                    self.module = self.graph[call].module;
+                    self.expr(&argument.value, EdgeKind::Reference);
+                }
+            }
+            Kind::Local(local) => self.expr(&local.value, EdgeKind::Reference),
+            Kind::Output(output) => {
+                self.exprs([&output.value].into_iter().chain(&output.conditions));
+                self.depends_on(&output.depends_on);
+            }
+            Kind::Resource(resource) => self.resource(resource),
+            Kind::Provider(provider) => {
+                self.exprs(&provider.for_each);
+                self.body(&provider.body, EdgeKind::Reference);
+            }
+            Kind::Call(call, child) => self.call(call, child),
+            Kind::WholeModule(_) => self.whole_module(ObjectId(self.object.0 - 1)),
+            Kind::Import(import) => {
+                self.exprs([&import.id].into_iter().chain(&import.for_each));
+                if let Some(resource) = self.graph.import_target(self.module, &import.to.reference) {
+                    let edge = Edge { kind: EdgeKind::Structure, span: import.span };
+                    self.found.edges.push((resource, self.object, edge));
+                }
+            }
+        }
+    }
+
+    fn resource(&mut self, resource: &'p Resource) {
+        self.exprs(resource.repetition.expr());
+        self.body(&resource.body, EdgeKind::Reference);
+        self.exprs(resource.lifecycle.conditions.iter().chain(&resource.lifecycle.replace_triggered_by));
+        self.depends_on(&resource.depends_on);
+        let release = self.graph.project.release;
+        let kind = |on_destroy| if on_destroy { EdgeKind::Destroy } else { EdgeKind::Reference };
+        for provisioner in &resource.provisioners {
+            for body in [&provisioner.body].into_iter().chain(&provisioner.connection) {
+                self.body(body, kind(provisioner.on_destroy));
+            }
+        }
+        if let Some(connection) = &resource.connection {
+            let only_on_destroy = resource.provisioners.iter().all(|provisioner| provisioner.on_destroy);
+            if !(release.is_legacy() && resource.provisioners.is_empty()) {
+                self.body(connection, kind(only_on_destroy));
+            }
+        }
+        if let Some(provider) = self.graph.provider_for(self.module, &resource.provider) {
+            self.edge(provider, EdgeKind::Provider, resource.span);
+        }
+    }
+
+    fn call(&mut self, call: &'p ModuleCall, child: Option<usize>) {
+        self.exprs(call.repetition.expr());
+        self.depends_on(&call.depends_on);
+        if child.is_none() {
+            for argument in &call.arguments {
+                self.expr(&argument.value, EdgeKind::Presumed);
+            }
+        }
+    }
+
+    fn whole_module(&mut self, call: ObjectId) {
+        let span = self.graph[call].span();
+        self.edge(call, EdgeKind::Structure, span);
+        let is_legacy = self.graph.project.release.is_legacy();
+        for inner in self.graph.child_of(call).into_iter().flat_map(|child| self.graph.objects_of(child)) {
+            let is_passive = matches!(self.graph[inner].kind, Kind::Variable(..) | Kind::Provider(_));
+            if !(is_legacy && is_passive) {
+                self.edge(inner, EdgeKind::Structure, span);
+            }
+        }
+    }
+
+    fn depends_on(&mut self, dependencies: &'p [Dependency]) {
+        for dependency in dependencies {
+            self.reference(&dependency.reference, dependency.span, EdgeKind::DependsOn);
+        }
+    }
+
+    fn body(&mut self, body: &'p Body, kind: EdgeKind) {
+        for item in &body.items {
+            self.key(item.name(), kind);
+            match item {
+                Item::Attribute(attribute) => self.expr(&attribute.value, kind),
+                Item::Block(block) if block.kind.text == "dynamic" && !self.graph.project.release.is_legacy() => {
+                    self.dynamic(block, kind);
+                }
+                Item::Block(block) => self.body(&block.body, kind),
+            }
+        }
+    }
+
+    fn dynamic(&mut self, block: &'p Block, kind: EdgeKind) {
+        let outer = self.iterators.len();
+        if let Some(collection) = block.body.attribute("for_each") {
+            self.expr(collection, kind);
+        }
+        self.iterators.extend(block.iterator());
+        for content in block.body.blocks("content") {
+            self.body(&content.body, kind);
+        }
+        self.iterators.truncate(outer);
+    }
+
+    fn exprs(&mut self, exprs: impl IntoIterator<Item = &'p Expr>) {
+        for expr in exprs {
+            self.expr(expr, EdgeKind::Reference);
+        }
+    }
+
+    fn expr(&mut self, expr: &'p Expr, kind: EdgeKind) {
+        match &expr.kind {
+            ExprKind::Record(body) => self.body(body, kind),
+            ExprKind::List(elements) => elements.iter().for_each(|element| self.expr(element, kind)),
+            _ => expr.visit_references(&mut |reference, span| self.reference(reference, span, kind)),
+        }
+    }
+
+    fn key(&mut self, name: &Name, kind: EdgeKind) {
+        if self.graph.project.release.is_legacy()
+            && let Some(template) = name.legacy_template()
+        {
+            template.visit_references(&mut |reference, span| self.reference(reference, span, kind));
+        }
+    }
+
+    fn reference(&mut self, reference: &Reference, span: Span, kind: EdgeKind) {
+        if self.iterators.contains(&reference.root.as_str()) {
+            return;
+        }
+        let release = self.graph.project.release;
+        match self.graph.resolve(self.module, reference) {
+            Ok((Referent::Resource(resource), [Step { kind: StepKind::Position(1..), .. }, _, ..]))
+                if release.is_legacy() && kind == EdgeKind::Reference =>
+            {
+                self.edge(resource, EdgeKind::Racing, span);
+            }
+            Ok((Referent::Value(object) | Referent::Resource(object) | Referent::Output { output: object, .. }, _)) => {
+                self.edge(object, kind, span);
+            }
+            Ok((Referent::Module(call), _)) => match self.graph.child_of(call) {
+                Some(child) if kind != EdgeKind::DependsOn && !release.module_reference_waits_for_all() => {
+                    self.edge(call, kind, span);
+                    for output in self.graph.objects_of(child).filter(|&it| self.graph[it].is_output()) {
+                        self.edge(output, kind, span);
+                    }
+                }
+                _ => self.edge(Graph::whole_of(call), kind, span),
+            },
+            Ok((Referent::Builtin(..) | Referent::OwnInstance, _)) => {}
+            // 0.11 notices these only where it evaluates them.
+            Err(undeclared) if release.is_legacy() && matches!(undeclared.noun, "local value" | "name") => {}
+            Err(undeclared) => self.found.undeclared.push((self.object, span, undeclared)),
+        }
+    }
+
+    fn edge(&mut self, to: ObjectId, kind: EdgeKind, span: Span) {
+        // A resource may name its own instances, in a provisioner above all.
+        if to != self.object || self.graph[to].resource().is_none() {
+            self.found.edges.push((self.object, to, Edge { kind, span }));
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Which provider block serves a resource.
+
+use super::{Edge, EdgeKind, Graph, Kind, node};
+use crate::address::{ObjectId, ProviderName};
+
+impl Graph<'_> {
+    /// `None` where the provider has no block, and so depends on nothing.
+    pub(super) fn provider_for(&self, module: usize, name: &ProviderName) -> Option<ObjectId> {
+        let own = self.find_provider(module, name);
+        let is_configured = |block: &ObjectId| matches!(self[*block].kind, Kind::Provider(it) if !it.body.items.is_empty());
+        let Some(call) = self.call_of(module).filter(|_| !own.as_ref().is_some_and(is_configured)) else {
+            return own;
+        };
+        let Kind::Call(config, _) = self[call].kind else { return own };
+        let passed = config.providers.iter().flatten().find(|(inner, _)| inner == name);
+        let is_legacy = self.project.release.is_legacy();
+        match passed {
+            Some((_, outer)) => self.provider_for(self[call].module, outer),
+            None if is_legacy && own.is_some() => own,
+            None => self.provider_for(self[call].module, name),
+        }
+    }
+
+    /// In 0.11 a module's own provider block waits for the root's of the same name, if that is used.
+    pub(super) fn order_providers(&mut self) {
+        if !self.project.release.is_legacy() {
+            return;
+        }
+        for object in self.ids().filter(|&object| self[object].module != 0).collect::<Vec<_>>() {
+            if let Kind::Provider(provider) = self[object].kind
+                && let Some(root) = self.find_provider(0, &provider.name)
+                && self.users(root).next().is_some()
+            {
+                let edge = Edge { kind: EdgeKind::Structure, span: provider.span };
+                self.dependencies.add_edge(node(object), node(root), edge);
+            }
+        }
+    }
+
+    pub(crate) fn users(&self, provider: ObjectId) -> impl Iterator<Item = ObjectId> {
+        self.dependents(provider).filter(|(_, edge)| edge.kind == EdgeKind::Provider).map(|(user, _)| user)
+    }
+}

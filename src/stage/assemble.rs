@@ -1,0 +1,181 @@
+//! One stage: its causes, and what the release needs beside them.
+
+use itertools::Itertools;
+
+use super::{
+    Impasse, Purpose, Stage, Target,
+    rounds::Planner,
+    target::{Aim, aim_at},
+};
+use crate::{
+    address::{Mode, ObjectId},
+    eval::{PartialOutput, Phase, Progress, Run, Walk, partial_outputs},
+    graph::{EdgeKind, Graph, Kind, Objects},
+    value::Reason,
+};
+
+pub(super) struct Assembly<'a, 'w> {
+    pub(super) planner: &'a Planner<'a, 'w>,
+    pub(super) progress: &'a Progress,
+    /// What the stage may not hold.
+    pub(super) blocked: &'a Objects,
+    pub(super) is_first: bool,
+    pub(super) required: bool,
+}
+
+pub(super) enum Refusal {
+    /// These are blocked in the stage itself.
+    Blocked(Vec<ObjectId>),
+    Impasse(Box<Impasse>),
+}
+
+impl<'w> Assembly<'_, 'w> {
+    /// Adds to `aims` until the stage passes, and gives it with the progress after it.
+    pub(super) fn assemble(&self, mut aims: Vec<Aim>) -> Result<(Stage, Progress), Refusal> {
+        let (world, graph) = (self.planner.world, self.graph());
+        aims.extend(self.moves()?);
+        loop {
+            let nodes = aims.iter().map(|aim| aim.node).collect_vec();
+            let kept = graph.pulled_in(nodes.iter().copied());
+            let run = Run::new(world, self.planner.first.validate.as_ref(), self.progress, &nodes, self.visited(&kept));
+            let changed = self.changed(&nodes, |resource| run.plan.has_change(resource));
+            let outputs = partial_outputs(world, self.progress, &nodes, &changed);
+            let wanted = (self.unread(&run, &kept).into_iter().map(|source| (source, Purpose::Read)))
+                .chain(self.raced(&kept).map(|resource| (resource, Purpose::Race)))
+                .chain(outputs.iter().filter_map(|output| self.for_output(output, &kept)))
+                .chain(self.filler(&run, &kept).map(|resource| (resource, Purpose::FillState)));
+            let added = wanted
+                .unique_by(|(object, _)| *object)
+                .filter(|(object, _)| !nodes.contains(object))
+                .filter_map(|(object, purpose)| aim_at(self.walk_of(&run, &kept, object), object, purpose, self.blocked))
+                .filter(|aim| !nodes.contains(&aim.node))
+                .collect_vec();
+            if !added.is_empty() {
+                aims.extend(added);
+                continue;
+            }
+            let in_stage = run.obstacles().filter(|it| kept.contains(it.object) && self.planner.stands(it));
+            let refused = in_stage.filter(|it| it.is_certain()).map(|it| it.object).collect_vec();
+            if !refused.is_empty() {
+                return Err(Refusal::Blocked(refused));
+            }
+            if let Some(output) = outputs.iter().find(|output| output.phase != Phase::Apply && self.required) {
+                return Err(Refusal::Impasse(Box::new(Impasse::Output(output.clone()))));
+            }
+            let failing_output = outputs.first().map(|failure| graph.address(failure.output));
+            let after = self.progress_after(&run, &aims, &kept, &changed);
+            let stage = Stage { targets: self.targets(&run, aims), required: self.required, failing_output };
+            return Ok((stage, after));
+        }
+    }
+
+    fn graph(&self) -> &'w Graph<'w> {
+        self.planner.world.graph
+    }
+
+    /// Only where refresh picks what it reads can a stage know less than a plain run does.
+    fn visited(&self, kept: &Objects) -> Vec<ObjectId> {
+        let may_differ = self.planner.world.release.reads_data_only_at_refresh();
+        let is_call = |object: ObjectId| matches!(self.graph()[object].kind, Kind::Call(..));
+        kept.iter().filter(|&object| may_differ || is_call(object)).collect()
+    }
+
+    /// A walk that knows the instances of the module that holds `object`.
+    fn walk_of<'a>(&'a self, run: &'a Run<'w>, kept: &Objects, object: ObjectId) -> &'a Walk<'w> {
+        let call = self.graph().call_of(self.graph()[object].module);
+        if call.is_none_or(|call| kept.contains(call)) { &run.plan } else { &self.planner.first.run.plan }
+    }
+
+    fn moves(&self) -> Result<Vec<Aim>, Refusal> {
+        let mut aims = Vec::new();
+        for pending in self.planner.world.moves.iter().filter(|_| self.is_first) {
+            if pending.objects.iter().any(|&object| self.blocked.contains(object)) {
+                return Err(Refusal::Impasse(Box::new(Impasse::Move(pending.clone()))));
+            }
+            let addresses = vec![pending.from.clone(), pending.to.clone()];
+            let aim = |&object| Aim { object, node: object, addresses: addresses.clone(), purpose: Purpose::Move };
+            aims.extend(pending.objects.iter().map(aim));
+        }
+        Ok(aims)
+    }
+
+    /// The data sources that a sink in the stage needs, and that its refresh passes over.
+    fn unread(&self, run: &Run, kept: &Objects) -> Vec<ObjectId> {
+        let routes = run.obstacles().filter(|it| kept.contains(it.object)).flat_map(|it| it.trace.routes());
+        let unread = routes.filter(|route| route.cause.reason() == Some(&Reason::Untargeted));
+        unread.filter_map(|route| route.cause.object()).collect()
+    }
+
+    fn raced(&self, kept: &Objects) -> impl Iterator<Item = ObjectId> {
+        let edges = kept.iter().flat_map(|object| self.graph().dependencies(object));
+        let raced = edges.filter(|(_, edge)| edge.kind == EdgeKind::Racing).map(|(resource, _)| resource);
+        raced.filter(|&resource| !kept.contains(resource) && !self.progress.applied.contains(resource))
+    }
+
+    /// What an output lacks. A variable cannot be named, but a resource that reads it can.
+    fn for_output(&self, failure: &PartialOutput, kept: &Objects) -> Option<(ObjectId, Purpose)> {
+        let graph = self.graph();
+        let is_resource = |object: ObjectId| graph[object].resource().is_some();
+        let resource = if is_resource(failure.lacks) {
+            failure.lacks
+        } else {
+            let is_visited = |reader: ObjectId| failure.phase != Phase::Refresh || graph[reader].is(Mode::Data);
+            let mut readers = graph.descendants([failure.lacks]).iter();
+            readers.find(|&it| is_resource(it) && is_visited(it) && !kept.contains(it) && !self.blocked.contains(it))?
+        };
+        Some((resource, Purpose::Output(graph.address(failure.output))))
+    }
+
+    /// Something to put in the state, where the stage would leave it empty. A data source is best.
+    fn filler(&self, run: &Run, kept: &Objects) -> Option<ObjectId> {
+        let (graph, plain) = (self.graph(), &self.planner.first.run.plan);
+        if !self.planner.world.release.is_legacy() || self.has_state_after(run, kept) {
+            return None;
+        }
+        let candidates = graph.order().iter().copied().filter(|&it| plain.has_instances(it) && !self.blocked.contains(it));
+        candidates.min_by_key(|&candidate| !graph[candidate].is(Mode::Data))
+    }
+
+    fn has_state_after(&self, run: &Run, kept: &Objects) -> bool {
+        let graph = self.graph();
+        self.progress.has_state
+            || !self.planner.world.release.is_legacy()
+            || kept.iter().any(|object| run.plan.has_instances(object) || graph.is_uninstalled(object))
+    }
+
+    /// What the apply holds. In 0.11 a resource with no change is not there, and cuts the path.
+    fn changed(&self, targets: &[ObjectId], has_change: impl Fn(ObjectId) -> bool) -> Objects {
+        let graph = self.graph();
+        let is_legacy = self.planner.world.release.is_legacy();
+        let is_present = |object: ObjectId| !is_legacy || graph[object].resource().is_none() || has_change(object);
+        let starts = targets.iter().copied().filter(|&target| is_present(target));
+        graph.ancestors(starts, |next, kind| kind.pulls() && is_present(next))
+    }
+
+    fn progress_after(&self, run: &Run, aims: &[Aim], kept: &Objects, changed: &Objects) -> Progress {
+        let graph = self.graph();
+        let mut applied = self.progress.applied.clone();
+        // Reading one output of a module that we cannot see applies only a part of it.
+        applied.extend(changed.iter().filter(|&object| !graph.is_uninstalled(object)));
+        applied.extend(kept.iter().filter(|&object| graph[object].is(Mode::Data)));
+        applied.extend(aims.iter().map(|aim| aim.object));
+        Progress { applied, has_state: self.has_state_after(run, kept) }
+    }
+
+    /// Drops each cause that another target is sure to pull in.
+    fn targets(&self, run: &Run, aims: Vec<Aim>) -> Vec<Target> {
+        let graph = self.graph();
+        let is_legacy = self.planner.world.release.is_legacy();
+        let surely_changes = |resource| run.plan.surely_changes(resource);
+        let holders = aims.iter().filter(|aim| !is_legacy || surely_changes(aim.node));
+        let held = holders.flat_map(|aim| graph.dependencies(aim.node)).filter(|(_, edge)| edge.kind.pulls());
+        let pulled_in = self.changed(&held.map(|(object, _)| object).collect_vec(), surely_changes);
+        let is_spare = |aim: &Aim| {
+            matches!(aim.purpose, Purpose::Cause(_)) && graph[aim.node].is(Mode::Managed) && pulled_in.contains(aim.node)
+        };
+        let targets = aims.into_iter().filter(|aim| !is_spare(aim)).flat_map(|Aim { addresses, purpose, .. }| {
+            addresses.into_iter().map(move |address| Target { address, purpose: purpose.clone() })
+        });
+        targets.unique_by(|target| target.address.clone()).collect()
+    }
+}

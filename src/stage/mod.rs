@@ -1,0 +1,85 @@
+//! The planner: the fewest `-target` stages that get a configuration through.
+//!
+//! Each round evaluates, targets the causes that nothing blocked lies above, takes what that pulls
+//! in as applied, and evaluates again.
+
+mod assemble;
+mod need;
+mod rounds;
+mod target;
+
+use itertools::Itertools;
+use rounds::Planner;
+pub(crate) use target::{Purpose, Target};
+
+use crate::{
+    address::ObjectId,
+    eval::{Obstacle, PartialOutput, PendingMove, Progress, Run, Walk, World},
+    value::Route,
+};
+
+/// The walks of a plain apply on the state that we were given.
+pub(crate) struct FirstRun<'w> {
+    pub(crate) validate: Option<Walk<'w>>,
+    pub(crate) run: Run<'w>,
+}
+
+impl<'w> FirstRun<'w> {
+    pub(crate) fn new(world: &'w World<'w>) -> Self {
+        let validate = Run::validate(world);
+        let run = Run::new(world, validate.as_ref(), &Progress::new(world), &[], world.graph.ids());
+        Self { validate, run }
+    }
+
+    /// What validate refuses, no stage cures.
+    pub(crate) fn refused(&self) -> &[Obstacle] {
+        self.validate.as_ref().map_or(&[], |walk| &walk.obstacles)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Schedule {
+    /// What is blocked in any round. Each place stands once, as certain if it ever is.
+    pub(crate) obstacles: Vec<Obstacle>,
+    /// Without the plain apply that ends them. They assume that the mechanical edits are made.
+    pub(crate) stages: Vec<Stage>,
+    pub(crate) impasses: Vec<Impasse>,
+    /// A cause that no target can name yet, since we do not know the keys of its module.
+    pub(crate) unnamed: Option<ObjectId>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Stage {
+    pub(crate) targets: Vec<Target>,
+    /// False where only a warning or a collapsed list asks for it.
+    pub(crate) required: bool,
+    /// An output that fails in this stage whatever it targets, although its changes are made.
+    pub(crate) failing_output: Option<String>,
+}
+
+/// Why no stages get a blocked object through.
+#[derive(Clone, Debug)]
+pub(crate) enum Impasse {
+    /// The cause is unknown in every plan.
+    Lasting { blocked: ObjectId, route: Route },
+    /// Each stage would evaluate an output that reads something blocked.
+    Output(PartialOutput),
+    /// Each stage would have to hold a move, and with it something blocked.
+    Move(PendingMove),
+    /// It is still blocked when each cause that can go first has been applied.
+    Stuck(ObjectId),
+}
+
+pub(crate) fn plan<'w>(world: &'w World<'w>, first: &FirstRun<'w>) -> Schedule {
+    let needs_edit = first.refused().iter().any(Obstacle::is_certain);
+    let planner = Planner::new(world, first, needs_edit);
+    let mut schedule = planner.shortest();
+    if needs_edit && schedule.stages.is_empty() && schedule.impasses.is_empty() {
+        schedule.stages.extend(planner.causes_first());
+    }
+    let all = first.refused().iter().cloned().chain(schedule.obstacles);
+    let certain_first = all.sorted_by_key(|obstacle| !obstacle.is_certain());
+    schedule.obstacles =
+        certain_first.unique_by(|it| (it.object, it.span, std::mem::discriminant(&it.sink))).collect();
+    schedule
+}

@@ -1,0 +1,95 @@
+//! What the obstacles of one round ask for.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use smol_str::SmolStr;
+
+use super::Impasse;
+use crate::{
+    address::ObjectId,
+    eval::{Obstacle, Phase, Progress},
+    graph::{Graph, Objects},
+    value::{Cause, Route},
+};
+
+#[derive(Default)]
+pub(super) struct Needs {
+    /// Each cause that an apply would make known.
+    pub(super) causes: BTreeMap<ObjectId, Need>,
+    /// What no stage may hold in this round: the blocked objects and all below them.
+    pub(super) blocked: Objects,
+    /// The same, if nothing that is in doubt turns out to be blocked.
+    pub(super) surely_blocked: Objects,
+    pub(super) impasses: Vec<Impasse>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Need {
+    pub(super) attributes: Vec<SmolStr>,
+    /// The objects that wait for it.
+    pub(super) readers: Vec<ObjectId>,
+    pub(super) is_certain: bool,
+}
+
+impl Needs {
+    pub(super) fn new(graph: &Graph, progress: &Progress, obstacles: &[&Obstacle]) -> Self {
+        let mut needs = Self::default();
+        let (mut blocked, mut surely_blocked) = (Vec::new(), Vec::new());
+        for obstacle in obstacles {
+            let (lasting, passing): (Vec<Route>, Vec<Route>) =
+                obstacle.trace.routes().into_iter().partition(|route| route.cause.is_lasting());
+            let is_certain = |route: &Route| obstacle.doubt.is_none() && route.doubt.is_none();
+            let mut can_be_cured = false;
+            if let Some(route) = lasting.into_iter().find(is_certain) {
+                needs.impasses.push(Impasse::Lasting { blocked: obstacle.object, route });
+            } else {
+                for route in &passing {
+                    can_be_cured |= needs.add(route, obstacle.object, is_certain(route), progress);
+                }
+            }
+            // A first stage refreshes only the data sources that it names, so it may get past this.
+            let spares_stages = obstacle.phase == Phase::Refresh && !progress.has_state;
+            if !spares_stages && (can_be_cured || obstacle.is_certain()) {
+                blocked.push(obstacle.object);
+                surely_blocked.extend(obstacle.is_certain().then_some(obstacle.object));
+            }
+        }
+        for need in needs.causes.values_mut() {
+            need.attributes = need.attributes.drain(..).filter(|name| !name.is_empty()).unique().collect();
+        }
+        Self { blocked: graph.descendants(blocked), surely_blocked: graph.descendants(surely_blocked), ..needs }
+    }
+
+    /// Says whether the cause is still to be applied.
+    fn add(&mut self, route: &Route, reader: ObjectId, is_certain: bool, progress: &Progress) -> bool {
+        let Cause::Attribute { object, name, .. } = &route.cause else { return false };
+        if progress.applied.contains(*object) {
+            return false;
+        }
+        let need = self.causes.entry(*object).or_default();
+        need.attributes.push(name.clone());
+        need.readers.push(reader);
+        need.is_certain |= is_certain;
+        true
+    }
+
+    /// The causes that this round's stage should apply.
+    ///
+    /// Where only a warning holds a certain cause back, the warning's causes go alone, so that
+    /// their stage stays optional and the required ones are not split.
+    pub(super) fn ready(&self, graph: &Graph) -> Vec<ObjectId> {
+        let is_held_back = |(&cause, need): (&ObjectId, &Need)| {
+            (need.is_certain && self.blocked.contains(cause) && !self.surely_blocked.contains(cause))
+                .then_some(cause)
+        };
+        let above = graph.ancestors(self.causes.iter().filter_map(is_held_back), |_, _| true);
+        let free = self.causes.iter().filter(|(cause, _)| !self.blocked.contains(**cause));
+        let in_the_way = free.clone().filter(|(_, need)| need.readers.iter().any(|&it| above.contains(it)));
+        let in_the_way: Vec<_> = in_the_way.collect();
+        if !in_the_way.is_empty() && in_the_way.iter().all(|(_, need)| !need.is_certain) {
+            return in_the_way.into_iter().map(|(cause, _)| *cause).collect();
+        }
+        free.map(|(cause, _)| *cause).collect()
+    }
+}

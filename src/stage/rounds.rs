@@ -1,0 +1,157 @@
+//! The rounds of evaluating and staging, until nothing is blocked.
+
+use std::collections::BTreeMap;
+
+use super::{
+    FirstRun, Impasse, Purpose, Schedule, Stage,
+    assemble::{Assembly, Refusal},
+    need::{Need, Needs},
+    target::{Aim, aim_at},
+};
+use crate::{
+    address::{Mode, ObjectId},
+    eval::{Obstacle, Progress, Run, World},
+    graph::Objects,
+};
+
+pub(super) struct Planner<'a, 'w> {
+    pub(super) world: &'w World<'w>,
+    pub(super) first: &'a FirstRun<'w>,
+    /// `fix` runs before the stages, so what it clears needs none.
+    assumes_fix: bool,
+    /// What a later round may find blocked.
+    pub(super) watched: Objects,
+}
+
+type Causes = BTreeMap<ObjectId, Need>;
+
+impl<'a, 'w> Planner<'a, 'w> {
+    pub(super) fn new(world: &'w World<'w>, first: &'a FirstRun<'w>, assumes_fix: bool) -> Self {
+        let at_risk = world.graph.ids().filter(|&object| world.may_be_blocked(object));
+        let watched = at_risk.chain(first.run.obstacles().map(|obstacle| obstacle.object)).collect();
+        Self { world, first, assumes_fix, watched }
+    }
+
+    pub(super) fn stands(&self, obstacle: &Obstacle) -> bool {
+        !(self.assumes_fix && obstacle.sink.is_mechanical() && self.world.is_editable(obstacle.object))
+    }
+
+    /// A cause may come to light only in a later round, although it could have gone earlier.
+    pub(super) fn shortest(&self) -> Schedule {
+        let mut early = Causes::new();
+        let (mut best, mut late) = self.rounds(&early);
+        while !late.is_empty() && best.impasses.is_empty() {
+            early.append(&mut late);
+            let (other, still_late) = self.rounds(&early);
+            let length = |it: &Schedule| (it.stages.iter().filter(|it| it.required).count(), it.stages.len());
+            if !other.impasses.is_empty() || other.unnamed != best.unnamed || length(&other) >= length(&best) {
+                break;
+            }
+            best.stages = other.stages;
+            late = still_late;
+        }
+        best
+    }
+
+    /// Also gives the causes that were found later than they could have been applied.
+    fn rounds(&self, early: &Causes) -> (Schedule, Causes) {
+        let graph = self.world.graph;
+        let (mut schedule, mut late) = (Schedule::default(), Causes::new());
+        let mut progress = Progress::new(self.world);
+        let mut later_run: Option<Run> = None;
+        let mut blocked_before: Option<Objects> = None;
+        loop {
+            let run = later_run.as_ref().unwrap_or(&self.first.run);
+            schedule.obstacles.extend(run.obstacles().cloned());
+            let obstacles: Vec<&Obstacle> = run.obstacles().filter(|it| self.stands(it)).collect();
+            let mut needs = Needs::new(graph, &progress, &obstacles);
+            schedule.impasses.append(&mut needs.impasses);
+            if !needs.causes.is_empty() {
+                for (cause, need) in early.iter().filter(|(cause, _)| !progress.applied.contains(**cause)) {
+                    needs.causes.entry(*cause).or_insert_with(|| need.clone());
+                }
+            }
+            let mut aims = Vec::new();
+            for cause in needs.ready(graph) {
+                let need = &needs.causes[&cause];
+                match aim_at(&run.plan, cause, Purpose::Cause(need.attributes.clone()), &needs.blocked) {
+                    Some(aim) => aims.push(aim),
+                    None if need.is_certain => schedule.unnamed = Some(cause),
+                    None => {}
+                }
+                if blocked_before.as_ref().is_some_and(|it| !it.contains(cause)) && !early.contains_key(&cause) {
+                    late.insert(cause, need.clone());
+                }
+            }
+            let is_first = schedule.stages.is_empty();
+            match self.stage(aims, &needs, &mut progress, is_first) {
+                Ok(stage) => schedule.stages.push(stage),
+                Err(refusal) => {
+                    let certain = obstacles.iter().filter(|obstacle| obstacle.is_certain());
+                    let stuck: Vec<Impasse> = certain.map(|obstacle| Impasse::Stuck(obstacle.object)).collect();
+                    match refusal {
+                        Refusal::Impasse(impasse) if !stuck.is_empty() => schedule.impasses.push(*impasse),
+                        _ if schedule.impasses.is_empty() && schedule.unnamed.is_none() => schedule.impasses = stuck,
+                        _ => {}
+                    }
+                    return (schedule, late);
+                }
+            }
+            (schedule.unnamed, blocked_before) = (None, Some(needs.blocked));
+            let validate = self.first.validate.as_ref();
+            later_run = Some(Run::new(self.world, validate, &progress, &[], self.watched.iter()));
+        }
+    }
+
+    /// Makes a stage of as many of `aims` as can go now, and takes it as applied.
+    fn stage(
+        &self,
+        mut aims: Vec<Aim>,
+        needs: &Needs,
+        progress: &mut Progress,
+        is_first: bool,
+    ) -> Result<Stage, Refusal> {
+        let is_certain = |object| needs.causes.get(&object).is_some_and(|need| need.is_certain);
+        while !aims.is_empty() {
+            let required = aims.iter().any(|aim| is_certain(aim.object));
+            let assembly = Assembly { planner: self, progress, blocked: &needs.blocked, is_first, required };
+            match assembly.assemble(aims.clone()) {
+                Ok((stage, after)) => {
+                    let required = after.applied.iter().any(is_certain);
+                    *progress = after;
+                    return Ok(Stage { required, ..stage });
+                }
+                Err(Refusal::Blocked(objects)) => {
+                    let below = self.world.graph.descendants(objects);
+                    let before = aims.len();
+                    aims.retain(|aim| !below.contains(aim.node));
+                    if aims.len() == before {
+                        break;
+                    }
+                }
+                Err(impasse) => return Err(impasse),
+            }
+        }
+        Err(Refusal::Blocked(Vec::new()))
+    }
+
+    /// The order that people expect for a collapsed list, where it works with nothing added.
+    pub(super) fn causes_first(&self) -> Option<Stage> {
+        let (graph, plan) = (self.world.graph, &self.first.run.plan);
+        let progress = Progress::new(self.world);
+        let refused: Vec<&Obstacle> = self.first.refused().iter().filter(|it| it.is_certain()).collect();
+        let below = graph.descendants(refused.iter().map(|obstacle| obstacle.object));
+        let causes = Needs::new(graph, &progress, &refused).causes.into_iter();
+        let aims: Vec<Aim> = causes
+            .filter(|&(cause, _)| graph[cause].is(Mode::Managed) && plan.has_change(cause) && !below.contains(cause))
+            .filter_map(|(cause, need)| aim_at(plan, cause, Purpose::Cause(need.attributes), &below))
+            .collect();
+        if aims.is_empty() {
+            return None;
+        }
+        let assembly = Assembly { planner: self, progress: &progress, blocked: &below, is_first: true, required: false };
+        let (stage, _) = assembly.assemble(aims).ok()?;
+        let is_plain = stage.targets.iter().all(|target| matches!(target.purpose, Purpose::Cause(_)));
+        (is_plain && stage.failing_output.is_none()).then_some(stage)
+    }
+}

@@ -1,0 +1,37 @@
+//! Looking things up in a tree.
+
+use super::{Block, Body, Expr, ExprKind, Item, Step, StepKind};
+
+impl Body {
+    /// The value of an attribute. Of repeats, 0.11 takes the last.
+    pub(crate) fn attribute(&self, name: &str) -> Option<&Expr> {
+        self.items.iter().rev().find_map(|item| match item {
+            Item::Attribute(attribute) if attribute.name.text == name => Some(&attribute.value),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn blocks(&self, kind: &str) -> impl Iterator<Item = &Block> {
+        self.items.iter().filter_map(move |item| match item {
+            Item::Block(block) if block.kind.text == kind => Some(block),
+            _ => None,
+        })
+    }
+}
+
+impl Block {
+    /// The name that a `dynamic` block gives to its current element.
+    pub(crate) fn iterator(&self) -> Option<&str> {
+        match self.body.attribute("iterator").map(|iterator| &iterator.kind) {
+            Some(ExprKind::Reference(reference)) => Some(&reference.root),
+            Some(ExprKind::String(name)) => Some(name),
+            _ => self.labels.first().map(|label| label.text.as_str()),
+        }
+    }
+}
+
+impl Step {
+    pub(crate) fn is_index(&self) -> bool {
+        matches!(self.kind, StepKind::Index(_))
+    }
+}
