@@ -7,6 +7,7 @@ mod eval;
 mod graph;
 mod load;
 mod release;
+mod rules;
 mod schema;
 mod source;
 mod stage;

@@ -114,6 +114,13 @@ pub(crate) struct Origin {
     pub(crate) path: Vec<Label>,
 }
 
+impl Origin {
+    /// The address with its attribute: `aws_vpc.main.id`.
+    pub(crate) fn subject(&self) -> String {
+        self.attribute.as_ref().map_or_else(|| self.address.clone(), |name| format!("{}.{name}", self.address))
+    }
+}
+
 /// The candidate that `name` is most likely a slip for.
 pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let is_close = |candidate: &str, distance: usize| {

@@ -38,6 +38,9 @@ rules! {
     UnknownCount "unknown-count",
     UnknownForEach "unknown-for-each",
     UnknownProviderSetting "unknown-provider-setting",
+    UnknownImportId "unknown-import-id",
+    UnknownManifest "unknown-manifest",
+    UnservedKind "unserved-kind",
     UnboundTemplateName "unbound-template-name",
     EscapedInterpolation "escaped-interpolation",
 }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{PendingMove, moves, walk::involves_manifests};
+use super::{Obstacle, PendingMove, moves, walk::involves_manifests};
 use crate::{
     address::{Mode, ObjectId},
     config::Repetition,
@@ -72,6 +72,11 @@ impl<'p> World<'p> {
     /// Whether its expressions are the user's to change, and not part of a downloaded module.
     pub(crate) fn is_editable(&self, object: ObjectId) -> bool {
         !self.project.modules[self.graph.scope_of(object)].downloaded
+    }
+
+    /// Whether `tfstage fix` clears it.
+    pub(crate) fn can_fix(&self, obstacle: &Obstacle) -> bool {
+        obstacle.sink.is_mechanical() && self.is_editable(obstacle.object)
     }
 
     /// Whether the state that we were given holds an instance of a resource outside repeated modules.

@@ -59,6 +59,12 @@ impl Release {
         format!("{:?} {major}.{minor}.{patch}", self.product)
     }
 
+    /// The release without its last number: `0.11`, `OpenTofu 1.8`.
+    pub(crate) fn series(self) -> String {
+        let [major, minor, _] = self.version;
+        if major == 0 { format!("0.{minor}") } else { format!("{:?} {major}.{minor}", self.product) }
+    }
+
     /// Whether this is at least the given release of whichever product it is.
     fn since(self, terraform: [u32; 2], opentofu: [u32; 2]) -> bool {
         let first = if self.is_opentofu() { opentofu } else { terraform };

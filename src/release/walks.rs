@@ -33,6 +33,11 @@ impl Release {
         self.since([0, 15], ALWAYS)
     }
 
+    /// Whether the command line takes `-chdir`.
+    pub(crate) fn has_chdir(self) -> bool {
+        self.since([0, 14], ALWAYS)
+    }
+
     /// Whether a stage is refused unless it covers both ends of each pending move.
     pub(crate) fn stages_must_cover_moves(self) -> bool {
         self.since([1, 1], ALWAYS)

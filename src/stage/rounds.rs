@@ -33,7 +33,7 @@ impl<'a, 'w> Planner<'a, 'w> {
     }
 
     pub(super) fn stands(&self, obstacle: &Obstacle) -> bool {
-        !(self.assumes_fix && obstacle.sink.is_mechanical() && self.world.is_editable(obstacle.object))
+        !(self.assumes_fix && self.world.can_fix(obstacle))
     }
 
     /// A cause may come to light only in a later round, although it could have gone earlier.

@@ -1,0 +1,86 @@
+//! What the findings for all obstacles share: their place, their causes and their doubt.
+
+use super::{
+    collapsed_list, impasse,
+    origin::{in_doubt, origins},
+    provider_setting, underline, unknown_count, unknown_map_key,
+};
+use crate::{
+    diagnostic::{Finding, Rule},
+    eval::{Obstacle, Sink, World},
+    stage::Impasse,
+    syntax::Expr,
+    value::Route,
+};
+
+/// An obstacle, with what each rule needs to put it into words.
+pub(super) struct Blocked<'a> {
+    pub(super) world: &'a World<'a>,
+    pub(super) obstacle: &'a Obstacle,
+    pub(super) address: String,
+    pub(super) routes: Vec<Route>,
+}
+
+impl<'a> Blocked<'a> {
+    pub(super) fn error(&self, rule: Rule, message: String) -> Finding {
+        Finding::error(rule, self.obstacle.span, message)
+    }
+
+    /// The verb for a message, which claims no more than we know.
+    pub(super) fn is(&self) -> &'static str {
+        if self.obstacle.is_certain() { "is" } else { "may be" }
+    }
+
+    pub(super) fn expr(&self) -> Option<&'a Expr> {
+        self.world.graph[self.obstacle.object].expr_at(self.obstacle.span)
+    }
+
+    pub(super) fn text(&self, span: crate::source::Span) -> &'a str {
+        self.world.project.files.sources.text(span)
+    }
+}
+
+pub(super) fn finding<'a>(world: &'a World<'a>, obstacle: &'a Obstacle, impasses: &[Impasse]) -> Finding {
+    let graph = world.graph;
+    let mut routes = obstacle.trace.routes();
+    if obstacle.trace.is_certain() {
+        routes.retain(|route| route.doubt.is_none());
+    }
+    let blocked = Blocked { world, obstacle, address: graph.address(obstacle.object), routes };
+    let mut finding = match &obstacle.sink {
+        Sink::Count => unknown_count::count(&blocked, "count"),
+        Sink::Enabled => unknown_count::count(&blocked, "enabled"),
+        Sink::ForEach => unknown_count::for_each(&blocked),
+        Sink::UntypedSet => unknown_count::untyped_set(&blocked),
+        Sink::ImportId => unknown_count::import_id(&blocked),
+        Sink::List(name) => collapsed_list::list(&blocked, name),
+        Sink::Blocks(name) => collapsed_list::blocks(&blocked, name),
+        Sink::BracketedMap(name, element) => collapsed_list::bracketed_map(&blocked, name, *element),
+        Sink::ShortenedList => collapsed_list::shortened(&blocked),
+        Sink::DottedKey(key) => unknown_map_key::dotted(&blocked, *key),
+        Sink::UnreadOutput => unknown_map_key::unread_output(&blocked),
+        Sink::ProviderSetting(setting) => provider_setting::refused(&blocked, setting),
+        Sink::Connection { provider, setting, request } => {
+            provider_setting::disconnected(&blocked, *provider, setting, *request)
+        }
+        Sink::Misdirected { provider, setting, request } => {
+            provider_setting::misdirected(&blocked, *provider, setting, *request)
+        }
+        Sink::Manifest => provider_setting::unknown_manifest(&blocked),
+        Sink::CustomResource => provider_setting::unserved_kind(&blocked),
+    };
+    let Blocked { address, routes, .. } = blocked;
+    if let Some(route) = routes.first() {
+        finding.labels = underline::labels(graph, obstacle.object, obstacle.span, route);
+    }
+    finding.causes = origins(graph, &routes);
+    if !world.is_editable(obstacle.object) && !finding.fix.is_empty() {
+        finding.fix.clear();
+        finding.help = vec!["this module is downloaded, so the edit belongs in its source".into()];
+    }
+    let finding = finding.about(address);
+    match obstacle.doubt.as_ref().or(routes.first().and_then(|route| route.doubt.as_ref())) {
+        Some(unseen) => in_doubt(graph, finding, unseen),
+        None => impasse::explain(graph, finding, obstacle, impasses),
+    }
+}

@@ -1,0 +1,53 @@
+//! Why no stages help a blocked object, and what does.
+
+use super::origin::origin;
+use crate::{
+    diagnostic::Finding,
+    eval::{Obstacle, Phase},
+    graph::Graph,
+    stage::Impasse,
+    value::Reason,
+};
+
+pub(super) fn explain(graph: &Graph, finding: Finding, obstacle: &Obstacle, impasses: &[Impasse]) -> Finding {
+    let concerns = |impasse: &&Impasse| match impasse {
+        Impasse::Lasting { blocked, .. } | Impasse::Stuck(blocked) => *blocked == obstacle.object,
+        Impasse::Output(_) | Impasse::Move(_) => true,
+    };
+    let sources = &graph.project.files.sources;
+    match impasses.iter().find(concerns).filter(|_| obstacle.phase != Phase::Validate) {
+        None => finding,
+        Some(Impasse::Lasting { route, .. }) => {
+            let cause = origin(graph, route);
+            let help = match route.cause.reason() {
+                Some(Reason::DependsOn) => {
+                    format!("remove `depends_on` from {}, and refer to what it waits for in an argument", cause.address)
+                }
+                Some(Reason::Unsettled(argument)) => {
+                    format!("give `{argument}` of {} a steady value, or add it to `ignore_changes`", cause.address)
+                }
+                _ => format!("pass the value in as a variable, in place of {}", cause.address),
+            };
+            let note = format!("no stage helps: {} is {}", cause.subject(), cause.reason);
+            Finding { help: vec![help], ..finding.note(note) }
+        }
+        Some(Impasse::Output(failure)) => {
+            let (output, lacks) = (graph.address(failure.output), graph.address(failure.lacks));
+            finding
+                .note(format!(
+                    "no stage helps: each one evaluates {output}, which also reads {lacks} ({}), and no stage can hold that yet",
+                    sources.locate(failure.span)
+                ))
+                .help(format!("split {output} in two, or set TF_WARN_OUTPUT_ERRORS=1 for an apply that targets the cause"))
+        }
+        Some(Impasse::Move(pending)) => finding
+            .note(format!(
+                "no stage helps: the first has to hold the move of {} to {} ({}), which is blocked",
+                pending.from,
+                pending.to,
+                sources.locate(pending.span)
+            ))
+            .help("apply the move in a change of its own, before the one that brings the unknown value"),
+        Some(Impasse::Stuck(_)) => finding.note("no stage helps: it stays blocked when each cause that can go first is applied"),
+    }
+}

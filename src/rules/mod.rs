@@ -1,0 +1,111 @@
+//! From what the walks and the planner met to findings: each rule's message, help and fix.
+
+mod blocked;
+mod collapsed_list;
+mod cycle;
+mod failure;
+mod impasse;
+mod origin;
+mod provider_setting;
+mod underline;
+mod unknown_count;
+mod unknown_map_key;
+mod way_out;
+
+use itertools::Itertools;
+
+use crate::{
+    diagnostic::{Finding, Severity},
+    eval::{Obstacle, World},
+    graph::Graph,
+    load::Project,
+    schema::Catalog,
+    stage::{self, FirstRun, Stage},
+};
+
+#[derive(Debug)]
+pub(crate) struct Analysis {
+    /// By severity, then by place.
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) outcome: Outcome,
+    /// The targeted applies before the plain one. `None` where no commands get through.
+    pub(crate) stages: Option<Vec<Stage>>,
+    /// A resource that a later stage has to target, in a module whose keys we do not know yet.
+    pub(crate) unnamed: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub(crate) enum Outcome {
+    Single,
+    Staged,
+    NeedsEdit,
+    Invalid,
+}
+
+impl Outcome {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Single => "single",
+            Self::Staged => "staged",
+            Self::NeedsEdit => "needs-edit",
+            Self::Invalid => "invalid",
+        }
+    }
+}
+
+pub(crate) fn analyse(project: &Project, catalog: &Catalog) -> Analysis {
+    if project.findings.iter().any(Finding::is_error) {
+        return Analysis::invalid(project, project.findings.clone());
+    }
+    let graph = Graph::new(project);
+    analyse_world(&World::new(&graph, catalog))
+}
+
+/// For a project that loaded without errors.
+pub(crate) fn analyse_world<'w>(world: &'w World<'w>) -> Analysis {
+    let project = world.project;
+    let mut findings = project.findings.clone();
+    findings.extend(failure::undeclared(world.graph).chain(cycle::find(world.graph)));
+    if findings.iter().any(Finding::is_error) {
+        return Analysis::invalid(project, findings);
+    }
+    let first = FirstRun::new(world);
+    findings.extend(failure::find(world, &first));
+    let is_invalid = findings.iter().any(Finding::is_error);
+    let schedule = stage::plan(world, &first);
+    findings.extend(schedule.obstacles.iter().map(|it| blocked::finding(world, it, &schedule.impasses)));
+    findings.extend(collapsed_list::harmless(world, &first, &schedule.obstacles));
+    if is_invalid {
+        return Analysis::invalid(project, findings);
+    }
+    let mut refused = first.refused().iter().filter(|obstacle| obstacle.is_certain()).peekable();
+    let outcome = match refused.peek() {
+        None if schedule.impasses.is_empty() && !schedule.obstacles.iter().any(Obstacle::is_certain) => Outcome::Single,
+        None if schedule.impasses.is_empty() => Outcome::Staged,
+        _ => Outcome::NeedsEdit,
+    };
+    let gets_through = schedule.impasses.is_empty() && refused.all(|obstacle| world.can_fix(obstacle));
+    Analysis {
+        findings: in_order(project, findings),
+        outcome,
+        stages: gets_through.then_some(schedule.stages),
+        unnamed: schedule.unnamed.filter(|_| gets_through).map(|cause| world.graph.address(cause)),
+    }
+}
+
+impl Analysis {
+    fn invalid(project: &Project, findings: Vec<Finding>) -> Self {
+        Self { findings: in_order(project, findings), outcome: Outcome::Invalid, stages: None, unnamed: None }
+    }
+
+    pub(crate) fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+}
+
+/// Each instance of a block meets the same fault, which is said once.
+fn in_order(project: &Project, mut findings: Vec<Finding>) -> Vec<Finding> {
+    let sources = &project.files.sources;
+    findings.sort_by_cached_key(|it| (it.severity, it.span.map(|span| sources.locate(span)), it.address.clone()));
+    findings.into_iter().unique_by(|it| (it.rule, it.span, it.address.clone(), it.span.is_none().then(|| it.message.clone()))).collect()
+}

@@ -1,0 +1,82 @@
+//! The words for where an unknown starts, and for what we were not shown.
+
+use itertools::Itertools;
+
+use crate::{
+    diagnostic::{Finding, Label, Origin, Severity},
+    graph::Graph,
+    value::{Cause, Reason, Route, Unseen},
+};
+
+/// One for each attribute, however many instances have it.
+pub(crate) fn origins(graph: &Graph, routes: &[Route]) -> Vec<Origin> {
+    let distinct = routes.iter().unique_by(|route| match &route.cause {
+        Cause::Attribute { object, name, .. } => (Some(*object), name, None),
+        Cause::Function { name, span } => (None, name, Some(*span)),
+    });
+    distinct.map(|route| origin(graph, route)).collect()
+}
+
+pub(super) fn origin(graph: &Graph, route: &Route) -> Origin {
+    let hops = route.hops.iter().dedup_by(|first, second| first.object == second.object);
+    let path = hops.map(|hop| Label { span: hop.span, text: graph.address(hop.object) }).collect();
+    let (address, attribute, span) = match &route.cause {
+        Cause::Attribute { object, name, .. } => {
+            (graph.address(*object), (!name.is_empty()).then(|| name.to_string()), graph[*object].span())
+        }
+        Cause::Function { name, span } => (format!("{name}()"), None, *span),
+    };
+    Origin { address, attribute, reason: reason(&route.cause), span, path }
+}
+
+/// Completes "… is".
+pub(super) fn reason(cause: &Cause) -> String {
+    let Cause::Attribute { name, reason, .. } = cause else { return "unknown in every plan".into() };
+    match reason {
+        Reason::Created if name.is_empty() => "yet to be created".into(),
+        Reason::Updated if name.is_empty() => "about to change".into(),
+        Reason::Tainted if name.is_empty() => "tainted, and about to be replaced".into(),
+        Reason::Replaced(argument) if name.is_empty() => format!("about to be replaced, since `{argument}` changes"),
+        Reason::Created => "unknown until it is created".into(),
+        Reason::Updated => "unknown until it is updated".into(),
+        Reason::Tainted => "unknown until the tainted object is replaced".into(),
+        Reason::Replaced(argument) => format!("unknown until it is replaced, since `{argument}` changes"),
+        Reason::Unsettled(argument) => format!("unknown in every plan, since `{argument}` replaces it each time"),
+        Reason::Validating => "unknown while Terraform validates".into(),
+        Reason::AbsentAtRefresh => "unknown at refresh, until the state lists it".into(),
+        Reason::StaleCount => "not read, since refresh took its count for another".into(),
+        Reason::DependsOn => "unknown in every plan, since `depends_on` defers the read".into(),
+        Reason::Untargeted => "not read, since no target names it".into(),
+        Reason::NotInstalled => "perhaps unknown until the module is applied".into(),
+    }
+}
+
+/// Makes `finding` a warning that says what it hinges on, and how to settle that.
+pub(super) fn in_doubt(graph: &Graph, finding: Finding, unseen: &Unseen) -> Finding {
+    let (hinge, help) = match unseen {
+        Unseen::Variable(name) => {
+            (format!("var.{name}, which has no value"), format!("to settle it, pass --var {name}=… or --var-file"))
+        }
+        Unseen::Module(call) => (
+            format!("{}, which is not installed", graph.address(*call)),
+            format!("to settle it, run `{} init`", graph.project.release.program()),
+        ),
+        Unseen::DataSource(source) => {
+            (format!("the answer of {}", graph.address(*source)), "only a real plan can settle it".into())
+        }
+        Unseen::Function(name) => {
+            (format!("the result of {name}(), which tfstage cannot work out"), "only a real plan can settle it".into())
+        }
+        Unseen::Provider(object) => {
+            let provider = match graph[*object].resource() {
+                Some(resource) => format!("what the provider does with {}", resource.name.kind),
+                None => format!("what {} falls back on", graph.address(*object)),
+            };
+            (provider, "only a real plan can settle it".into())
+        }
+        Unseen::Applied => ("what an earlier stage makes".into(), "to settle it, plan again after that stage".into()),
+    };
+    let mut finding = Finding { severity: Severity::Warning, hinge: Some(hinge), ..finding };
+    finding.help.push(help);
+    finding
+}

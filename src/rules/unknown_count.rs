@@ -1,0 +1,28 @@
+//! `count`, `for_each`, `enabled` and the `id` of an import, which a plan has to know.
+
+use super::{blocked::Blocked, way_out};
+use crate::diagnostic::{Finding, Rule};
+
+pub(super) fn count(blocked: &Blocked, argument: &str) -> Finding {
+    let message = format!("{argument} of {} {} unknown at plan time", blocked.address, blocked.is());
+    let help = way_out::narrower_wait(blocked).or_else(|| way_out::for_count(blocked));
+    Finding { help: help.into_iter().collect(), ..blocked.error(Rule::UnknownCount, message) }
+}
+
+pub(super) fn for_each(blocked: &Blocked) -> Finding {
+    let message = format!("for_each of {} {} unknown at plan time", blocked.address, blocked.is());
+    let help = way_out::narrower_wait(blocked).or_else(|| way_out::for_keys(blocked));
+    Finding { help: help.into_iter().collect(), ..blocked.error(Rule::UnknownForEach, message) }
+}
+
+pub(super) fn untyped_set(blocked: &Blocked) -> Finding {
+    let message = format!("for_each of {} {} a set of no type while 0.12 validates", blocked.address, blocked.is());
+    let finding = blocked.error(Rule::UnknownForEach, message);
+    let finding = finding.note("0.12 checks this before it reads the state, so no stage clears it");
+    Finding { help: way_out::for_keys(blocked).into_iter().collect(), ..finding }
+}
+
+pub(super) fn import_id(blocked: &Blocked) -> Finding {
+    let message = format!("the id to import into {} {} unknown at plan time", blocked.address, blocked.is());
+    blocked.error(Rule::UnknownImportId, message).help("to do without a stage, write the id out or pass it as a variable")
+}
