@@ -10,7 +10,7 @@ mod collection;
 mod conditional;
 mod constraint;
 mod elements;
-mod functions;
+pub(crate) mod functions;
 mod operator;
 mod refine;
 mod render;

@@ -129,7 +129,7 @@ impl Place<'_> {
         };
         let id = instance.awaited("id").map(|trace| {
             let mut id = Unknown { ty: Type::String, trace, refinements: crate::value::Refinements::default() };
-            id.refinements.not_null = self.release().refines_unknowns();
+            id.refinements.not_null = self.release().refines_expressions();
             ("id", id.into())
         });
         [("output", output)].into_iter().chain(id).collect()
