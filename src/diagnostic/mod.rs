@@ -117,7 +117,9 @@ pub(crate) struct Origin {
 impl Origin {
     /// The address with its attribute: `aws_vpc.main.id`.
     pub(crate) fn subject(&self) -> String {
-        self.attribute.as_ref().map_or_else(|| self.address.clone(), |name| format!("{}.{name}", self.address))
+        self.attribute
+            .as_ref()
+            .map_or_else(|| self.address.clone(), |name| format!("{}.{name}", self.address))
     }
 }
 

@@ -2,14 +2,14 @@
 
 mod fault;
 mod go;
-mod legacy;
-mod modern;
-mod scope;
-mod stop;
+pub(crate) mod legacy;
+pub(crate) mod modern;
 mod moves;
 mod obstacle;
 mod partial_output;
 mod run;
+mod scope;
+mod stop;
 mod walk;
 mod world;
 

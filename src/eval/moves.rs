@@ -27,7 +27,9 @@ type Slot = (ModuleInstance, ResourceName, Key);
 pub(super) fn make<'p>(graph: &Graph<'p>) -> (Cow<'p, State>, Vec<PendingMove>) {
     let project = graph.project;
     let blocks: Vec<(ModuleInstance, &Move)> = (project.modules.iter().enumerate())
-        .flat_map(|(index, module)| module.config.moves.iter().map(move |block| (graph.module_path(index), block)))
+        .flat_map(|(index, module)| {
+            module.config.moves.iter().map(move |block| (graph.module_path(index), block))
+        })
         .collect();
     let mut state = Cow::Borrowed(&project.state);
     let mut pending = Vec::new();
@@ -36,14 +38,20 @@ pub(super) fn make<'p>(graph: &Graph<'p>) -> (Cow<'p, State>, Vec<PendingMove>) 
             let from = (module.clone(), name.clone(), key.clone());
             let Some((to, span)) = destination(graph, &blocks, &from) else { continue };
             let is_taken = |state: &State| {
-                state.resources.get(&(to.0.clone(), to.1.clone())).is_some_and(|there| there.contains_key(&to.2))
+                state
+                    .resources
+                    .get(&(to.0.clone(), to.1.clone()))
+                    .is_some_and(|there| there.contains_key(&to.2))
             };
             if is_taken(&state) {
                 continue;
             }
             let resources = &mut state.to_mut().resources;
             let stored = resources.get_mut(&(module.clone(), name.clone())).and_then(|here| here.remove(key));
-            resources.entry((to.0.clone(), to.1.clone())).or_default().extend(stored.map(|it| (to.2.clone(), it)));
+            resources
+                .entry((to.0.clone(), to.1.clone()))
+                .or_default()
+                .extend(stored.map(|it| (to.2.clone(), it)));
             let objects = [&from, &to].into_iter().filter_map(|end| declared(graph, end)).collect();
             let whole = |(module, name, _): Slot| Address { module, resource: Some((name, Key::None)) };
             let next = PendingMove { from: whole(from), to: whole(to), objects, span };
@@ -95,7 +103,8 @@ fn moved(base: &ModuleInstance, block: &Move, (module, name, key): &Slot) -> Opt
             Some((below(to, &[]), new.clone(), moved_key(old_key, new_key, key)?))
         }
         (None, None) => {
-            let (((old, old_key), leading), ((new, new_key), new_leading)) = (from.split_last()?, to.split_last()?);
+            let (((old, old_key), leading), ((new, new_key), new_leading)) =
+                (from.split_last()?, to.split_last()?);
             let ((call, call_key), rest) = inner.strip_prefix(leading)?.split_first()?;
             let last = (new.clone(), moved_key(old_key, new_key, call_key).filter(|_| call == old)?);
             Some((below(&[new_leading, &[last]].concat(), rest), name.clone(), key.clone()))
@@ -105,6 +114,8 @@ fn moved(base: &ModuleInstance, block: &Move, (module, name, key): &Slot) -> Opt
 }
 
 fn declared(graph: &Graph, (module, name, _): &Slot) -> Option<ObjectId> {
-    let inside = |module, (call, _): &(_, Key)| graph.child_of(graph.find_call(module, smol_str::SmolStr::as_str(call))?);
+    let inside = |module, (call, _): &(_, Key)| {
+        graph.child_of(graph.find_call(module, smol_str::SmolStr::as_str(call))?)
+    };
     graph.find_resource(module.steps().iter().try_fold(0, inside)?, name)
 }

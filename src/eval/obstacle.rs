@@ -51,9 +51,17 @@ pub(crate) enum Sink {
     /// A setting without which the provider does not start.
     ProviderSetting(SmolStr),
     /// A request to a server, by a provider that does not know where it is or how to log in.
-    Connection { provider: ObjectId, setting: SmolStr, request: Request },
+    Connection {
+        provider: ObjectId,
+        setting: SmolStr,
+        request: Request,
+    },
     /// The same, where the provider carries on with another server or account.
-    Misdirected { provider: ObjectId, setting: SmolStr, request: Request },
+    Misdirected {
+        provider: ObjectId,
+        setting: SmolStr,
+        request: Request,
+    },
     /// A Kubernetes manifest whose kind is unknown.
     Manifest,
     /// A Kubernetes manifest of a kind that the cluster does not serve yet.

@@ -44,7 +44,8 @@ pub(crate) fn partial_outputs(
     let at_refresh = Run::selected_at_refresh(world, progress, targets)
         .map(|selected| stage.failing(Phase::Refresh, &selected, |object| !graph[object].is(Mode::Managed)));
     let at_plan = stage.failing(Phase::Plan, &kept, |_| true);
-    let at_apply = stage.failing(Phase::Apply, changed, |object| !is_resource(object) || changed.contains(object));
+    let at_apply =
+        stage.failing(Phase::Apply, changed, |object| !is_resource(object) || changed.contains(object));
     at_refresh.into_iter().flatten().chain(at_plan).chain(at_apply).collect()
 }
 
@@ -61,7 +62,12 @@ impl Stage<'_> {
     }
 
     /// In 0.11, the outputs that fail in a walk which has the `present` objects and keeps `selected`.
-    fn failing(&self, phase: Phase, selected: &Objects, present: impl Fn(ObjectId) -> bool) -> Vec<PartialOutput> {
+    fn failing(
+        &self,
+        phase: Phase,
+        selected: &Objects,
+        present: impl Fn(ObjectId) -> bool,
+    ) -> Vec<PartialOutput> {
         let graph = self.world.graph;
         let counts = |(other, edge): (ObjectId, crate::graph::Edge)| {
             matches!(edge.kind, EdgeKind::Reference | EdgeKind::DependsOn).then_some(other)
@@ -75,13 +81,17 @@ impl Stage<'_> {
         }
         let is_evaluated = |output: ObjectId| {
             graph.dependents(output).filter_map(counts).any(|reader| reached.contains(reader))
-                || graph.dependencies(output).filter_map(counts).all(|read| reached.contains(read) || !present(read))
+                || graph
+                    .dependencies(output)
+                    .filter_map(counts)
+                    .all(|read| reached.contains(read) || !present(read))
         };
         let outputs = reached.iter().filter(|&object| graph[object].is_output() && is_evaluated(object));
         let failure = |output: ObjectId| {
             let Kind::Output(config) = graph[output].kind else { return None };
             let module = graph[output].module;
-            let reader = Reader { stage: self, phase, selected: &reached, module, lacking: RefCell::new(None) };
+            let reader =
+                Reader { stage: self, phase, selected: &reached, module, lacking: RefCell::new(None) };
             legacy::evaluate(&config.value, &reader).err()?;
             let (lacks, span) = reader.lacking.into_inner()?;
             Some(PartialOutput { output, phase, lacks, span })
@@ -103,14 +113,21 @@ impl Stage<'_> {
             let Kind::Output(config) = graph[root_output].kind else { continue };
             let mut guarded = Vec::new();
             config.value.visit(&mut |expr| match &expr.kind {
-                ExprKind::Call(call) if matches!(call.name.text.as_str(), "try" | "can") => guarded.push(expr.span),
+                ExprKind::Call(call) if matches!(call.name.text.as_str(), "try" | "can") => {
+                    guarded.push(expr.span)
+                }
                 ExprKind::Reference(reference) if !guarded.iter().any(|guard| guard.contains(expr.span)) => {
                     if let Ok((Referent::Resource(lacks), [step, ..])) = graph.resolve(0, reference)
                         && step.is_index()
                         && !self.kept.contains(lacks)
                         && !self.is_in_state(lacks)
                     {
-                        failures.push(PartialOutput { output: root_output, phase: Phase::Apply, lacks, span: expr.span });
+                        failures.push(PartialOutput {
+                            output: root_output,
+                            phase: Phase::Apply,
+                            lacks,
+                            span: expr.span,
+                        });
                     }
                 }
                 _ => {}
@@ -136,10 +153,13 @@ impl Reader<'_> {
         let graph = self.stage.world.graph;
         let count = graph[resource].repetition().and_then(Repetition::expr);
         let is_interpolated = count.is_some_and(|count| matches!(count.kind, ExprKind::Template(_)));
-        let is_zero = count.is_some_and(|it| matches!(it.kind, ExprKind::Integer(0)) || it.as_str().is_some_and(|it| it == "0"));
+        let is_zero = count.is_some_and(|it| {
+            matches!(it.kind, ExprKind::Integer(0)) || it.as_str().is_some_and(|it| it == "0")
+        });
         let is_in_state = self.stage.is_in_state(resource);
         let module_has_state = || {
-            let mut neighbours = graph.objects_of(self.module).filter(|&other| graph[other].resource().is_some());
+            let mut neighbours =
+                graph.objects_of(self.module).filter(|&other| graph[other].resource().is_some());
             neighbours.any(|other| self.stage.changed.contains(other) || self.stage.is_in_state(other))
         };
         let works = match (access.index, self.phase) {
@@ -170,7 +190,8 @@ impl Scope for Reader<'_> {
 
     fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), Fault> {
         let graph = self.stage.world.graph;
-        let index = &reference.steps[reference.steps.iter().position(Step::is_index).unwrap_or(reference.steps.len())..];
+        let index = &reference.steps
+            [reference.steps.iter().position(Step::is_index).unwrap_or(reference.steps.len())..];
         let (lacks, value) = match graph.resolve(self.module, reference) {
             Ok((Referent::Resource(resource), steps)) if !self.stage.kept.contains(resource) => {
                 (resource, Access::parse(steps).and_then(|access| self.outside(resource, &access)))

@@ -31,7 +31,8 @@ impl<'w> Run<'w> {
         let graph = world.graph;
         world.release.validate_refuses_unknowns().then(|| {
             // All that 0.12 refuses there is one kind of `for_each`.
-            let has_for_each = |object| matches!(graph[object].repetition(), Some(crate::config::Repetition::ForEach(_)));
+            let has_for_each =
+                |object| matches!(graph[object].repetition(), Some(crate::config::Repetition::ForEach(_)));
             let wanted = graph.ids().filter(|&object| world.release.is_legacy() || has_for_each(object));
             let visited = graph.ancestors(wanted, |_, _| true);
             Walk::new(world, Phase::Validate, Progress::default(), None).visit(&visited, None)
@@ -58,14 +59,23 @@ impl<'w> Run<'w> {
 
     /// With an empty state the refresh graph has no managed resource, so only a data source among
     /// the targets selects anything in it. `None` where refresh sees all that plan sees.
-    pub(crate) fn selected_at_refresh(world: &World, progress: &Progress, targets: &[ObjectId]) -> Option<Objects> {
+    pub(crate) fn selected_at_refresh(
+        world: &World,
+        progress: &Progress,
+        targets: &[ObjectId],
+    ) -> Option<Objects> {
         let graph = world.graph;
         let is_present = |object: ObjectId| !graph[object].is(Mode::Managed);
-        let selects = |object: ObjectId| graph[object].is(Mode::Data) || matches!(graph[object].kind, Kind::Call(..));
+        let selects =
+            |object: ObjectId| graph[object].is(Mode::Data) || matches!(graph[object].kind, Kind::Call(..));
         let roots: Vec<ObjectId> = match targets {
             _ if progress.has_state => return None,
             [] => graph.ids().filter(|&object| !matches!(graph[object].kind, Kind::Provider(_))).collect(),
-            _ => graph.pulled_in(targets.iter().copied()).iter().filter(|&it| selects(it) && Self::names(world, targets, it)).collect(),
+            _ => graph
+                .pulled_in(targets.iter().copied())
+                .iter()
+                .filter(|&it| selects(it) && Self::names(world, targets, it))
+                .collect(),
         };
         let roots = roots.into_iter().filter(|&object| is_present(object));
         Some(graph.ancestors(roots, |next, kind| kind.pulls() && is_present(next)))
@@ -74,7 +84,9 @@ impl<'w> Run<'w> {
     /// Whether a target is the object, or a module around it.
     fn names(world: &World, targets: &[ObjectId], object: ObjectId) -> bool {
         let graph = world.graph;
-        let mut calls = std::iter::successors(graph.call_of(graph[object].module), |&call| graph.call_of(graph[call].module));
+        let mut calls = std::iter::successors(graph.call_of(graph[object].module), |&call| {
+            graph.call_of(graph[call].module)
+        });
         targets.contains(&object) || calls.any(|call| targets.contains(&crate::graph::Graph::whole_of(call)))
     }
 

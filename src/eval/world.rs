@@ -7,11 +7,11 @@ use crate::{
     address::{Mode, ObjectId},
     config::Repetition,
     graph::{EdgeKind, Graph, Kind},
-    syntax::ExprKind,
     load::Project,
     release::Release,
     schema::{Catalog, Schema},
     state::State,
+    syntax::ExprKind,
     value::Value,
 };
 

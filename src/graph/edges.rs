@@ -12,8 +12,14 @@ impl Graph<'_> {
     pub(super) fn add_edges(&mut self) {
         let mut found = Found::default();
         for object in self.ids() {
-            Collector { graph: self, object, module: self[object].module, iterators: Vec::new(), found: &mut found }
-                .collect();
+            Collector {
+                graph: self,
+                object,
+                module: self[object].module,
+                iterators: Vec::new(),
+                found: &mut found,
+            }
+            .collect();
         }
         self.undeclared = found.undeclared;
         self.dependencies.reserve_edges(found.edges.len());
@@ -133,7 +139,9 @@ impl<'p> Collector<'_, 'p> {
             self.key(item.name(), kind);
             match item {
                 Item::Attribute(attribute) => self.expr(&attribute.value, kind),
-                Item::Block(block) if block.kind.text == "dynamic" && !self.graph.project.release.is_legacy() => {
+                Item::Block(block)
+                    if block.kind.text == "dynamic" && !self.graph.project.release.is_legacy() =>
+                {
                     self.dynamic(block, kind);
                 }
                 Item::Block(block) => self.body(&block.body, kind),
@@ -186,7 +194,12 @@ impl<'p> Collector<'_, 'p> {
             {
                 self.edge(resource, EdgeKind::Racing, span);
             }
-            Ok((Referent::Value(object) | Referent::Resource(object) | Referent::Output { output: object, .. }, _)) => {
+            Ok((
+                Referent::Value(object)
+                | Referent::Resource(object)
+                | Referent::Output { output: object, .. },
+                _,
+            )) => {
                 self.edge(object, kind, span);
             }
             Ok((Referent::Module(call), _)) => match self.graph.child_of(call) {

@@ -7,7 +7,8 @@ impl Graph<'_> {
     /// `None` where the provider has no block, and so depends on nothing.
     pub(super) fn provider_for(&self, module: usize, name: &ProviderName) -> Option<ObjectId> {
         let own = self.find_provider(module, name);
-        let is_configured = |block: &ObjectId| matches!(self[*block].kind, Kind::Provider(it) if !it.body.items.is_empty());
+        let is_configured =
+            |block: &ObjectId| matches!(self[*block].kind, Kind::Provider(it) if !it.body.items.is_empty());
         let Some(call) = self.call_of(module).filter(|_| !own.as_ref().is_some_and(is_configured)) else {
             return own;
         };

@@ -17,7 +17,11 @@ pub(crate) enum Referent<'r> {
     /// All the outputs of a module call.
     Module(ObjectId),
     /// One output, of the instance that a literal key picks.
-    Output { call: ObjectId, key: Option<&'r Step>, output: ObjectId },
+    Output {
+        call: ObjectId,
+        key: Option<&'r Step>,
+        output: ObjectId,
+    },
     /// `path.module`, `count.index`, `each.key`, `terraform.workspace` and the like.
     Builtin(&'r str, &'r str),
     OwnInstance,
@@ -53,7 +57,9 @@ impl<'p> Names<'p> {
             Kind::Output(output) => (Namespace::Output, &output.name, ""),
             Kind::Call(call, _) => (Namespace::Module, &call.name, ""),
             Kind::Resource(it) => (Namespace::Resource(it.name.mode), &it.name.kind, it.name.name.as_str()),
-            Kind::Provider(it) => (Namespace::Provider, &it.name.name, it.name.alias.as_deref().unwrap_or("")),
+            Kind::Provider(it) => {
+                (Namespace::Provider, &it.name.name, it.name.alias.as_deref().unwrap_or(""))
+            }
             Kind::WholeModule(_) | Kind::Import(_) => return,
         };
         self.0.insert((object.module, namespace, first, second), id);
@@ -119,7 +125,8 @@ impl Graph<'_> {
             _ if is_repeated => return Ok((Referent::Module(call), steps)),
             _ => (None, steps),
         };
-        let (Some(child), Some(name)) = (self.child_of(call), rest.first().and_then(|step| self.step_name(step)))
+        let (Some(child), Some(name)) =
+            (self.child_of(call), rest.first().and_then(|step| self.step_name(step)))
         else {
             return Ok((Referent::Module(call), steps));
         };
@@ -166,7 +173,8 @@ impl Graph<'_> {
     /// The resource that the `to` of an import names, whatever keys it has on the way.
     pub(super) fn import_target(&self, mut module: usize, to: &Reference) -> Option<ObjectId> {
         let attributes = to.steps.iter().filter_map(|step| step.attribute());
-        let names: Vec<&str> = [&to.root].into_iter().chain(attributes).map(smol_str::SmolStr::as_str).collect();
+        let names: Vec<&str> =
+            [&to.root].into_iter().chain(attributes).map(smol_str::SmolStr::as_str).collect();
         let mut names = names.as_slice();
         while let ["module", call, rest @ ..] = names {
             module = self.child_of(self.find_call(module, call)?)?;
@@ -186,8 +194,13 @@ impl Graph<'_> {
         // The prefix would make any two short names look alike.
         let (prefix, last) = name.rsplit_once('.').unwrap_or(("", &name));
         let siblings = declared.iter().filter_map(|other| other.strip_prefix(prefix)?.strip_prefix('.'));
-        let same_last = || declared.iter().find(|other| other.rsplit('.').next() == Some(last) && !other.starts_with("output."));
-        let near = nearest(last, siblings).map(|near| format!("{prefix}.{near}")).or_else(|| same_last().cloned());
+        let same_last = || {
+            declared
+                .iter()
+                .find(|other| other.rsplit('.').next() == Some(last) && !other.starts_with("output."))
+        };
+        let near =
+            nearest(last, siblings).map(|near| format!("{prefix}.{near}")).or_else(|| same_last().cloned());
         Undeclared { name, noun, near }
     }
 }
@@ -195,7 +208,9 @@ impl Graph<'_> {
 fn is_literal_key(step: &Step) -> bool {
     match &step.kind {
         StepKind::Position(_) => true,
-        StepKind::Index(key) => matches!(**key, Expr { kind: ExprKind::Integer(_) | ExprKind::String(_), .. }),
+        StepKind::Index(key) => {
+            matches!(**key, Expr { kind: ExprKind::Integer(_) | ExprKind::String(_), .. })
+        }
         _ => false,
     }
 }

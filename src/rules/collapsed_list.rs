@@ -26,7 +26,8 @@ pub(super) fn list(blocked: &Blocked, name: &str) -> Finding {
         // The closing marker of a heredoc needs its line to itself.
         None if text.starts_with("<<") => {
             let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
-            let close = if text.ends_with('\n') { format!("]{line_break}") } else { format!("{line_break}]") };
+            let close =
+                if text.ends_with('\n') { format!("]{line_break}") } else { format!("{line_break}]") };
             (vec![Edit::before(span, "["), Edit::after(span, close)], "brackets around it".into())
         }
         None => (vec![Edit::before(span, "["), Edit::after(span, "]")], format!("[{text}]")),
@@ -44,14 +45,20 @@ fn spelled_out(sources: &Sources, expr: &Expr) -> Option<String> {
         return None;
     }
     let element = |argument: &Expr| match (&argument.kind, sources.text(argument.span)) {
-        (ExprKind::String(_) | ExprKind::Template(_), text) if !text.contains(['\n', '\r']) => text.to_owned(),
+        (ExprKind::String(_) | ExprKind::Template(_), text) if !text.contains(['\n', '\r']) => {
+            text.to_owned()
+        }
         (_, text) => format!("\"${{{text}}}\""),
     };
     Some(format!("[{}]", call.arguments.iter().map(element).join(", ")))
 }
 
 pub(super) fn blocks(blocked: &Blocked, name: &str) -> Finding {
-    let message = format!("the {name} blocks of {} {} wholly unknown", blocked.address, blocked.is().replace("is", "are"));
+    let message = format!(
+        "the {name} blocks of {} {} wholly unknown",
+        blocked.address,
+        blocked.is().replace("is", "are")
+    );
     blocked
         .error(Rule::CollapsedBlocks, message)
         .note(BEFORE_STATE)
@@ -60,28 +67,44 @@ pub(super) fn blocks(blocked: &Blocked, name: &str) -> Finding {
 }
 
 pub(super) fn bracketed_map(blocked: &Blocked, name: &str, element: Option<Span>) -> Finding {
-    let message = format!("{name} of {} should be a map, but {} a list around an unknown", blocked.address, blocked.is());
+    let message = format!(
+        "{name} of {} should be a map, but {} a list around an unknown",
+        blocked.address,
+        blocked.is()
+    );
     let finding = blocked.error(Rule::BracketedMap, message).note(BEFORE_STATE);
-    let Some(element) = element else { return finding.help("join the maps with merge(), and remove the brackets") };
+    let Some(element) = element else {
+        return finding.help("join the maps with merge(), and remove the brackets");
+    };
     let span = blocked.obstacle.span;
     let before = blocked.text(Span { start: span.start + 1, end: element.start, ..span });
     let after = blocked.text(Span { start: element.end, end: span.end - 1, ..span });
     let comments = [before, after].map(|text| text.trim_matches(|it: char| it.is_whitespace() || it == ','));
     let line_break = if blocked.text(span).contains("\r\n") { "\r\n" } else { "\n" };
-    let kept = comments.iter().filter(|text| !text.is_empty()).map(|text| format!(" {text}{line_break}")).join("");
+    let kept =
+        comments.iter().filter(|text| !text.is_empty()).map(|text| format!(" {text}{line_break}")).join("");
     let fix = vec![Edit::replace(span, format!("{}{kept}", blocked.text(element)))];
     Finding { fix, ..finding.help(format!("on 0.11, `tfstage fix` writes {}", blocked.text(element))) }
 }
 
 pub(super) fn shortened(blocked: &Blocked) -> Finding {
     let message = format!("{} reads past the end of a list that {} unknown", blocked.address, blocked.is());
-    let finding = blocked.error(Rule::ShortenedList, message).note("inside brackets, an unknown list counts as one element");
-    let finding = if blocked.obstacle.phase == Phase::Validate { finding.note(BEFORE_STATE) } else { finding };
-    finding.help("remove the brackets around the list where it is passed to the module, or read it with element()")
+    let finding = blocked
+        .error(Rule::ShortenedList, message)
+        .note("inside brackets, an unknown list counts as one element");
+    let finding =
+        if blocked.obstacle.phase == Phase::Validate { finding.note(BEFORE_STATE) } else { finding };
+    finding.help(
+        "remove the brackets around the list where it is passed to the module, or read it with element()",
+    )
 }
 
 /// Lists that collapse where nothing minds yet. A later `count` or list argument would.
-pub(super) fn harmless<'w>(world: &'w World<'w>, first: &FirstRun<'w>, obstacles: &[Obstacle]) -> Vec<Finding> {
+pub(super) fn harmless<'w>(
+    world: &'w World<'w>,
+    first: &FirstRun<'w>,
+    obstacles: &[Obstacle],
+) -> Vec<Finding> {
     let graph = world.graph;
     if !world.release.is_legacy() {
         return Vec::new();
@@ -96,15 +119,22 @@ pub(super) fn harmless<'w>(world: &'w World<'w>, first: &FirstRun<'w>, obstacles
                 && matches!(call.name.text.as_str(), "list" | "concat")
                 && (graph[object].resource().is_none() || first.run.plan.has_instances(object))
                 && let Some(place) = first.run.plan.places(object).next()
-                && let place = if matches!(graph[object].kind, Kind::Variable(..)) { place.in_caller() } else { place }
+                && let place =
+                    if matches!(graph[object].kind, Kind::Variable(..)) { place.in_caller() } else { place }
                 && let Ok(Value::Unknown(unknown)) = place.evaluate(expr)
                 && unknown.trace.is_certain()
             {
                 let (address, routes) = (graph.address(object), unknown.trace.routes());
-                let message = format!("{}() in {address} is wholly unknown, which blocks nothing", call.name.text);
+                let message =
+                    format!("{}() in {address} is wholly unknown, which blocks nothing", call.name.text);
                 let labels = routes.first().map(|route| underline::labels(graph, object, expr.span, route));
-                let finding = Finding::new(Rule::CollapsedList, Severity::Note, message).at(expr.span).about(address);
-                findings.push(Finding { labels: labels.unwrap_or_default(), causes: origins(graph, &routes), ..finding });
+                let finding =
+                    Finding::new(Rule::CollapsedList, Severity::Note, message).at(expr.span).about(address);
+                findings.push(Finding {
+                    labels: labels.unwrap_or_default(),
+                    causes: origins(graph, &routes),
+                    ..finding
+                });
             }
         });
     }

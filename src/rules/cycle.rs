@@ -13,7 +13,8 @@ const MAX_SHOWN: usize = 12;
 pub(super) fn find(graph: &Graph) -> Vec<Finding> {
     let findings = graph.cycles().into_iter().filter_map(|cycle| {
         let &(first, edge) = cycle.first()?;
-        let mut names = cycle.iter().map(|(object, _)| graph.address(*object)).dedup().take(MAX_SHOWN).collect_vec();
+        let mut names =
+            cycle.iter().map(|(object, _)| graph.address(*object)).dedup().take(MAX_SHOWN).collect_vec();
         if cycle.len() > MAX_SHOWN {
             names.push(format!("{} more", cycle.len() - MAX_SHOWN));
         }

@@ -15,7 +15,10 @@ use crate::{
 };
 
 pub(super) fn undeclared<'a>(graph: &'a Graph) -> impl Iterator<Item = Finding> + 'a {
-    graph.undeclared.iter().map(|(object, span, name)| undeclared_name(*span, name).about(graph.address(*object)))
+    graph
+        .undeclared
+        .iter()
+        .map(|(object, span, name)| undeclared_name(*span, name).about(graph.address(*object)))
 }
 
 pub(super) fn find(world: &World, first: &FirstRun) -> Vec<Finding> {
@@ -39,7 +42,9 @@ fn finding(world: &World, Failure { object, fault, doubt }: &Failure) -> Option<
         FaultKind::Limit(message) => Finding::error(Rule::Limit, span, message),
         FaultKind::Undeclared(name) => undeclared_name(span, name),
         FaultKind::UnknownFunction(name) => unknown_function(world.release, span, name),
-        FaultKind::AbsentInstance { resource, instances } => absent_instance(graph, span, *resource, *instances),
+        FaultKind::AbsentInstance { resource, instances } => {
+            absent_instance(graph, span, *resource, *instances)
+        }
         FaultKind::UnboundTemplateName { name, bound, lone_symbol } => {
             let lone_symbol = lone_symbol.filter(|_| world.is_editable(*object));
             unbound_template_name(world, span, name, bound, lone_symbol)
@@ -61,8 +66,11 @@ fn undeclared_name(span: Span, Undeclared { name, noun, near }: &Undeclared) -> 
 fn unknown_function(release: Release, span: Span, name: &str) -> Finding {
     let message = format!("{} has no such function: {name}", release.series());
     let finding = Finding::error(Rule::UnknownFunction, span, message);
-    let names: Vec<&str> =
-        if release.is_legacy() { legacy::function_names().collect() } else { functions::names(release).into_iter().collect() };
+    let names: Vec<&str> = if release.is_legacy() {
+        legacy::function_names().collect()
+    } else {
+        functions::names(release).into_iter().collect()
+    };
     let finding = match (functions::introduced(name), nearest(name, names)) {
         _ if !release.is_legacy() && matches!(name, "list" | "map") => {
             let form = if name == "list" { "tolist([…])" } else { "tomap({ … })" };
@@ -72,8 +80,12 @@ fn unknown_function(release: Release, span: Span, name: &str) -> Finding {
         (None, Some(near)) => finding.help(format!("did you mean {near}?")),
         (None, None) => finding,
     };
-    if release.is_legacy() && matches!(name, "tostring" | "tolist" | "toset" | "tomap" | "tonumber" | "tobool") {
-        return finding.help("remove the call: 0.11 converts by itself, and no conversion makes an unknown value known");
+    if release.is_legacy()
+        && matches!(name, "tostring" | "tolist" | "toset" | "tomap" | "tonumber" | "tobool")
+    {
+        return finding.help(
+            "remove the call: 0.11 converts by itself, and no conversion makes an unknown value known",
+        );
     }
     finding
 }
@@ -87,19 +99,31 @@ fn absent_instance(graph: &Graph, span: Span, resource: ObjectId, instances: usi
     };
     let finding = Finding::error(Rule::AbsentInstance, span, message).label(span, "");
     let extent = graph[resource].repetition().and_then(|repetition| repetition.expr());
-    let finding = extent.into_iter().fold(finding, |finding, extent| finding.label(extent.span, "this decides its instances"));
-    let attribute = graph.project.files.sources.text(span).rsplit('.').next().filter(|last| !last.contains(['[', ']']));
+    let finding = extent
+        .into_iter()
+        .fold(finding, |finding, extent| finding.label(extent.span, "this decides its instances"));
+    let attribute =
+        graph.project.files.sources.text(span).rsplit('.').next().filter(|last| !last.contains(['[', ']']));
     match attribute.filter(|_| instances == 0) {
         Some(attribute) if graph.project.release.is_legacy() => finding
             .note("0.11 evaluates both results of a condition")
             .help(format!("a splat may be empty: element(concat({name}.*.{attribute}, list(\"\")), 0)")),
-        Some(attribute) => finding.help(format!("a splat may be empty: join it with its twin's by concat({name}[*].{attribute}, …)")),
+        Some(attribute) => finding.help(format!(
+            "a splat may be empty: join it with its twin's by concat({name}[*].{attribute}, …)"
+        )),
         None => finding,
     }
 }
 
-fn unbound_template_name(world: &World, span: Span, name: &str, bound: &[smol_str::SmolStr], lone_symbol: Option<Span>) -> Finding {
-    let finding = Finding::error(Rule::UnboundTemplateName, span, format!("nothing binds `{name}` in this template"));
+fn unbound_template_name(
+    world: &World,
+    span: Span,
+    name: &str,
+    bound: &[smol_str::SmolStr],
+    lone_symbol: Option<Span>,
+) -> Finding {
+    let finding =
+        Finding::error(Rule::UnboundTemplateName, span, format!("nothing binds `{name}` in this template"));
     let finding = match bound {
         [] => finding.note("the template is given no variables"),
         _ => finding.note(format!("the names here are {}", bound.iter().unique().join(", "))),
@@ -111,11 +135,15 @@ fn unbound_template_name(world: &World, span: Span, name: &str, bound: &[smol_st
             let head = format!("%{{ for {name}, {} in … }}", world.project.files.sources.text(symbol));
             // Any other name may as well be a variable that the caller forgot.
             if !is_position {
-                return finding.help(format!("pass `{name}` among its variables, or, if it is the position, write {head}"));
+                return finding.help(format!(
+                    "pass `{name}` among its variables, or, if it is the position, write {head}"
+                ));
             }
             let help = format!("a second loop symbol is the position: `tfstage fix` writes {head}");
             Finding { fix: vec![Edit::before(symbol, format!("{name}, "))], ..finding.help(help) }
         }
-        (None, None) => finding.help(format!("pass `{name}` among its variables, or write $${{{name}}} to keep the text")),
+        (None, None) => {
+            finding.help(format!("pass `{name}` among its variables, or write $${{{name}}} to keep the text"))
+        }
     }
 }

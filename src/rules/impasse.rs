@@ -21,10 +21,16 @@ pub(super) fn explain(graph: &Graph, finding: Finding, obstacle: &Obstacle, impa
             let cause = origin(graph, route);
             let help = match route.cause.reason() {
                 Some(Reason::DependsOn) => {
-                    format!("remove `depends_on` from {}, and refer to what it waits for in an argument", cause.address)
+                    format!(
+                        "remove `depends_on` from {}, and refer to what it waits for in an argument",
+                        cause.address
+                    )
                 }
                 Some(Reason::Unsettled(argument)) => {
-                    format!("give `{argument}` of {} a steady value, or add it to `ignore_changes`", cause.address)
+                    format!(
+                        "give `{argument}` of {} a steady value, or add it to `ignore_changes`",
+                        cause.address
+                    )
                 }
                 _ => format!("pass the value in as a variable, in place of {}", cause.address),
             };
@@ -48,6 +54,8 @@ pub(super) fn explain(graph: &Graph, finding: Finding, obstacle: &Obstacle, impa
                 sources.locate(pending.span)
             ))
             .help("apply the move in a change of its own, before the one that brings the unknown value"),
-        Some(Impasse::Stuck(_)) => finding.note("no stage helps: it stays blocked when each cause that can go first is applied"),
+        Some(Impasse::Stuck(_)) => {
+            finding.note("no stage helps: it stays blocked when each cause that can go first is applied")
+        }
     }
 }

@@ -80,7 +80,9 @@ pub(crate) fn analyse_world<'w>(world: &'w World<'w>) -> Analysis {
     }
     let mut refused = first.refused().iter().filter(|obstacle| obstacle.is_certain()).peekable();
     let outcome = match refused.peek() {
-        None if schedule.impasses.is_empty() && !schedule.obstacles.iter().any(Obstacle::is_certain) => Outcome::Single,
+        None if schedule.impasses.is_empty() && !schedule.obstacles.iter().any(Obstacle::is_certain) => {
+            Outcome::Single
+        }
         None if schedule.impasses.is_empty() => Outcome::Staged,
         _ => Outcome::NeedsEdit,
     };
@@ -106,6 +108,10 @@ impl Analysis {
 /// Each instance of a block meets the same fault, which is said once.
 fn in_order(project: &Project, mut findings: Vec<Finding>) -> Vec<Finding> {
     let sources = &project.files.sources;
-    findings.sort_by_cached_key(|it| (it.severity, it.span.map(|span| sources.locate(span)), it.address.clone()));
-    findings.into_iter().unique_by(|it| (it.rule, it.span, it.address.clone(), it.span.is_none().then(|| it.message.clone()))).collect()
+    findings
+        .sort_by_cached_key(|it| (it.severity, it.span.map(|span| sources.locate(span)), it.address.clone()));
+    findings
+        .into_iter()
+        .unique_by(|it| (it.rule, it.span, it.address.clone(), it.span.is_none().then(|| it.message.clone())))
+        .collect()
 }

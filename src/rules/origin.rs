@@ -36,12 +36,16 @@ pub(super) fn reason(cause: &Cause) -> String {
         Reason::Created if name.is_empty() => "yet to be created".into(),
         Reason::Updated if name.is_empty() => "about to change".into(),
         Reason::Tainted if name.is_empty() => "tainted, and about to be replaced".into(),
-        Reason::Replaced(argument) if name.is_empty() => format!("about to be replaced, since `{argument}` changes"),
+        Reason::Replaced(argument) if name.is_empty() => {
+            format!("about to be replaced, since `{argument}` changes")
+        }
         Reason::Created => "unknown until it is created".into(),
         Reason::Updated => "unknown until it is updated".into(),
         Reason::Tainted => "unknown until the tainted object is replaced".into(),
         Reason::Replaced(argument) => format!("unknown until it is replaced, since `{argument}` changes"),
-        Reason::Unsettled(argument) => format!("unknown in every plan, since `{argument}` replaces it each time"),
+        Reason::Unsettled(argument) => {
+            format!("unknown in every plan, since `{argument}` replaces it each time")
+        }
         Reason::Validating => "unknown while Terraform validates".into(),
         Reason::AbsentAtRefresh => "unknown at refresh, until the state lists it".into(),
         Reason::StaleCount => "not read, since refresh took its count for another".into(),
@@ -54,9 +58,10 @@ pub(super) fn reason(cause: &Cause) -> String {
 /// Makes `finding` a warning that says what it hinges on, and how to settle that.
 pub(super) fn in_doubt(graph: &Graph, finding: Finding, unseen: &Unseen) -> Finding {
     let (hinge, help) = match unseen {
-        Unseen::Variable(name) => {
-            (format!("var.{name}, which has no value"), format!("to settle it, pass --var {name}=… or --var-file"))
-        }
+        Unseen::Variable(name) => (
+            format!("var.{name}, which has no value"),
+            format!("to settle it, pass --var {name}=… or --var-file"),
+        ),
         Unseen::Module(call) => (
             format!("{}, which is not installed", graph.address(*call)),
             format!("to settle it, run `{} init`", graph.project.release.program()),
@@ -64,9 +69,10 @@ pub(super) fn in_doubt(graph: &Graph, finding: Finding, unseen: &Unseen) -> Find
         Unseen::DataSource(source) => {
             (format!("the answer of {}", graph.address(*source)), "only a real plan can settle it".into())
         }
-        Unseen::Function(name) => {
-            (format!("the result of {name}(), which tfstage cannot work out"), "only a real plan can settle it".into())
-        }
+        Unseen::Function(name) => (
+            format!("the result of {name}(), which tfstage cannot work out"),
+            "only a real plan can settle it".into(),
+        ),
         Unseen::Provider(object) => {
             let provider = match graph[*object].resource() {
                 Some(resource) => format!("what the provider does with {}", resource.name.kind),
@@ -74,7 +80,9 @@ pub(super) fn in_doubt(graph: &Graph, finding: Finding, unseen: &Unseen) -> Find
             };
             (provider, "only a real plan can settle it".into())
         }
-        Unseen::Applied => ("what an earlier stage makes".into(), "to settle it, plan again after that stage".into()),
+        Unseen::Applied => {
+            ("what an earlier stage makes".into(), "to settle it, plan again after that stage".into())
+        }
     };
     let mut finding = Finding { severity: Severity::Warning, hinge: Some(hinge), ..finding };
     finding.help.push(help);

@@ -7,16 +7,23 @@ use crate::{
     eval::Request,
 };
 
-const AS_UNSET: &str = "a provider takes an unknown setting as unset, and falls back on its environment and defaults";
+const AS_UNSET: &str =
+    "a provider takes an unknown setting as unset, and falls back on its environment and defaults";
 
 pub(super) fn refused(blocked: &Blocked, setting: &str) -> Finding {
-    let message = format!("{} needs `{setting}` to start, and that {} unknown", blocked.address, blocked.is());
+    let message =
+        format!("{} needs `{setting}` to start, and that {} unknown", blocked.address, blocked.is());
     blocked
         .error(Rule::UnknownProviderSetting, message)
         .help(format!("to do without a stage, take `{setting}` from a variable"))
 }
 
-pub(super) fn disconnected(blocked: &Blocked, provider: ObjectId, setting: &str, request: Request) -> Finding {
+pub(super) fn disconnected(
+    blocked: &Blocked,
+    provider: ObjectId,
+    setting: &str,
+    request: Request,
+) -> Finding {
     let (address, provider) = (&blocked.address, blocked.world.graph.address(provider));
     let cannot = if blocked.obstacle.is_certain() { "cannot" } else { "may fail to" };
     let message = format!("{provider} {cannot} {} {address} while its `{setting}` is unknown", verb(request));
@@ -54,14 +61,16 @@ fn verb(request: Request) -> &'static str {
 }
 
 pub(super) fn unknown_manifest(blocked: &Blocked) -> Finding {
-    let message = format!("the apiVersion or kind of {} {} unknown at plan time", blocked.address, blocked.is());
-    blocked
-        .error(Rule::UnknownManifest, message)
-        .help("to do without a stage, write the manifest as an object, so that only its unknown fields are unknown")
+    let message =
+        format!("the apiVersion or kind of {} {} unknown at plan time", blocked.address, blocked.is());
+    blocked.error(Rule::UnknownManifest, message).help(
+        "to do without a stage, write the manifest as an object, so that only its unknown fields are unknown",
+    )
 }
 
 pub(super) fn unserved_kind(blocked: &Blocked) -> Finding {
-    let message = format!("{} {} of a kind that the cluster does not serve yet", blocked.address, blocked.is());
+    let message =
+        format!("{} {} of a kind that the cluster does not serve yet", blocked.address, blocked.is());
     blocked
         .error(Rule::UnservedKind, message)
         .note("kubernetes_manifest asks the cluster about its kind during the plan, whatever it depends on")

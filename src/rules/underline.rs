@@ -37,7 +37,8 @@ pub(super) fn labels(graph: &Graph, object: ObjectId, span: Span, route: &Route)
         let text = if at + 1 == sites.len() { reason(&route.cause) } else { "unknown".into() };
         Some(Label { span: sites[at].as_ref()?.read?, text })
     };
-    let collapses = sites.iter().enumerate().rev().filter_map(|(at, site)| Some((at, collapse(graph, site.as_ref()?)?)));
+    let collapses =
+        sites.iter().enumerate().rev().filter_map(|(at, site)| Some((at, collapse(graph, site.as_ref()?)?)));
     let here = || unknown(0).unwrap_or(Label { span, text: String::new() });
     match collapses.into_iter().next() {
         Some((0, collapse)) => [collapse].into_iter().chain(unknown(0)).collect(),
@@ -49,7 +50,8 @@ pub(super) fn labels(graph: &Graph, object: ObjectId, span: Span, route: &Route)
 /// The reference inside `within` by which `reader` reads `source`.
 pub(super) fn read_of(graph: &Graph, reader: ObjectId, within: Span, source: ObjectId) -> Option<Span> {
     let is_source = |read: ObjectId| {
-        let call = if graph.is_uninstalled(source) { Some(source) } else { graph.call_of(graph[source].module) };
+        let call =
+            if graph.is_uninstalled(source) { Some(source) } else { graph.call_of(graph[source].module) };
         read == source || call.is_some_and(|call| read == Graph::whole_of(call))
     };
     let mut reads = graph.dependencies(reader).filter(|(_, edge)| within.contains(edge.span));
@@ -70,7 +72,10 @@ fn collapse(graph: &Graph, site: &Site) -> Option<Label> {
         _ => {}
     });
     if let Some(span) = innermost {
-        return Some(Label { span, text: "in 0.11 one unknown element makes the whole result unknown".into() });
+        return Some(Label {
+            span,
+            text: "in 0.11 one unknown element makes the whole result unknown".into(),
+        });
     }
     let (span, noun) = match graph[site.object].kind {
         Kind::Local(local) => (local.name.span, "a local"),

@@ -16,7 +16,8 @@ pub(super) fn for_each(blocked: &Blocked) -> Finding {
 }
 
 pub(super) fn untyped_set(blocked: &Blocked) -> Finding {
-    let message = format!("for_each of {} {} a set of no type while 0.12 validates", blocked.address, blocked.is());
+    let message =
+        format!("for_each of {} {} a set of no type while 0.12 validates", blocked.address, blocked.is());
     let finding = blocked.error(Rule::UnknownForEach, message);
     let finding = finding.note("0.12 checks this before it reads the state, so no stage clears it");
     Finding { help: way_out::for_keys(blocked).into_iter().collect(), ..finding }
@@ -24,5 +25,7 @@ pub(super) fn untyped_set(blocked: &Blocked) -> Finding {
 
 pub(super) fn import_id(blocked: &Blocked) -> Finding {
     let message = format!("the id to import into {} {} unknown at plan time", blocked.address, blocked.is());
-    blocked.error(Rule::UnknownImportId, message).help("to do without a stage, write the id out or pass it as a variable")
+    blocked
+        .error(Rule::UnknownImportId, message)
+        .help("to do without a stage, write the id out or pass it as a variable")
 }

@@ -9,7 +9,9 @@ use crate::{
 /// `key` is there where brackets can stand for its dot.
 pub(super) fn dotted(blocked: &Blocked, key: Option<Span>) -> Finding {
     let message = format!("{} reads a dotted key of a map that {} unknown", blocked.address, blocked.is());
-    let finding = blocked.error(Rule::UnknownMapKey, message).note("in a 0.11 plan an unknown map has no keys to follow with a dot");
+    let finding = blocked
+        .error(Rule::UnknownMapKey, message)
+        .note("in a 0.11 plan an unknown map has no keys to follow with a dot");
     let Some(key) = key else { return finding };
     let name = blocked.text(key).trim_start_matches('.');
     let file = blocked.world.project.files.sources.file(key.file);
@@ -20,6 +22,10 @@ pub(super) fn dotted(blocked: &Blocked, key: Option<Span>) -> Finding {
 }
 
 pub(super) fn unread_output(blocked: &Blocked) -> Finding {
-    let message = format!("{} reads an output of a remote state that {} unread at plan time", blocked.address, blocked.is());
+    let message = format!(
+        "{} reads an output of a remote state that {} unread at plan time",
+        blocked.address,
+        blocked.is()
+    );
     blocked.error(Rule::UnknownMapKey, message).note("in 0.11 a remote state has no outputs until it is read")
 }

@@ -36,15 +36,21 @@ pub(super) fn for_count(blocked: &Blocked) -> Option<String> {
     let mut help = None;
     expr.visit(&mut |inner| {
         let with = |replacement: &str| {
-            let (before, after) = (Span { end: inner.span.start, ..expr.span }, Span { start: inner.span.end, ..expr.span });
-            format!("{}{replacement}{}", blocked.text(before), blocked.text(after)).split_whitespace().join(" ")
+            let (before, after) =
+                (Span { end: inner.span.start, ..expr.span }, Span { start: inner.span.end, ..expr.span });
+            format!("{}{replacement}{}", blocked.text(before), blocked.text(after))
+                .split_whitespace()
+                .join(" ")
         };
         let found = match &inner.kind {
             ExprKind::Binary(operator @ (BinaryOperator::Equal | BinaryOperator::NotEqual), operands) => {
                 presence_test(operands, read).map(|tested| {
                     let flag = format!("has_{}", stem(tested));
                     let not = if *operator == BinaryOperator::Equal { "!" } else { "" };
-                    format!("{LEAD} add a boolean input `{flag}` and write {}", with(&format!("{not}var.{flag}")))
+                    format!(
+                        "{LEAD} add a boolean input `{flag}` and write {}",
+                        with(&format!("{not}var.{flag}"))
+                    )
                 })
             }
             ExprKind::Call(call) if call.name.text == "length" => match call.arguments.as_slice() {
@@ -55,7 +61,10 @@ pub(super) fn for_count(blocked: &Blocked) -> Option<String> {
                     }
                     _ if list.root == "var" => {
                         let number = format!("{}_count", stem(list));
-                        Some(format!("{LEAD} pass the length as an input `{number}` and write {}", with(&format!("var.{number}"))))
+                        Some(format!(
+                            "{LEAD} pass the length as an input `{number}` and write {}",
+                            with(&format!("var.{number}"))
+                        ))
                     }
                     _ => None,
                 },
@@ -81,7 +90,10 @@ pub(super) fn for_keys(blocked: &Blocked) -> Option<String> {
                 Some(name) if names.iter().flatten().all_unique() => name.clone(),
                 _ => format!("item_{at}"),
             };
-            let entries = elements.iter().enumerate().map(|(at, it)| format!("{} = {}", key(at), blocked.text(it.span)));
+            let entries = elements
+                .iter()
+                .enumerate()
+                .map(|(at, it)| format!("{} = {}", key(at), blocked.text(it.span)));
             format!("{{ {} }}", entries.format(", "))
         }
         ExprKind::Reference(list) if let Some(step) = splat(list) => {
@@ -93,13 +105,18 @@ pub(super) fn for_keys(blocked: &Blocked) -> Option<String> {
             let name = blocked.text(set.span);
             return Some(format!("{LEAD} make {name} a map with constant keys, and write for_each = {name}"));
         }
-        ExprKind::For(each) if each.condition.is_none() && each.head.key.is_none() && is_keyed_by_element(each) => {
+        ExprKind::For(each)
+            if each.condition.is_none() && each.head.key.is_none() && is_keyed_by_element(each) =>
+        {
             let (symbol, collection) = (&each.head.value.text, blocked.text(each.head.collection.span));
             format!("{{ for index, {symbol} in {collection} : index => {} }}", blocked.text(each.value.span))
         }
         _ => return Some(format!("{LEAD} use a map whose keys are constant: its values may be unknown")),
     };
-    Some(format!("{LEAD} use constant keys, and each.value for the rest: for_each = {}", map.split_whitespace().join(" ")))
+    Some(format!(
+        "{LEAD} use constant keys, and each.value for the rest: for_each = {}",
+        map.split_whitespace().join(" ")
+    ))
 }
 
 fn unknown_read(blocked: &Blocked) -> Option<Span> {
@@ -111,7 +128,8 @@ fn unknown_read(blocked: &Blocked) -> Option<Span> {
 /// The `x` of `x != null` or `x != ""`, where it is the unknown that is `read`.
 fn presence_test([left, right]: &[Expr; 2], read: Span) -> Option<&Reference> {
     let (tested, other) = if left.span == read { (left, right) } else { (right, left) };
-    let is_nothing = matches!(other.kind, ExprKind::Null) || other.as_str().is_some_and(|text| text.is_empty());
+    let is_nothing =
+        matches!(other.kind, ExprKind::Null) || other.as_str().is_some_and(|text| text.is_empty());
     match &tested.kind {
         ExprKind::Reference(reference) if is_nothing && tested.span == read => Some(reference),
         _ => None,

@@ -37,7 +37,13 @@ impl<'w> Assembly<'_, 'w> {
         loop {
             let nodes = aims.iter().map(|aim| aim.node).collect_vec();
             let kept = graph.pulled_in(nodes.iter().copied());
-            let run = Run::new(world, self.planner.first.validate.as_ref(), self.progress, &nodes, self.visited(&kept));
+            let run = Run::new(
+                world,
+                self.planner.first.validate.as_ref(),
+                self.progress,
+                &nodes,
+                self.visited(&kept),
+            );
             let changed = self.changed(&nodes, |resource| run.plan.has_change(resource));
             let outputs = partial_outputs(world, self.progress, &nodes, &changed);
             let wanted = (self.unread(&run, &kept).into_iter().map(|source| (source, Purpose::Read)))
@@ -47,7 +53,9 @@ impl<'w> Assembly<'_, 'w> {
             let added = wanted
                 .unique_by(|(object, _)| *object)
                 .filter(|(object, _)| !nodes.contains(object))
-                .filter_map(|(object, purpose)| aim_at(self.walk_of(&run, &kept, object), object, purpose, self.blocked))
+                .filter_map(|(object, purpose)| {
+                    aim_at(self.walk_of(&run, &kept, object), object, purpose, self.blocked)
+                })
                 .filter(|aim| !nodes.contains(&aim.node))
                 .collect_vec();
             if !added.is_empty() {
@@ -59,7 +67,8 @@ impl<'w> Assembly<'_, 'w> {
             if !refused.is_empty() {
                 return Err(Refusal::Blocked(refused));
             }
-            if let Some(output) = outputs.iter().find(|output| output.phase != Phase::Apply && self.required) {
+            if let Some(output) = outputs.iter().find(|output| output.phase != Phase::Apply && self.required)
+            {
                 return Err(Refusal::Impasse(Box::new(Impasse::Output(output.clone()))));
             }
             let failing_output = outputs.first().map(|failure| graph.address(failure.output));
@@ -93,7 +102,8 @@ impl<'w> Assembly<'_, 'w> {
                 return Err(Refusal::Impasse(Box::new(Impasse::Move(pending.clone()))));
             }
             let addresses = vec![pending.from.clone(), pending.to.clone()];
-            let aim = |&object| Aim { object, node: object, addresses: addresses.clone(), purpose: Purpose::Move };
+            let aim =
+                |&object| Aim { object, node: object, addresses: addresses.clone(), purpose: Purpose::Move };
             aims.extend(pending.objects.iter().map(aim));
         }
         Ok(aims)
@@ -119,9 +129,12 @@ impl<'w> Assembly<'_, 'w> {
         let resource = if is_resource(failure.lacks) {
             failure.lacks
         } else {
-            let is_visited = |reader: ObjectId| failure.phase != Phase::Refresh || graph[reader].is(Mode::Data);
+            let is_visited =
+                |reader: ObjectId| failure.phase != Phase::Refresh || graph[reader].is(Mode::Data);
             let mut readers = graph.descendants([failure.lacks]).iter();
-            readers.find(|&it| is_resource(it) && is_visited(it) && !kept.contains(it) && !self.blocked.contains(it))?
+            readers.find(|&it| {
+                is_resource(it) && is_visited(it) && !kept.contains(it) && !self.blocked.contains(it)
+            })?
         };
         Some((resource, Purpose::Output(graph.address(failure.output))))
     }
@@ -132,7 +145,8 @@ impl<'w> Assembly<'_, 'w> {
         if !self.planner.world.release.is_legacy() || self.has_state_after(run, kept) {
             return None;
         }
-        let candidates = graph.order().iter().copied().filter(|&it| plain.has_instances(it) && !self.blocked.contains(it));
+        let candidates =
+            graph.order().iter().copied().filter(|&it| plain.has_instances(it) && !self.blocked.contains(it));
         candidates.min_by_key(|&candidate| !graph[candidate].is(Mode::Data))
     }
 
@@ -147,7 +161,8 @@ impl<'w> Assembly<'_, 'w> {
     fn changed(&self, targets: &[ObjectId], has_change: impl Fn(ObjectId) -> bool) -> Objects {
         let graph = self.graph();
         let is_legacy = self.planner.world.release.is_legacy();
-        let is_present = |object: ObjectId| !is_legacy || graph[object].resource().is_none() || has_change(object);
+        let is_present =
+            |object: ObjectId| !is_legacy || graph[object].resource().is_none() || has_change(object);
         let starts = targets.iter().copied().filter(|&target| is_present(target));
         graph.ancestors(starts, |next, kind| kind.pulls() && is_present(next))
     }
@@ -171,11 +186,14 @@ impl<'w> Assembly<'_, 'w> {
         let held = holders.flat_map(|aim| graph.dependencies(aim.node)).filter(|(_, edge)| edge.kind.pulls());
         let pulled_in = self.changed(&held.map(|(object, _)| object).collect_vec(), surely_changes);
         let is_spare = |aim: &Aim| {
-            matches!(aim.purpose, Purpose::Cause(_)) && graph[aim.node].is(Mode::Managed) && pulled_in.contains(aim.node)
+            matches!(aim.purpose, Purpose::Cause(_))
+                && graph[aim.node].is(Mode::Managed)
+                && pulled_in.contains(aim.node)
         };
-        let targets = aims.into_iter().filter(|aim| !is_spare(aim)).flat_map(|Aim { addresses, purpose, .. }| {
-            addresses.into_iter().map(move |address| Target { address, purpose: purpose.clone() })
-        });
+        let targets =
+            aims.into_iter().filter(|aim| !is_spare(aim)).flat_map(|Aim { addresses, purpose, .. }| {
+                addresses.into_iter().map(move |address| Target { address, purpose: purpose.clone() })
+            });
         targets.unique_by(|target| target.address.clone()).collect()
     }
 }

@@ -58,7 +58,11 @@ impl Needs {
         for need in needs.causes.values_mut() {
             need.attributes = need.attributes.drain(..).filter(|name| !name.is_empty()).unique().collect();
         }
-        Self { blocked: graph.descendants(blocked), surely_blocked: graph.descendants(surely_blocked), ..needs }
+        Self {
+            blocked: graph.descendants(blocked),
+            surely_blocked: graph.descendants(surely_blocked),
+            ..needs
+        }
     }
 
     /// Says whether the cause is still to be applied.

@@ -44,7 +44,8 @@ impl<'a, 'w> Planner<'a, 'w> {
             early.append(&mut late);
             let (other, still_late) = self.rounds(&early);
             let length = |it: &Schedule| (it.stages.iter().filter(|it| it.required).count(), it.stages.len());
-            if !other.impasses.is_empty() || other.unnamed != best.unnamed || length(&other) >= length(&best) {
+            if !other.impasses.is_empty() || other.unnamed != best.unnamed || length(&other) >= length(&best)
+            {
                 break;
             }
             best.stages = other.stages;
@@ -79,7 +80,9 @@ impl<'a, 'w> Planner<'a, 'w> {
                     None if need.is_certain => schedule.unnamed = Some(cause),
                     None => {}
                 }
-                if blocked_before.as_ref().is_some_and(|it| !it.contains(cause)) && !early.contains_key(&cause) {
+                if blocked_before.as_ref().is_some_and(|it| !it.contains(cause))
+                    && !early.contains_key(&cause)
+                {
                     late.insert(cause, need.clone());
                 }
             }
@@ -88,10 +91,13 @@ impl<'a, 'w> Planner<'a, 'w> {
                 Ok(stage) => schedule.stages.push(stage),
                 Err(refusal) => {
                     let certain = obstacles.iter().filter(|obstacle| obstacle.is_certain());
-                    let stuck: Vec<Impasse> = certain.map(|obstacle| Impasse::Stuck(obstacle.object)).collect();
+                    let stuck: Vec<Impasse> =
+                        certain.map(|obstacle| Impasse::Stuck(obstacle.object)).collect();
                     match refusal {
                         Refusal::Impasse(impasse) if !stuck.is_empty() => schedule.impasses.push(*impasse),
-                        _ if schedule.impasses.is_empty() && schedule.unnamed.is_none() => schedule.impasses = stuck,
+                        _ if schedule.impasses.is_empty() && schedule.unnamed.is_none() => {
+                            schedule.impasses = stuck
+                        }
                         _ => {}
                     }
                     return (schedule, late);
@@ -143,13 +149,16 @@ impl<'a, 'w> Planner<'a, 'w> {
         let below = graph.descendants(refused.iter().map(|obstacle| obstacle.object));
         let causes = Needs::new(graph, &progress, &refused).causes.into_iter();
         let aims: Vec<Aim> = causes
-            .filter(|&(cause, _)| graph[cause].is(Mode::Managed) && plan.has_change(cause) && !below.contains(cause))
+            .filter(|&(cause, _)| {
+                graph[cause].is(Mode::Managed) && plan.has_change(cause) && !below.contains(cause)
+            })
             .filter_map(|(cause, need)| aim_at(plan, cause, Purpose::Cause(need.attributes), &below))
             .collect();
         if aims.is_empty() {
             return None;
         }
-        let assembly = Assembly { planner: self, progress: &progress, blocked: &below, is_first: true, required: false };
+        let assembly =
+            Assembly { planner: self, progress: &progress, blocked: &below, is_first: true, required: false };
         let (stage, _) = assembly.assemble(aims).ok()?;
         let is_plain = stage.targets.iter().all(|target| matches!(target.purpose, Purpose::Cause(_)));
         (is_plain && stage.failing_output.is_none()).then_some(stage)

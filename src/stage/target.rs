@@ -52,7 +52,9 @@ pub(super) fn aim_at(walk: &Walk, object: ObjectId, purpose: Purpose, blocked: &
         Kind::Resource(resource) => {
             Some(Address { module: module.clone(), resource: Some((resource.name.clone(), Key::None)) })
         }
-        Kind::Call(call, _) => Some(Address { module: module.child(call.name.clone(), Key::None), resource: None }),
+        Kind::Call(call, _) => {
+            Some(Address { module: module.child(call.name.clone(), Key::None), resource: None })
+        }
         _ => None,
     };
     let node = if graph[named].resource().is_some() { named } else { Graph::whole_of(named) };

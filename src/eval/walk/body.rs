@@ -71,7 +71,8 @@ impl Place<'_> {
         }
         let value = modern::evaluate_with(expr, self, iterators)?;
         // What does not fit may fit another version of the provider, so it is not ours to refuse.
-        let converted = slot.filter(|slot| slot.nested.is_none()).and_then(|slot| convert(&value, &slot.ty).ok());
+        let converted =
+            slot.filter(|slot| slot.nested.is_none()).and_then(|slot| convert(&value, &slot.ty).ok());
         Ok(converted.unwrap_or(value))
     }
 
@@ -80,7 +81,10 @@ impl Place<'_> {
         let (Some(each), Some(name), Some(content)) =
             (block.body.attribute("for_each"), block.iterator(), block.body.blocks("content").next())
         else {
-            return Err(Fault::invalid(block.kind.span, "a dynamic block needs a label, for_each and content"));
+            return Err(Fault::invalid(
+                block.kind.span,
+                "a dynamic block needs a label, for_each and content",
+            ));
         };
         let collection = modern::evaluate_with(each, self, outer)?;
         let make = |key: Value, value: Value| {
@@ -89,7 +93,9 @@ impl Place<'_> {
             self.fields(&content.body, schema, &iterators).map(Value::Map)
         };
         let elements = match collection.unmarked().0 {
-            Value::Unknown(unknown) => return Ok(Value::unknown(Type::list(Type::Any), unknown.trace.clone())),
+            Value::Unknown(unknown) => {
+                return Ok(Value::unknown(Type::list(Type::Any), unknown.trace.clone()));
+            }
             Value::Opaque(all) => {
                 let value = all.element.clone().unwrap_or_else(|| all.like(all.ty.element()).into());
                 // There may be no element, so a fault in the content proves nothing.
@@ -99,7 +105,8 @@ impl Place<'_> {
             }
             other => pairs(other),
         };
-        let elements = elements.ok_or_else(|| Fault::invalid(each.span, "for_each of a dynamic block must be a collection"))?;
+        let elements = elements
+            .ok_or_else(|| Fault::invalid(each.span, "for_each of a dynamic block must be a collection"))?;
         let blocks: Result<Vec<_>, _> = elements.into_iter().map(|(key, value)| make(key, value)).collect();
         Ok(Value::list(ListKind::List, blocks?))
     }
@@ -116,14 +123,16 @@ fn gather(groups: &[Value], ty: Option<&Type>, is_legacy: bool) -> Value {
             _ => return Value::undetermined(list, [group]).unwrap_or(Value::Null),
         }
     }
-    if let Some(some) = Opaque::derived(list, groups.iter().filter(|group| matches!(group, Value::Opaque(_)))) {
+    if let Some(some) = Opaque::derived(list, groups.iter().filter(|group| matches!(group, Value::Opaque(_))))
+    {
         return Opaque { element: Value::any_of(&some, &blocks), ..some }.into();
     }
     match ty {
         Some(Type::Object(_)) => blocks.pop().unwrap_or(Value::Null),
         // 0.11 writes a map as blocks, which merge.
         Some(Type::Map(_)) if is_legacy => {
-            let maps = blocks.iter().filter_map(|block| if let Value::Map(map) = block { Some(map) } else { None });
+            let maps =
+                blocks.iter().filter_map(|block| if let Value::Map(map) = block { Some(map) } else { None });
             Value::map(MapKind::Object, maps.flat_map(|map| map.iter().map(|(k, v)| (k.clone(), v.clone()))))
         }
         _ => Value::list(ListKind::List, blocks),

@@ -31,7 +31,9 @@ impl Place<'_> {
             .filter(|&(name, value)| {
                 let before = stored.attributes.get(name).unwrap_or(&Value::Null);
                 let before = match (self.slot(name), before) {
-                    (Some(slot), Value::Map(typed)) if slot.ty == Type::Any => typed.get("value").unwrap_or(before),
+                    (Some(slot), Value::Map(typed)) if slot.ty == Type::Any => {
+                        typed.get("value").unwrap_or(before)
+                    }
                     _ => before,
                 };
                 match (heeded(resource, name, value), heeded(resource, name, before)) {
@@ -46,9 +48,17 @@ impl Place<'_> {
     }
 
     /// An earlier stage has brought it up to date, which lasts unless an argument never settles.
-    pub(super) fn status_after_apply(&self, resource: &Resource, arguments: &Map, stored: Option<&Stored>) -> Status {
-        let is_restless = |value: Value| !value.is_wholly_known() || Opaque::derived(Type::Any, [&value]).is_some_and(|it| it.volatile);
-        let restless = arguments.iter().filter(|(name, value)| heeded(resource, name, value).is_some_and(is_restless));
+    pub(super) fn status_after_apply(
+        &self,
+        resource: &Resource,
+        arguments: &Map,
+        stored: Option<&Stored>,
+    ) -> Status {
+        let is_restless = |value: Value| {
+            !value.is_wholly_known() || Opaque::derived(Type::Any, [&value]).is_some_and(|it| it.volatile)
+        };
+        let restless =
+            arguments.iter().filter(|(name, value)| heeded(resource, name, value).is_some_and(is_restless));
         let restless: Vec<SmolStr> = restless.map(|(name, _)| name.clone()).collect();
         if self.walk.phase == Phase::Plan
             && let Some(status) = self.replacement(&restless, Reason::Unsettled)
@@ -68,7 +78,9 @@ impl Place<'_> {
     /// The status where one of the `changed` arguments replaces the instance, or may.
     fn replacement(&self, changed: &[SmolStr], reason: fn(SmolStr) -> Reason) -> Option<Status> {
         let replaces = |name: &SmolStr| {
-            self.slot(name).and_then(|slot| slot.replaces).or(LABELS.contains(&name.as_str()).then_some(false))
+            self.slot(name)
+                .and_then(|slot| slot.replaces)
+                .or(LABELS.contains(&name.as_str()).then_some(false))
         };
         let certain = changed.iter().find(|name| replaces(name) == Some(true)).map(|name| (name, None));
         let possible = || changed.iter().find(|name| replaces(name).is_none());
@@ -125,19 +137,25 @@ fn differs(now: &Value, before: &Value, slot: Option<&Slot>) -> bool {
         (Value::Resource(_), _) => false,
         // Providers leave some arguments out of the state, secrets above all.
         (now, Value::Null) => !is_empty(now) && slot.is_some_and(|slot| slot.replaces.is_some()),
-        (Value::Null, before) => !is_empty(before) && !matches!(before.to_text().as_deref(), Some("0" | "false")),
+        (Value::Null, before) => {
+            !is_empty(before) && !matches!(before.to_text().as_deref(), Some("0" | "false"))
+        }
         (Value::List(now), Value::List(before)) if now.len() != before.len() => nested.is_none(),
         (Value::List(list), Value::List(before)) => {
-            let is_set = list.kind == ListKind::Set || slot.is_none_or(|slot| matches!(slot.ty, Type::Set(_)));
+            let is_set =
+                list.kind == ListKind::Set || slot.is_none_or(|slot| matches!(slot.ty, Type::Set(_)));
             list.iter().zip(before.iter()).any(|(now, same_place)| {
-                differs(now, same_place, slot) && (!is_set || before.iter().all(|other| differs(now, other, slot)))
+                differs(now, same_place, slot)
+                    && (!is_set || before.iter().all(|other| differs(now, other, slot)))
             })
         }
         (Value::Map(now), Value::Map(before)) => {
             let field = |name: &str| nested.and_then(|nested| nested.schema.field(name));
             let is_plain_map = slot.is_some_and(|slot| slot.nested.is_none());
             (is_plain_map && !now.keys().eq(before.keys()))
-                || now.iter().any(|(name, now)| differs(now, before.get(name).unwrap_or(&Value::Null), field(name)))
+                || now
+                    .iter()
+                    .any(|(name, now)| differs(now, before.get(name).unwrap_or(&Value::Null), field(name)))
         }
         (now, before) => match (now.to_text(), before.to_text()) {
             (Some(now), Some(before)) => !same_text(&now, &before, slot),
@@ -159,7 +177,8 @@ fn same_text(now: &str, before: &str, slot: Option<&Slot>) -> bool {
     now == before
         || (is_digest && now.len() != before.len())
         || (flag(now).is_some() && flag(now) == flag(before))
-        || (!is_recorded && (now.eq_ignore_ascii_case(before) || json(now).is_some_and(|now| Some(now) == json(before))))
+        || (!is_recorded
+            && (now.eq_ignore_ascii_case(before) || json(now).is_some_and(|now| Some(now) == json(before))))
 }
 
 impl Value {

@@ -14,7 +14,13 @@ use crate::{
 };
 
 impl Place<'_> {
-    pub(super) fn data_status(&self, resource: &Resource, members: &Members, member: &Member, arguments: &Map) -> Status {
+    pub(super) fn data_status(
+        &self,
+        resource: &Resource,
+        members: &Members,
+        member: &Member,
+        arguments: &Map,
+    ) -> Status {
         let release = self.release();
         if release.depends_on_always_defers() && !resource.depends_on.is_empty() {
             return Status::Pending { reason: Reason::DependsOn, doubt: None };
@@ -30,7 +36,11 @@ impl Place<'_> {
             _ if resource.name.mode == Mode::Ephemeral => None,
             _ => {
                 let has_conditions = !resource.lifecycle.conditions.is_empty();
-                let own = if has_conditions { self.pending_among(&[self.object]) } else { self.awaited_changes(true) };
+                let own = if has_conditions {
+                    self.pending_among(&[self.object])
+                } else {
+                    self.awaited_changes(true)
+                };
                 Trace::join(own.into_iter().chain(self.module_copy().waits_for.clone()))
             }
         };
@@ -102,16 +112,25 @@ impl Place<'_> {
     }
 
     /// The computed attributes that follow from the arguments alone.
-    pub(super) fn worked_out(&self, resource: &Resource, instance: &Instance) -> Result<Vec<(&'static str, Value)>, Fault> {
+    pub(super) fn worked_out(
+        &self,
+        resource: &Resource,
+        instance: &Instance,
+    ) -> Result<Vec<(&'static str, Value)>, Fault> {
         let argument = |name| instance.arguments.get(name).cloned();
         Ok(match (resource.name.mode, resource.name.kind.as_str(), &instance.status) {
             (Mode::Data, "null_data_source", Status::Settled(_)) => {
-                let inputs = crate::value::Attributes::get(instance, "inputs").filter(|_| argument("inputs").is_some());
+                let inputs = crate::value::Attributes::get(instance, "inputs")
+                    .filter(|_| argument("inputs").is_some());
                 inputs.map(|inputs| ("outputs", inputs)).into_iter().collect()
             }
             (Mode::Data, "template_file", status) => {
                 let rendered = self.template_file(resource, &instance.arguments)?;
-                rendered.filter(|_| matches!(status, Status::Settled(_))).map(|text| ("rendered", text)).into_iter().collect()
+                rendered
+                    .filter(|_| matches!(status, Status::Settled(_)))
+                    .map(|text| ("rendered", text))
+                    .into_iter()
+                    .collect()
             }
             (Mode::Managed, "terraform_data", _) => self.terraform_data(instance, argument("input")),
             _ => Vec::new(),
@@ -121,14 +140,19 @@ impl Place<'_> {
     fn terraform_data(&self, instance: &Instance, input: Option<Value>) -> Vec<(&'static str, Value)> {
         let is_updated = matches!(&instance.status, Status::Stored { updated, .. } if updated.iter().any(|it| it == "input"));
         let is_waiting = is_updated && !self.walk.progress.applied.contains(self.object);
-        let awaited = instance.awaited("output").or_else(|| is_waiting.then(|| instance.cause("output", Reason::Updated)));
+        let awaited = instance
+            .awaited("output")
+            .or_else(|| is_waiting.then(|| instance.cause("output", Reason::Updated)));
         let output = match (input, awaited) {
             (None, _) => Value::Null,
             (Some(input), Some(trace)) => Value::unknown(input.ty(), trace),
-            (Some(input), None) => input.map_unknowns(&|unknown| Value::opaque(unknown.ty.clone(), Unseen::Applied)),
+            (Some(input), None) => {
+                input.map_unknowns(&|unknown| Value::opaque(unknown.ty.clone(), Unseen::Applied))
+            }
         };
         let id = instance.awaited("id").map(|trace| {
-            let mut id = Unknown { ty: Type::String, trace, refinements: crate::value::Refinements::default() };
+            let mut id =
+                Unknown { ty: Type::String, trace, refinements: crate::value::Refinements::default() };
             id.refinements.not_null = self.release().refines_expressions();
             ("id", id.into())
         });

@@ -12,8 +12,8 @@ use crate::{
     schema::{Presence, Schema, Slot},
     source::Span,
     value::{
-        Attributes, Cause, Contents, Hop, ListKind, Map, MapKind, Opaque, Reason, Refinements, Trace, Type, Unknown,
-        Unseen, Value, convert::convert,
+        Attributes, Cause, Contents, Hop, ListKind, Map, MapKind, Opaque, Reason, Refinements, Trace, Type,
+        Unknown, Unseen, Value, convert::convert,
     },
 };
 
@@ -71,7 +71,8 @@ impl Instance {
     }
 
     pub(super) fn cause(&self, name: &str, reason: Reason) -> Trace {
-        let name = if self.path.is_empty() { name.into() } else { format!("{}.{name}", self.path.join(".")).into() };
+        let name =
+            if self.path.is_empty() { name.into() } else { format!("{}.{name}", self.path.join(".")).into() };
         let (object, module, key) = (self.object, self.module.clone(), self.key.clone());
         Trace::new(Cause::Attribute { object, module, key, name, reason })
     }
@@ -103,7 +104,11 @@ impl Instance {
                 let mut opaque = Opaque::new(ty, unseen.clone());
                 if name == "id" && self.path.is_empty() && !matches!(unseen, Unseen::Module(_)) {
                     opaque.ty = Type::String;
-                    opaque.refinements = Refinements { not_null: true, range: Some((1.0, f64::INFINITY)), ..Refinements::default() };
+                    opaque.refinements = Refinements {
+                        not_null: true,
+                        range: Some((1.0, f64::INFINITY)),
+                        ..Refinements::default()
+                    };
                 }
                 opaque.into()
             }
@@ -142,7 +147,12 @@ impl Instance {
         };
         value.map_unknowns(&|unknown| match &self.status {
             Status::Settled(unseen) => Value::opaque(unknown.ty.clone(), unseen.clone()),
-            _ => Unknown { trace: unknown.trace.through(self.hop()), refinements: Refinements::default(), ..unknown.clone() }.into(),
+            _ => Unknown {
+                trace: unknown.trace.through(self.hop()),
+                refinements: Refinements::default(),
+                ..unknown.clone()
+            }
+            .into(),
         })
     }
 
@@ -152,7 +162,8 @@ impl Instance {
             Value::Map(fields) if fields.kind == MapKind::Object => {
                 let path = self.path.iter().chain([name]).cloned().collect();
                 let arguments = fields.iter().filter(|(_, field)| **field != Value::Null);
-                let arguments = Map::new(MapKind::Object, arguments.map(|(k, v)| (k.clone(), v.clone())).collect());
+                let arguments =
+                    Map::new(MapKind::Object, arguments.map(|(k, v)| (k.clone(), v.clone())).collect());
                 Value::Resource(Arc::new(Self { path, arguments, worked_out: Vec::new(), ..self.clone() }))
             }
             Value::List(list) => Value::list(list.kind, list.iter().map(|block| self.nested(name, block))),
@@ -181,8 +192,12 @@ impl Instance {
         let is_boolean = slot.is_some_and(|slot| slot.ty == Type::Bool);
         match &value {
             Value::Bool(flag) if is_boolean => flag.to_string().into(),
-            Value::String(digit) if is_boolean && matches!(digit.as_str(), "0" | "1") => (digit == "1").to_string().into(),
-            Value::Opaque(opaque) if opaque.ty.is_primitive() => Opaque { ty: Type::String, ..Opaque::clone(opaque) }.into(),
+            Value::String(digit) if is_boolean && matches!(digit.as_str(), "0" | "1") => {
+                (digit == "1").to_string().into()
+            }
+            Value::Opaque(opaque) if opaque.ty.is_primitive() => {
+                Opaque { ty: Type::String, ..Opaque::clone(opaque) }.into()
+            }
             _ => legacy::as_variable(&value),
         }
     }
@@ -211,7 +226,9 @@ impl Attributes for Instance {
                 either.refinements.range = Some((list.len() as f64, list.len() as f64));
                 Opaque { element: Value::any_of(&either, list.iter()), ..either }.into()
             }
-            _ => value.sensitive_if(slot.is_some_and(|slot| slot.sensitive) && self.release.tracks_sensitive_values()),
+            _ => value.sensitive_if(
+                slot.is_some_and(|slot| slot.sensitive) && self.release.tracks_sensitive_values(),
+            ),
         })
     }
 

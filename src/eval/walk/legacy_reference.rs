@@ -47,8 +47,9 @@ impl Place<'_> {
         steps: &'s [Step],
         span: Span,
     ) -> Result<(Value, &'s [Step]), Fault> {
-        let access = Access::parse(steps)
-            .ok_or_else(|| Fault::invalid(span, "0.11 reads a resource one attribute at a time: TYPE.NAME.ATTRIBUTE"))?;
+        let access = Access::parse(steps).ok_or_else(|| {
+            Fault::invalid(span, "0.11 reads a resource one attribute at a time: TYPE.NAME.ATTRIBUTE")
+        })?;
         let expanded = if self.walk.phase == Phase::Validate { None } else { self.expanded(resource, span)? };
         let value = match (expanded, access.index) {
             (None, _) => self.left_out(resource, &access),
@@ -72,7 +73,9 @@ impl Place<'_> {
     /// What is known of a resource that the walk has no instance of: the count that validate found.
     fn left_out(&self, resource: ObjectId, access: &Access) -> Value {
         let validated = self.earlier.filter(|_| self.walk.phase == Phase::Refresh);
-        if let Some(Outcome::Resource(validated)) = validated.and_then(|walk| walk.outcome(resource, self.copy)) {
+        if let Some(Outcome::Resource(validated)) =
+            validated.and_then(|walk| walk.outcome(resource, self.copy))
+        {
             if access.is_count() {
                 return validated.members.count();
             }
@@ -80,7 +83,10 @@ impl Place<'_> {
                 return Value::list(ListKind::Tuple, []);
             }
             if let (None, Some(extent)) = (access.index, &validated.members.vague) {
-                let unknown = Value::unknown(Type::list(Type::Any), self.cause(resource, access.attribute, self.absence(resource)));
+                let unknown = Value::unknown(
+                    Type::list(Type::Any),
+                    self.cause(resource, access.attribute, self.absence(resource)),
+                );
                 return extent.doubt_as_count().map_or(unknown.clone(), |unseen| unknown.doubted(unseen));
             }
         }
@@ -95,12 +101,21 @@ impl Place<'_> {
     }
 
     /// Skips the instances that lack the attribute, and fails only where all do.
-    fn splat(&self, expanded: &Expanded, resource: ObjectId, access: &Access, span: Span) -> Result<Value, Fault> {
-        let fields = expanded.instances.iter().filter_map(|instance| self.field(instance, resource, access, span));
+    fn splat(
+        &self,
+        expanded: &Expanded,
+        resource: ObjectId,
+        access: &Access,
+        span: Span,
+    ) -> Result<Value, Fault> {
+        let fields =
+            expanded.instances.iter().filter_map(|instance| self.field(instance, resource, access, span));
         let values: Vec<Value> = fields.collect();
         match &expanded.members.vague {
             Some(_) => Ok(expanded.members.collect(values.into_iter())),
-            None if !values.is_empty() || expanded.instances.is_empty() => Ok(Value::list(ListKind::Tuple, values)),
+            None if !values.is_empty() || expanded.instances.is_empty() => {
+                Ok(Value::list(ListKind::Tuple, values))
+            }
             None if self.walk.phase == Phase::Refresh => Ok(self.left_out(resource, access)),
             None => Err(self.missing_attribute(resource, access, span)),
         }
@@ -118,10 +133,16 @@ impl Place<'_> {
         let mut keys = access.keys;
         while let Some((step, rest)) = keys.split_first() {
             value = match (&value, &step.kind) {
-                (Value::Unknown(unknown), _) => return Some(Value::unknown(Type::Any, unknown.trace.clone())),
-                (Value::Opaque(opaque), _) => opaque.element().unwrap_or_else(|| Opaque::like(opaque, Type::Any).into()),
+                (Value::Unknown(unknown), _) => {
+                    return Some(Value::unknown(Type::Any, unknown.trace.clone()));
+                }
+                (Value::Opaque(opaque), _) => {
+                    opaque.element().unwrap_or_else(|| Opaque::like(opaque, Type::Any).into())
+                }
                 (Value::List(list), StepKind::Position(at)) if *at < list.len() => list[*at].clone(),
-                (Value::Resource(block), StepKind::Attribute(name)) => block.get(name).unwrap_or_else(unrecorded),
+                (Value::Resource(block), StepKind::Attribute(name)) => {
+                    block.get(name).unwrap_or_else(unrecorded)
+                }
                 (Value::Map(map), _) => {
                     // The state is flat, so a key may have dots of its own.
                     let dotted = keys.iter().map(key_text).join(".");
@@ -140,10 +161,19 @@ impl Place<'_> {
     }
 
     /// An unknown map has no keys at all in a plan, and an unread remote state has no outputs.
-    fn check_presence(&self, instance: &Instance, resource: ObjectId, access: &Access, span: Span, unknown: &crate::value::Unknown) {
+    fn check_presence(
+        &self,
+        instance: &Instance,
+        resource: ObjectId,
+        access: &Access,
+        span: Span,
+        unknown: &crate::value::Unknown,
+    ) {
         let slot = instance.schema().and_then(|schema| schema.field(access.attribute));
-        let is_remote_state = self.graph()[resource].resource().is_some_and(|it| it.name.kind == "terraform_remote_state");
-        let is_setting = ["backend", "config", "defaults", "environment", "id", "workspace"].contains(&access.attribute);
+        let is_remote_state =
+            self.graph()[resource].resource().is_some_and(|it| it.name.kind == "terraform_remote_state");
+        let is_setting =
+            ["backend", "config", "defaults", "environment", "id", "workspace"].contains(&access.attribute);
         if is_remote_state && !is_setting {
             let trace = instance.awaited(access.attribute).unwrap_or_else(|| unknown.trace.clone());
             return self.obstruct(Sink::UnreadOutput, span, trace, None);
@@ -154,16 +184,28 @@ impl Place<'_> {
             None if key.attribute().is_some() => Some(Unseen::Provider(resource)),
             _ => return,
         };
-        let takes_brackets = access.index.is_some() && access.keys.len() == 1 && access.rest.is_empty() && doubt.is_none();
-        self.obstruct(Sink::DottedKey(takes_brackets.then_some(key.span)), span, unknown.trace.clone(), doubt);
+        let takes_brackets =
+            access.index.is_some() && access.keys.len() == 1 && access.rest.is_empty() && doubt.is_none();
+        self.obstruct(
+            Sink::DottedKey(takes_brackets.then_some(key.span)),
+            span,
+            unknown.trace.clone(),
+            doubt,
+        );
     }
 
     fn missing_attribute(&self, resource: ObjectId, access: &Access, span: Span) -> Fault {
         let name = self.graph()[resource].name();
-        Fault::invalid(span, match access.keys {
-            [] => format!("{name} has no attribute `{}`, since it is optional and not set", access.attribute),
-            _ => format!("`{}` of {name} has no such key", access.attribute),
-        })
+        Fault::invalid(
+            span,
+            match access.keys {
+                [] => format!(
+                    "{name} has no attribute `{}`, since it is optional and not set",
+                    access.attribute
+                ),
+                _ => format!("`{}` of {name} has no such key", access.attribute),
+            },
+        )
     }
 }
 

@@ -17,9 +17,22 @@ use crate::{
 /// The API groups that every cluster serves, besides the core one.
 const PLAIN_GROUPS: [&str; 4] = ["apps", "autoscaling", "batch", "policy"];
 const K8S_IO_GROUPS: [&str; 16] = [
-    "admissionregistration", "apiextensions", "apiregistration", "authentication", "authorization",
-    "certificates", "coordination", "discovery", "events", "flowcontrol.apiserver", "networking", "node",
-    "rbac.authorization", "resource", "scheduling", "storage",
+    "admissionregistration",
+    "apiextensions",
+    "apiregistration",
+    "authentication",
+    "authorization",
+    "certificates",
+    "coordination",
+    "discovery",
+    "events",
+    "flowcontrol.apiserver",
+    "networking",
+    "node",
+    "rbac.authorization",
+    "resource",
+    "scheduling",
+    "storage",
 ];
 
 /// An instance that needs a custom kind, or may supply one.
@@ -31,11 +44,22 @@ pub(super) struct Manifest {
 }
 
 enum Role {
-    Needs { kind: Kind, provider: Option<ObjectId>, cluster_is_new: bool },
+    Needs {
+        kind: Kind,
+        provider: Option<ObjectId>,
+        cluster_is_new: bool,
+    },
     /// A definition that is yet to be created.
-    Defines { kind: Kind, provider: Option<ObjectId>, change: Trace },
+    Defines {
+        kind: Kind,
+        provider: Option<ObjectId>,
+        change: Trace,
+    },
     /// A release, or a manifest that we cannot read, with a pending change.
-    MayDefine { change: Trace, is_new: bool },
+    MayDefine {
+        change: Trace,
+        is_new: bool,
+    },
 }
 
 /// A group, and a kind in it.
@@ -51,7 +75,8 @@ impl Place<'_> {
             return;
         }
         let span = resource.body.attribute("manifest").map_or(resource.span, |manifest| manifest.span);
-        let manifest = instance.arguments.get("manifest").filter(|_| resource.name.kind == "kubernetes_manifest");
+        let manifest =
+            instance.arguments.get("manifest").filter(|_| resource.name.kind == "kubernetes_manifest");
         let at = |path: &[&str]| {
             path.iter().try_fold(manifest?.unmarked().0, |value, key| match value {
                 Value::Map(map) => Some(map.get(*key)?.unmarked().0),
@@ -73,13 +98,15 @@ impl Place<'_> {
                     None => Role::MayDefine { change, is_new: true },
                 }
             }
-            (Some(version), Some(kind), _) => match version.split_once('/').filter(|(group, _)| !is_built_in(group)) {
-                Some((group, _)) => {
-                    let cluster_is_new = served.is_some_and(|(.., settings)| settings.contents().unknown);
-                    Role::Needs { kind: (group.into(), kind), provider, cluster_is_new }
+            (Some(version), Some(kind), _) => {
+                match version.split_once('/').filter(|(group, _)| !is_built_in(group)) {
+                    Some((group, _)) => {
+                        let cluster_is_new = served.is_some_and(|(.., settings)| settings.contents().unknown);
+                        Role::Needs { kind: (group.into(), kind), provider, cluster_is_new }
+                    }
+                    None => return,
                 }
-                None => return,
-            },
+            }
             (.., Some(change)) => Role::MayDefine { change, is_new: true },
             _ if matches!(&instance.status, Status::Stored { updated, .. } if !updated.is_empty()) => {
                 Role::MayDefine { change: instance.cause("", crate::value::Reason::Updated), is_new: false }
@@ -92,7 +119,8 @@ impl Place<'_> {
 }
 
 fn is_built_in(group: &str) -> bool {
-    PLAIN_GROUPS.contains(&group) || group.strip_suffix(".k8s.io").is_some_and(|it| K8S_IO_GROUPS.contains(&it))
+    PLAIN_GROUPS.contains(&group)
+        || group.strip_suffix(".k8s.io").is_some_and(|it| K8S_IO_GROUPS.contains(&it))
 }
 
 /// The manifests whose kind only this apply will install. A definition counts with no dependency.
@@ -107,7 +135,9 @@ pub(super) fn unserved_kinds(walk: &Walk, manifests: &[Manifest]) -> Vec<Obstacl
         });
         let (trace, doubt) = defined.or_else(|| {
             let upstream = walk.world.graph.pulled_in([user.object]);
-            let installers = manifests.iter().filter(|other| other.object != user.object && upstream.contains(other.object));
+            let installers = manifests
+                .iter()
+                .filter(|other| other.object != user.object && upstream.contains(other.object));
             let installers: Vec<(&Trace, bool)> = installers
                 .filter_map(|other| match &other.role {
                     Role::MayDefine { change, is_new } => Some((change, *is_new && other.doubt.is_none())),
@@ -120,7 +150,14 @@ pub(super) fn unserved_kinds(walk: &Walk, manifests: &[Manifest]) -> Vec<Obstacl
             Some((trace, (!is_certain).then_some(Unseen::Provider(user.object))))
         })?;
         let doubt = user.doubt.clone().or(doubt);
-        Some(Obstacle { object: user.object, phase: walk.phase, sink: Sink::CustomResource, span: user.span, trace, doubt })
+        Some(Obstacle {
+            object: user.object,
+            phase: walk.phase,
+            sink: Sink::CustomResource,
+            span: user.span,
+            trace,
+            doubt,
+        })
     };
     manifests.iter().filter_map(obstacle).collect()
 }

@@ -20,9 +20,9 @@ mod variable;
 
 use std::{cell::RefCell, sync::Arc};
 
-use module::{Called, ModuleCopy};
 pub(crate) use legacy_reference::Access;
 pub(super) use manifest::is_involved as involves_manifests;
+use module::{Called, ModuleCopy};
 pub(crate) use place::Place;
 use resource::Expanded;
 
@@ -86,7 +86,12 @@ enum Outcome {
 }
 
 impl<'w> Walk<'w> {
-    pub(super) fn new(world: &'w World<'w>, phase: Phase, progress: Progress, selected: Option<Objects>) -> Self {
+    pub(super) fn new(
+        world: &'w World<'w>,
+        phase: Phase,
+        progress: Progress,
+        selected: Option<Objects>,
+    ) -> Self {
         let mut copies = vec![Vec::new(); world.project.modules.len()];
         if let Some(root) = copies.first_mut() {
             root.push(ModuleCopy::root());
@@ -161,12 +166,14 @@ impl<'w> Walk<'w> {
 
     /// The same, whatever we were not shown: it may have no instances.
     pub(crate) fn surely_changes(&self, resource: ObjectId) -> bool {
-        self.expansions(resource).any(|it| it.members.vague.is_none() && it.change.as_ref().is_some_and(Trace::is_certain))
+        self.expansions(resource)
+            .any(|it| it.members.vague.is_none() && it.change.as_ref().is_some_and(Trace::is_certain))
     }
 
     /// Where the expressions of an object are evaluated, for each instance of its module.
     pub(crate) fn places(&self, object: ObjectId) -> impl Iterator<Item = Place<'_>> {
-        (0..self.copies[self.world.graph[object].module].len()).map(move |copy| Place::new(self, object, copy))
+        (0..self.copies[self.world.graph[object].module].len())
+            .map(move |copy| Place::new(self, object, copy))
     }
 }
 
@@ -192,7 +199,10 @@ impl Place<'_> {
     fn named_value(&self, expr: &Expr) -> Result<Value, Fault> {
         let mut value = self.evaluate(expr)?;
         if value.contents().exceeds_limits() {
-            return Err(Fault::new(expr.span, FaultKind::Limit("this value is too large or too deep".into())));
+            return Err(Fault::new(
+                expr.span,
+                FaultKind::Limit("this value is too large or too deep".into()),
+            ));
         }
         if self.walk.world.release.is_legacy() {
             value = collapsed(&super::legacy::as_variable(&value));

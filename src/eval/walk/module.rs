@@ -32,7 +32,13 @@ pub(super) struct ModuleCopy {
 
 impl ModuleCopy {
     pub(super) fn root() -> Self {
-        Self { address: ModuleInstance::default(), parent: 0, member: Member::ONLY, doubt: None, waits_for: None }
+        Self {
+            address: ModuleInstance::default(),
+            parent: 0,
+            member: Member::ONLY,
+            doubt: None,
+            waits_for: None,
+        }
     }
 }
 
@@ -52,7 +58,13 @@ impl Called {
         self.stand_in.as_ref()?.trace()
     }
 
-    pub(super) fn add_copies(&mut self, call: &Object, parent: &ModuleCopy, at: usize, copies: &mut Vec<ModuleCopy>) {
+    pub(super) fn add_copies(
+        &mut self,
+        call: &Object,
+        parent: &ModuleCopy,
+        at: usize,
+        copies: &mut Vec<ModuleCopy>,
+    ) {
         let Kind::Call(call, _) = call.kind else { return };
         self.first_copy = copies.len();
         copies.extend(self.members.list.iter().map(|member| ModuleCopy {
@@ -81,7 +93,11 @@ impl Place<'_> {
     fn stand_in(&self, call: &ModuleCall) -> Value {
         let (module, unseen) = (&self.module_copy().address, Unseen::Module(self.object));
         let is_inside = |stored: &ModuleInstance| {
-            stored.steps().strip_prefix(module.steps()).and_then(<[_]>::first).is_some_and(|(name, _)| *name == call.name)
+            stored
+                .steps()
+                .strip_prefix(module.steps())
+                .and_then(<[_]>::first)
+                .is_some_and(|(name, _)| *name == call.name)
         };
         let exists = self.walk.progress.applied.contains(self.object)
             || self.walk.world.state.resources.keys().any(|(stored, _)| is_inside(stored));
@@ -142,7 +158,8 @@ impl Place<'_> {
         if let (Some(Value::Resource(stand_in)), true) = (stand_in, self.release().is_legacy()) {
             let name = steps.first().and_then(Step::attribute);
             let value = name.and_then(|name| stand_in.get(name)).map(|value| legacy::as_variable(&value));
-            let value = value.ok_or_else(|| Fault::invalid(span, "0.11 reads a module one output at a time"))?;
+            let value =
+                value.ok_or_else(|| Fault::invalid(span, "0.11 reads a module one output at a time"))?;
             return Ok((value, &steps[1..]));
         }
         let graph = self.graph();

@@ -108,7 +108,9 @@ impl<'a> Place<'a> {
             (_, "applying", _) => false.into(),
             (_, "value", Some(member)) => member.value.clone(),
             (_, _, Some(member)) => member.index.clone(),
-            ("count", ..) if project.release.is_legacy() && self.graph()[self.object].resource().is_some() => {
+            ("count", ..)
+                if project.release.is_legacy() && self.graph()[self.object].resource().is_some() =>
+            {
                 0_i64.into()
             }
             _ => {
@@ -130,7 +132,8 @@ impl Scope for Place<'_> {
 
     fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), Fault> {
         let resolved = self.graph().resolve(self.module, reference);
-        let (referent, steps) = resolved.map_err(|missing| Fault::new(span, FaultKind::Undeclared(missing)))?;
+        let (referent, steps) =
+            resolved.map_err(|missing| Fault::new(span, FaultKind::Undeclared(missing)))?;
         let is_legacy = self.release().is_legacy();
         let value = match referent {
             Referent::Resource(resource) if is_legacy => return self.legacy_attribute(resource, steps, span),
@@ -148,7 +151,10 @@ impl Scope for Place<'_> {
             Referent::Builtin(root, name) => self.builtin(root, name, span)?,
         };
         if is_legacy && let Some(step) = steps.iter().find(|step| !step.is_index()) {
-            return Err(Fault::invalid(step.span, "0.11 reads a key of a variable with brackets, not with a dot"));
+            return Err(Fault::invalid(
+                step.span,
+                "0.11 reads a key of a variable with brackets, not with a dot",
+            ));
         }
         Ok((value, steps))
     }

@@ -29,7 +29,8 @@ impl Place<'_> {
     /// The settings of a provider, or null where nothing uses it.
     pub(super) fn provider(&self, provider: &Provider) -> Result<Value, Fault> {
         let each = provider.for_each.as_ref().map(|each| self.static_collection(each)).transpose()?;
-        let is_visited = |object| self.walk.selected.as_ref().is_none_or(|selected| selected.contains(object));
+        let is_visited =
+            |object| self.walk.selected.as_ref().is_none_or(|selected| selected.contains(object));
         if !self.graph().users(self.object).any(is_visited) {
             return Ok(Value::Null);
         }
@@ -64,13 +65,18 @@ impl Place<'_> {
             }
         });
         let message = "for_each of a provider can use variables and locals, but no resource or module";
-        dynamic.map_or_else(|| self.evaluate(expr), |span| Err(Fault::new(span, FaultKind::Invalid(message.into()))))
+        dynamic.map_or_else(
+            || self.evaluate(expr),
+            |span| Err(Fault::new(span, FaultKind::Invalid(message.into()))),
+        )
     }
 
     /// The type of a provider, whatever local name the module gives it.
     fn facts(&self, block: ObjectId, provider: &Provider) -> Option<&'static Facts> {
-        let required = &self.walk.world.project.modules[self.graph()[block].module].config.settings.required_providers;
-        let source = required.iter().find(|it| it.name == provider.name.name).and_then(|it| it.source.as_ref());
+        let required =
+            &self.walk.world.project.modules[self.graph()[block].module].config.settings.required_providers;
+        let source =
+            required.iter().find(|it| it.name == provider.name.name).and_then(|it| it.source.as_ref());
         let name = source.and_then(|source| source.rsplit('/').next()).unwrap_or(&provider.name.name);
         FACTS.iter().find(|facts| facts.providers.contains(&name))
     }
@@ -82,8 +88,14 @@ impl Place<'_> {
         let gap = |path: &str, effect| {
             let name = path.split('.').next()?;
             let item = provider.body.items.iter().rfind(|item| item.name().text == name);
-            let span = provider.body.attribute(name).map(|value| value.span).or(item.map(|item| item.name().span));
-            Some(Gap { setting: name.into(), span: span.unwrap_or(provider.span), trace: setting(settings, path)?.trace()?, effect })
+            let span =
+                provider.body.attribute(name).map(|value| value.span).or(item.map(|item| item.name().span));
+            Some(Gap {
+                setting: name.into(),
+                span: span.unwrap_or(provider.span),
+                trace: setting(settings, path)?.trace()?,
+                effect,
+            })
         };
         let Some(facts) = self.facts(block, provider) else {
             return settings.keys().filter_map(|name| gap(name, None)).collect();
@@ -93,7 +105,8 @@ impl Place<'_> {
             None => settings.get(*condition).is_some_and(Value::is_wholly_known),
         };
         let mut gaps: Vec<Gap> = Vec::new();
-        for rule in facts.rules.iter().filter(|rule| rule.beside.is_empty() || rule.beside.iter().any(is_set)) {
+        for rule in facts.rules.iter().filter(|rule| rule.beside.is_empty() || rule.beside.iter().any(is_set))
+        {
             for found in rule.unknown.iter().filter_map(|path| gap(path, Some(rule.effect))) {
                 if gaps.iter().all(|earlier| earlier.setting != found.setting) {
                     gaps.push(found);
@@ -108,39 +121,55 @@ impl Place<'_> {
         let block = self.graph().dependency(self.object, EdgeKind::Provider)?;
         // A module with a provider block has one instance, since such a module cannot be repeated.
         match (self.graph()[block].kind, self.walk.outcome(block, 0)?) {
-            (Kind::Provider(provider), Outcome::Value(Value::Map(settings))) => Some((block, provider, settings)),
+            (Kind::Provider(provider), Outcome::Value(Value::Map(settings))) => {
+                Some((block, provider, settings))
+            }
             _ => None,
         }
     }
 
     /// Notes an obstacle where the provider would call its server for this resource, and cannot.
     pub(super) fn request(&self, resource: &Resource, arguments: Option<&Map>, request: Request) {
-        let Some((block, provider, settings)) = self.served_by().filter(|(.., it)| it.contents().unknown) else { return };
+        let Some((block, provider, settings)) = self.served_by().filter(|(.., it)| it.contents().unknown)
+        else {
+            return;
+        };
         let reads_in = if self.release().reads_data_only_at_refresh() { Phase::Refresh } else { Phase::Plan };
-        let request = if request == Request::Plan && self.awaits_import() { Request::Import } else { request };
+        let request =
+            if request == Request::Plan && self.awaits_import() { Request::Import } else { request };
         if self.walk.phase != if request == Request::Plan { Phase::Plan } else { reads_in } {
             return;
         }
         let facts = self.facts(block, provider);
-        let is_set = |name: &str| arguments.and_then(|it| it.get(name)).is_some_and(|it| *it != Value::Bool(false));
+        let is_set =
+            |name: &str| arguments.and_then(|it| it.get(name)).is_some_and(|it| *it != Value::Bool(false));
         let kind = resource.name.kind.as_str();
-        let is_eager = facts.iter().flat_map(|facts| facts.eager).any(|(eager, when)| *eager == kind && when.is_none_or(is_set));
+        let is_eager = facts
+            .iter()
+            .flat_map(|facts| facts.eager)
+            .any(|(eager, when)| *eager == kind && when.is_none_or(is_set));
         let matches = |name: &&str| name.strip_prefix('*').map_or(*name == kind, |end| kind.ends_with(end));
-        let is_offline = resource.name.mode != Mode::Managed && facts.is_some_and(|facts| facts.offline.iter().any(matches));
+        let is_offline = resource.name.mode != Mode::Managed
+            && facts.is_some_and(|facts| facts.offline.iter().any(matches));
         let calls = is_eager || (request != Request::Plan && !is_offline);
         let gaps = self.gaps(block, provider, settings);
         if gaps.iter().any(|gap| gap.effect == Some(Effect::Refuses)) {
             return;
         }
-        let takes = |name: &str| self.walk.world.schema(self.object).is_some_and(|it| it.field(name).is_some());
+        let takes =
+            |name: &str| self.walk.world.schema(self.object).is_some_and(|it| it.field(name).is_some());
         let mut relevant = gaps.into_iter().filter(|gap| match gap.effect {
-            Some(Effect::LeavesUnset) => arguments.is_some() && takes(&gap.setting) && !is_set(&gap.setting) && !is_offline,
+            Some(Effect::LeavesUnset) => {
+                arguments.is_some() && takes(&gap.setting) && !is_set(&gap.setting) && !is_offline
+            }
             Some(Effect::MayRefuse) => false,
             _ => calls,
         });
         let Some(first) = relevant.next() else { return };
         let hop = |gap: &Gap| gap.trace.through(Hop { object: block, span: gap.span });
-        let Some(trace) = Trace::join([hop(&first)].into_iter().chain(relevant.map(|gap| hop(&gap)))) else { return };
+        let Some(trace) = Trace::join([hop(&first)].into_iter().chain(relevant.map(|gap| hop(&gap)))) else {
+            return;
+        };
         let (provider, setting) = (block, first.setting);
         let sink = match first.effect {
             Some(Effect::Misdirects) => Sink::Misdirected { provider, setting, request },

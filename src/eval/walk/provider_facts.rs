@@ -40,8 +40,17 @@ const fn rule(unknown: &'static [&'static str], effect: Effect) -> Rule {
 }
 
 const CLUSTER: &[&str] = &[
-    "host", "config_path", "config_paths", "config_context", "token", "username", "password",
-    "client_certificate", "client_key", "cluster_ca_certificate", "exec",
+    "host",
+    "config_path",
+    "config_paths",
+    "config_context",
+    "token",
+    "username",
+    "password",
+    "client_certificate",
+    "client_key",
+    "cluster_ca_certificate",
+    "exec",
 ];
 
 pub(super) const FACTS: &[Facts] = &[
@@ -76,7 +85,11 @@ pub(super) const FACTS: &[Facts] = &[
     Facts {
         providers: &["kubernetes"],
         rules: &[
-            Rule { unknown: &["host", "config_context"], beside: &["config_path", "config_paths"], effect: Effect::Misdirects },
+            Rule {
+                unknown: &["host", "config_context"],
+                beside: &["config_path", "config_paths"],
+                effect: Effect::Misdirects,
+            },
             Rule {
                 unknown: &["host"],
                 beside: &["cluster_ca_certificate", "tls_server_name", "proxy_url", "insecure=true"],

@@ -61,7 +61,13 @@ impl Member {
     }
 
     fn keyed(key: &smol_str::SmolStr, value: Value) -> Self {
-        Self { key: Key::Name(key.clone()), shape: Shape::Keyed, index: key.clone().into(), value, doubt: None }
+        Self {
+            key: Key::Name(key.clone()),
+            shape: Shape::Keyed,
+            index: key.clone().into(),
+            value,
+            doubt: None,
+        }
     }
 }
 
@@ -71,7 +77,12 @@ impl Members {
     }
 
     fn counted(count: usize) -> Self {
-        let member = |at: usize| Member { key: Key::Index(at), shape: Shape::Counted, index: at.into(), ..Member::ONLY };
+        let member = |at: usize| Member {
+            key: Key::Index(at),
+            shape: Shape::Counted,
+            index: at.into(),
+            ..Member::ONLY
+        };
         Self { shape: Shape::Counted, list: (0..count).map(member).collect(), vague: None, blocked_by: None }
     }
 
@@ -87,7 +98,12 @@ impl Members {
         let value = value.unwrap_or_else(|| extent.like(extent.ty.element()).into());
         let may_be_none = extent.refinements.range.is_none_or(|(least, _)| least < 1.0);
         let doubt = extent.doubt_as_count().cloned().or(may_be_none.then_some(Unseen::Applied));
-        Self { shape, list: vec![Member { key, shape, index, value, doubt }], vague: Some(extent.clone()), blocked_by: None }
+        Self {
+            shape,
+            list: vec![Member { key, shape, index, value, doubt }],
+            vague: Some(extent.clone()),
+            blocked_by: None,
+        }
     }
 
     pub(super) fn is_counted(&self) -> bool {
@@ -97,7 +113,9 @@ impl Members {
     /// The block as an expression sees it, given a value for each member.
     pub(super) fn collect(&self, mut values: impl Iterator<Item = Value>) -> Value {
         match (&self.vague, self.shape) {
-            (Some(extent), Shape::Single) => Value::either(extent, &values.next().unwrap_or(Value::Null), &Value::Null),
+            (Some(extent), Shape::Single) => {
+                Value::either(extent, &values.next().unwrap_or(Value::Null), &Value::Null)
+            }
             (None, Shape::Single) => values.next().unwrap_or(Value::Null),
             (Some(extent), shape) => {
                 let ty = if shape == Shape::Counted { Type::list(Type::Any) } else { Type::map(Type::Any) };
@@ -133,7 +151,11 @@ impl Place<'_> {
         *all += members.list.len();
         if *all > MAX_ALL_INSTANCES {
             let message = format!("the configuration has more than {MAX_ALL_INSTANCES} instances");
-            let kind = if *all - members.list.len() > MAX_ALL_INSTANCES { FaultKind::Upstream } else { FaultKind::Limit(message) };
+            let kind = if *all - members.list.len() > MAX_ALL_INSTANCES {
+                FaultKind::Upstream
+            } else {
+                FaultKind::Limit(message)
+            };
             return Err(Fault::new(self.graph()[self.object].span(), kind));
         }
         Ok(members)
@@ -161,7 +183,9 @@ impl Place<'_> {
         };
         match count.map(usize::try_from) {
             Some(Ok(count)) if count <= MAX_INSTANCES => Ok(Members::counted(count)),
-            Some(Ok(_)) => Err(Fault::new(expr.span, FaultKind::Limit(format!("count is above {MAX_INSTANCES}")))),
+            Some(Ok(_)) => {
+                Err(Fault::new(expr.span, FaultKind::Limit(format!("count is above {MAX_INSTANCES}"))))
+            }
             _ => Err(Fault::invalid(expr.span, "count must be a whole number, 0 or more")),
         }
     }
@@ -172,14 +196,20 @@ impl Place<'_> {
         let refuse = |message| Err(Fault::invalid(expr.span, message));
         let blocked = |sink, trace: &Trace| Ok(self.blocked(sink, expr.span, trace, None));
         let is_set = matches!(collection.ty(), Type::Set(_));
-        if matches!(collection.ty(), Type::List(_) | Type::Tuple(_)) && !matches!(collection, Value::Opaque(_)) {
+        if matches!(collection.ty(), Type::List(_) | Type::Tuple(_))
+            && !matches!(collection, Value::Opaque(_))
+        {
             return refuse("for_each must be a map or a set of strings, and this is a list: try toset()");
         }
         let list = match collection {
             Value::Opaque(_) | Value::List(_) if is_set && let Some(trace) = collection.trace() => {
-                let is_untyped = self.walk.phase == Phase::Validate && collection.ty() == Type::set(Type::Any);
+                let is_untyped =
+                    self.walk.phase == Phase::Validate && collection.ty() == Type::set(Type::Any);
                 let is_exact = matches!(collection, Value::List(_));
-                return blocked(if is_untyped && is_exact { Sink::UntypedSet } else { Sink::ForEach }, &trace);
+                return blocked(
+                    if is_untyped && is_exact { Sink::UntypedSet } else { Sink::ForEach },
+                    &trace,
+                );
             }
             Value::Opaque(opaque) => return Ok(Members::vague(Shape::Keyed, opaque, opaque.element.clone())),
             _ if is_sensitive || (is_set && collection.contents().sensitive) => {
@@ -231,14 +261,18 @@ impl Place<'_> {
         let is_refused = match self.walk.phase {
             Phase::Validate => sink == Sink::UntypedSet,
             // From 0.12 on, refresh leaves such a data source to the plan.
-            Phase::Refresh if !self.release().is_legacy() => self.graph()[self.object].is(crate::address::Mode::Managed),
+            Phase::Refresh if !self.release().is_legacy() => {
+                self.graph()[self.object].is(crate::address::Mode::Managed)
+            }
             _ => true,
         };
         if is_refused {
             self.obstruct(sink, span, trace.clone(), None);
         }
-        let doubt = if trace.is_certain() { None } else { trace.routes().into_iter().find_map(|route| route.doubt) };
-        let mut extent = Opaque { chosen: doubt.is_some(), ..Opaque::new(Type::Any, doubt.unwrap_or(Unseen::Applied)) };
+        let doubt =
+            if trace.is_certain() { None } else { trace.routes().into_iter().find_map(|route| route.doubt) };
+        let mut extent =
+            Opaque { chosen: doubt.is_some(), ..Opaque::new(Type::Any, doubt.unwrap_or(Unseen::Applied)) };
         extent.refinements.range = range;
         Members { blocked_by: Some(trace.clone()), ..Members::vague(shape, &extent, None) }
     }
@@ -248,7 +282,8 @@ impl Place<'_> {
 pub(super) fn pairs(collection: &Value) -> Option<Vec<(Value, Value)>> {
     match collection {
         Value::List(list) => {
-            let key = |at: usize, value: &Value| if list.kind == ListKind::Set { value.clone() } else { at.into() };
+            let key =
+                |at: usize, value: &Value| if list.kind == ListKind::Set { value.clone() } else { at.into() };
             Some(list.iter().enumerate().map(|(at, value)| (key(at, value), value.clone())).collect())
         }
         Value::Map(map) => Some(map.iter().map(|(key, value)| (key.clone().into(), value.clone())).collect()),

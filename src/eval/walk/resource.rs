@@ -48,9 +48,11 @@ impl Place<'_> {
         let instances: Vec<_> = instances.collect::<Result<_, _>>()?;
         let is_applied = self.walk.progress.applied.contains(self.object);
         let leftovers = stored.map_or(0, BTreeMap::len) > instances.len() && members.vague.is_none();
-        let change = instances.iter().find_map(|instance| self.change_of(instance, is_applied)).or_else(|| {
-            (leftovers && !is_applied && resource.name.mode == Mode::Managed).then(|| self.cause(self.object, "", Reason::Updated))
-        });
+        let change =
+            instances.iter().find_map(|instance| self.change_of(instance, is_applied)).or_else(|| {
+                (leftovers && !is_applied && resource.name.mode == Mode::Managed)
+                    .then(|| self.cause(self.object, "", Reason::Updated))
+            });
         if resource.name.mode == Mode::Managed && stored.is_some_and(|stored| !stored.is_empty()) {
             self.request(resource, None, Request::Refresh);
         }
@@ -76,7 +78,9 @@ impl Place<'_> {
         let (phase, key) = (self.walk.phase, member.key.clone());
         let is_applied = self.walk.progress.applied.contains(self.object);
         let found = stored.and_then(|stored| stored.get(&key));
-        if let (Some(found), Phase::Refresh, Mode::Managed, false) = (found, phase, resource.name.mode, is_applied) {
+        if let (Some(found), Phase::Refresh, Mode::Managed, false) =
+            (found, phase, resource.name.mode, is_applied)
+        {
             let status = Status::Stored { attributes: found.attributes.clone(), updated: Vec::new() };
             return Ok(self.instance(key, Map::new(MapKind::Object, BTreeMap::new()), status));
         }
@@ -135,10 +139,14 @@ impl Place<'_> {
     }
 
     fn is_stored_in_some_copy(&self, resource: &Resource) -> bool {
-        let calls = |module: &crate::address::ModuleInstance| module.steps().iter().map(|(call, _)| call.clone()).collect::<Vec<_>>();
+        let calls = |module: &crate::address::ModuleInstance| {
+            module.steps().iter().map(|(call, _)| call.clone()).collect::<Vec<_>>()
+        };
         let own = calls(&self.module_copy().address);
         let mut stored = self.walk.world.state.resources.iter();
-        stored.any(|((module, name), instances)| *name == resource.name && !instances.is_empty() && calls(module) == own)
+        stored.any(|((module, name), instances)| {
+            *name == resource.name && !instances.is_empty() && calls(module) == own
+        })
     }
 
     fn is_imported(&self) -> bool {
@@ -149,7 +157,9 @@ impl Place<'_> {
 
     fn change_of(&self, instance: &Instance, is_applied: bool) -> Option<Trace> {
         match &instance.status {
-            Status::Stored { updated, .. } if !updated.is_empty() && !is_applied => Some(instance.cause("", Reason::Updated)),
+            Status::Stored { updated, .. } if !updated.is_empty() && !is_applied => {
+                Some(instance.cause("", Reason::Updated))
+            }
             _ => instance.awaited(""),
         }
     }
@@ -198,26 +208,45 @@ impl Place<'_> {
     }
 
     /// A whole resource block, from 0.12 on. `steps` are those that will be taken from it.
-    pub(super) fn resource_value(&self, resource: ObjectId, steps: &[Step], span: Span) -> Result<Value, Fault> {
+    pub(super) fn resource_value(
+        &self,
+        resource: ObjectId,
+        steps: &[Step],
+        span: Span,
+    ) -> Result<Value, Fault> {
         let name = steps.iter().find_map(Step::attribute).map_or("", |name| name.as_str());
         let absent = || Ok(Value::unknown(Type::Any, self.cause(resource, name, self.absence(resource))));
-        let Some(expanded) = self.expanded(resource, span).transpose().filter(|_| self.walk.phase != Phase::Validate)
+        let Some(expanded) =
+            self.expanded(resource, span).transpose().filter(|_| self.walk.phase != Phase::Validate)
         else {
             return absent();
         };
         let Expanded { members, value, .. } = expanded?;
-        let is_listed = self.walk.progress.applied.contains(resource) || self.stored_instances(resource).is_some();
-        if self.walk.phase == Phase::Refresh && members.list.is_empty() && !is_listed && self.graph()[resource].is(Mode::Managed) {
+        let is_listed =
+            self.walk.progress.applied.contains(resource) || self.stored_instances(resource).is_some();
+        if self.walk.phase == Phase::Refresh
+            && members.list.is_empty()
+            && !is_listed
+            && self.graph()[resource].is(Mode::Managed)
+        {
             return absent();
         }
-        let is_repeated = matches!(self.graph()[resource].repetition(), Some(Repetition::Count(_) | Repetition::ForEach(_)));
-        if let Some(key) = steps.first().and_then(literal_key).filter(|_| is_repeated && members.vague.is_none()) {
+        let is_repeated = matches!(
+            self.graph()[resource].repetition(),
+            Some(Repetition::Count(_) | Repetition::ForEach(_))
+        );
+        if let Some(key) =
+            steps.first().and_then(literal_key).filter(|_| is_repeated && members.vague.is_none())
+        {
             let exists = match key {
                 Key::Index(at) if members.is_counted() => at < members.list.len(),
                 _ => members.list.iter().any(|member| same_key(&key, &member.key)),
             };
             if !exists {
-                return Err(Fault::new(span, FaultKind::AbsentInstance { resource, instances: members.list.len() }));
+                return Err(Fault::new(
+                    span,
+                    FaultKind::AbsentInstance { resource, instances: members.list.len() },
+                ));
             }
         }
         Ok(value.clone())

@@ -38,7 +38,10 @@ impl Place<'_> {
                     self.check_nested(inner, slot);
                 }
                 Item::Attribute(attribute) => {
-                    let is_last = || body.attribute(&attribute.name.text).is_some_and(|last| last.span == attribute.value.span);
+                    let is_last = || {
+                        body.attribute(&attribute.name.text)
+                            .is_some_and(|last| last.span == attribute.value.span)
+                    };
                     if slot.is_none_or(|slot| !slot.ty.is_primitive()) && is_last() {
                         self.check_attribute(attribute, slot);
                     }
@@ -57,7 +60,8 @@ impl Place<'_> {
 
     fn check_attribute(&self, Attribute { name, value }: &Attribute, slot: Option<&Slot>) {
         let name = || name.text.clone();
-        let fields = slot.and_then(|slot| slot.nested.as_ref()).map_or(&[][..], |nested| &nested.schema.fields);
+        let fields =
+            slot.and_then(|slot| slot.nested.as_ref()).map_or(&[][..], |nested| &nested.schema.fields);
         let needs_fields = fields.iter().any(|(_, field)| field.presence == Presence::Required);
         match (&value.kind, slot) {
             (ExprKind::Template(_), Some(slot)) if slot.ty.is_sequence() && !slot.accepts_scalar => {
@@ -77,9 +81,12 @@ impl Place<'_> {
                 for element in elements {
                     if let ExprKind::Record(inner) = &element.kind {
                         self.check_nested(inner, slot);
-                    } else if (is_map || needs_fields) && let Some((trace, _)) = self.unknown(element) {
+                    } else if (is_map || needs_fields)
+                        && let Some((trace, _)) = self.unknown(element)
+                    {
                         let only = (elements.len() == 1).then_some(element.span);
-                        let sink = if is_map { Sink::BracketedMap(name(), only) } else { Sink::Blocks(name()) };
+                        let sink =
+                            if is_map { Sink::BracketedMap(name(), only) } else { Sink::Blocks(name()) };
                         self.obstruct(sink, value.span, trace, None);
                     }
                 }

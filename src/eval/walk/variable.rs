@@ -31,7 +31,8 @@ impl Place<'_> {
         };
         if world.release.is_legacy() {
             let value = legacy::as_variable(&value);
-            return written.map_or(Ok(value.clone()), |written| self.checked_as_legacy(variable, &ty, value, written));
+            return written
+                .map_or(Ok(value.clone()), |written| self.checked_as_legacy(variable, &ty, value, written));
         }
         let value = match (&value, &variable.default) {
             (Value::Null, Some(default)) if !variable.nullable => self.evaluate(default)?,
@@ -72,9 +73,17 @@ impl Place<'_> {
     }
 
     /// 0.11 checks only whether it is a string, a list or a map, and lets any unknown pass.
-    fn checked_as_legacy(&self, variable: &Variable, ty: &Type, value: Value, written: &Expr) -> Result<Value, Fault> {
+    fn checked_as_legacy(
+        &self,
+        variable: &Variable,
+        ty: &Type,
+        value: Value,
+        written: &Expr,
+    ) -> Result<Value, Fault> {
         let found = match (&value, ty) {
-            (Value::List(list), Type::Map(_)) if matches!(**list, [Value::Map(_)]) => return Ok(list[0].clone()),
+            (Value::List(list), Type::Map(_)) if matches!(**list, [Value::Map(_)]) => {
+                return Ok(list[0].clone());
+            }
             (Value::List(list), Type::Map(_)) if let [only @ Value::Unknown(unknown)] = &**list => {
                 let element = match &written.kind {
                     ExprKind::List(elements) => elements.first().map(|element| element.span),
@@ -101,6 +110,9 @@ impl Place<'_> {
             Type::Map(_) => "a map",
             _ => "a string",
         };
-        Err(Fault::invalid(written.span, format!("var.{} should be {wanted}, but this is {found}", variable.name)))
+        Err(Fault::invalid(
+            written.span,
+            format!("var.{} should be {wanted}, but this is {found}", variable.name),
+        ))
     }
 }
