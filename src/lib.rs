@@ -1,12 +1,14 @@
 //! Finds what unknown values block in a Terraform plan, and prints the applies that get through.
 
 mod address;
+mod cli;
 mod config;
 mod diagnostic;
 mod eval;
 mod graph;
 mod load;
 mod release;
+mod report;
 mod rules;
 mod schema;
 mod source;
@@ -14,3 +16,5 @@ mod stage;
 mod state;
 mod syntax;
 mod value;
+
+pub use cli::run;

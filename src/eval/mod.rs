@@ -1,5 +1,6 @@
 //! The abstract interpreter: expressions, functions and walks. It reports nothing itself.
 
+mod constant;
 mod fault;
 mod go;
 pub(crate) mod legacy;
@@ -13,6 +14,7 @@ mod stop;
 mod walk;
 mod world;
 
+pub(crate) use constant::constant_text;
 pub(crate) use fault::{Fault, FaultKind};
 pub(crate) use moves::PendingMove;
 pub(crate) use obstacle::{Failure, Obstacle, Request, Sink};

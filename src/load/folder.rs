@@ -4,12 +4,15 @@ use std::{path::Path, sync::Arc};
 
 use rayon::prelude::*;
 
-use super::{Files, LoadError, Loader, listing::is_override};
+use super::{
+    Files, LoadError, Loader,
+    listing::{is_override, stem},
+};
 use crate::{
     config::{self, Module, Settings},
     diagnostic::Finding,
     release::Release,
-    source::FileId,
+    source::{FileId, Span},
     syntax::{File, Parsed, json, legacy, modern},
 };
 
@@ -53,6 +56,17 @@ impl Files {
         } else {
             modern::parse_file(text, file)
         }
+    }
+
+    /// Whether new text for a configuration file or a template still parses.
+    pub(crate) fn check_edited(&self, file: FileId, text: &str, release: Release) -> Parsed<()> {
+        let path = &self.sources.file(file).path;
+        let edited = self.sources.add(path, text.into());
+        if path.file_name().is_some_and(|name| stem(&name.to_string_lossy()).is_some()) {
+            return self.parse_configuration(edited, release).map(drop);
+        }
+        let place = |range| Span::new(edited, range);
+        modern::parse_template(text, place(0..text.len()), &place).map(drop)
     }
 
     /// The syntax of a variable file.

@@ -70,7 +70,7 @@ pub(super) fn is_override(name: &str) -> bool {
 }
 
 /// `None` for any other file than a configuration. An editor's `x.tf~` and `#x.tf#` end differently.
-fn stem(name: &str) -> Option<&str> {
+pub(super) fn stem(name: &str) -> Option<&str> {
     let mut endings = TERRAFORM_ENDINGS.iter().chain(&OPENTOFU_ENDINGS);
     endings.find_map(|ending| name.strip_suffix(ending)).filter(|_| !name.starts_with('.'))
 }

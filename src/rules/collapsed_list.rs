@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::{blocked::Blocked, origin::origins, underline};
 use crate::{
-    diagnostic::{Edit, Finding, Rule, Severity},
+    diagnostic::{Edit, Finding, Rule, Severity, apply_edits},
     eval::{Obstacle, Phase, World},
     graph::Kind,
     source::{Sources, Span},
@@ -22,7 +22,10 @@ pub(super) fn list(blocked: &Blocked, name: &str) -> Finding {
     let sources = &blocked.world.project.files.sources;
     let text = blocked.text(span);
     let (fix, shown) = match blocked.expr().and_then(|expr| spelled_out(sources, expr)) {
-        Some(elements) => (vec![Edit::replace(span, &elements)], elements),
+        Some(edits) => {
+            let shown = edited(sources, span, &edits);
+            (edits, shown)
+        }
         // The closing marker of a heredoc needs its line to itself.
         None if text.starts_with("<<") => {
             let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
@@ -36,21 +39,35 @@ pub(super) fn list(blocked: &Blocked, name: &str) -> Finding {
     Finding { fix, ..finding.help(format!("on 0.11, `tfstage fix` writes {shown}")) }
 }
 
-/// `"${list(a, b)}"` as `["${a}", "${b}"]`.
-fn spelled_out(sources: &Sources, expr: &Expr) -> Option<String> {
+/// `"${list(a, b)}"` as `["${a}", "${b}"]`. Only what lies between the elements is replaced, since
+/// another edit may fall inside one.
+fn spelled_out(sources: &Sources, expr: &Expr) -> Option<Vec<Edit>> {
     let ExprKind::Call(call) = &expr.lone_interpolation()?.kind else { return None };
     let text = sources.text(expr.span);
     // An escape means one thing inside `${ }` and another outside.
-    if call.name.text != "list" || !text.starts_with('"') || text.contains('\\') {
+    if call.name.text != "list" || !text.starts_with('"') || text.contains(['\\', '\n']) {
         return None;
     }
-    let element = |argument: &Expr| match (&argument.kind, sources.text(argument.span)) {
-        (ExprKind::String(_) | ExprKind::Template(_), text) if !text.contains(['\n', '\r']) => {
-            text.to_owned()
-        }
-        (_, text) => format!("\"${{{text}}}\""),
+    let (mut edits, mut start, mut closing) = (Vec::new(), expr.span.start, "[".to_owned());
+    for argument in &call.arguments {
+        let is_quoted = matches!(argument.kind, ExprKind::String(_) | ExprKind::Template(_));
+        let (open, close) = if is_quoted { ("", "") } else { ("\"${", "}\"") };
+        let separator = if edits.is_empty() { "" } else { ", " };
+        let gap = Span { start, end: argument.span.start, ..expr.span };
+        edits.push(Edit::replace(gap, format!("{closing}{separator}{open}")));
+        (start, closing) = (argument.span.end, close.into());
+    }
+    edits.push(Edit::replace(Span { start, ..expr.span }, closing + "]"));
+    Some(edits)
+}
+
+/// The text of `span` after `edits`, which lie in it.
+fn edited(sources: &Sources, span: Span, edits: &[Edit]) -> String {
+    let shifted = |edit: &Edit| {
+        let (start, end) = (edit.span.start - span.start, edit.span.end - span.start);
+        Edit::replace(Span { start, end, ..span }, &edit.text)
     };
-    Some(format!("[{}]", call.arguments.iter().map(element).join(", ")))
+    apply_edits(sources.text(span), &edits.iter().map(shifted).collect_vec()).unwrap_or_default()
 }
 
 pub(super) fn blocks(blocked: &Blocked, name: &str) -> Finding {
@@ -83,7 +100,10 @@ pub(super) fn bracketed_map(blocked: &Blocked, name: &str, element: Option<Span>
     let line_break = if blocked.text(span).contains("\r\n") { "\r\n" } else { "\n" };
     let kept =
         comments.iter().filter(|text| !text.is_empty()).map(|text| format!(" {text}{line_break}")).join("");
-    let fix = vec![Edit::replace(span, format!("{}{kept}", blocked.text(element)))];
+    let fix = vec![
+        Edit::replace(Span { end: element.start, ..span }, ""),
+        Edit::replace(Span { start: element.end, ..span }, kept),
+    ];
     Finding { fix, ..finding.help(format!("on 0.11, `tfstage fix` writes {}", blocked.text(element))) }
 }
 

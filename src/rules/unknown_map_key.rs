@@ -14,8 +14,8 @@ pub(super) fn dotted(blocked: &Blocked, key: Option<Span>) -> Finding {
         .note("in a 0.11 plan an unknown map has no keys to follow with a dot");
     let Some(key) = key else { return finding };
     let name = blocked.text(key).trim_start_matches('.');
-    let file = blocked.world.project.files.sources.file(key.file);
-    let quote = if file.text.trim_start().starts_with('{') { "\\\"" } else { "\"" };
+    let is_json = blocked.world.project.files.is_json(key.file, blocked.world.release);
+    let quote = if is_json { "\\\"" } else { "\"" };
     let map = blocked.text(Span { end: key.start, ..blocked.obstacle.span });
     let help = format!("to do without a stage, `tfstage fix` writes {map}[\"{name}\"]");
     Finding { fix: vec![Edit::replace(key, format!("[{quote}{name}{quote}]"))], ..finding.help(help) }

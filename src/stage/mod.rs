@@ -57,6 +57,11 @@ pub(crate) struct Stage {
     pub(crate) failing_output: Option<String>,
 }
 
+impl Stage {
+    /// The apply that ends every sequence.
+    pub(crate) const PLAIN: Self = Self { targets: Vec::new(), required: true, failing_output: None };
+}
+
 /// Why no stages get a blocked object through.
 #[derive(Clone, Debug)]
 pub(crate) enum Impasse {

@@ -59,13 +59,16 @@ impl Place<'_> {
 
     /// The strongest value, which in 0.11 keeps the keys of weaker maps.
     fn merged<'e>(&self, layers: impl Iterator<Item = &'e Expr>, strongest: &Expr) -> Result<Value, Fault> {
-        let value = self.evaluate(strongest)?;
-        if !self.release().is_legacy() || !matches!(value, Value::Map(_)) {
+        if !self.release().is_legacy() {
+            return self.evaluate(strongest);
+        }
+        let value = legacy::evaluate_constant(strongest, self)?;
+        if !matches!(value, Value::Map(_)) {
             return Ok(value);
         }
         let mut entries = Vec::new();
         for layer in layers {
-            if let Value::Map(map) = self.evaluate(layer)? {
+            if let Value::Map(map) = legacy::evaluate_constant(layer, self)? {
                 entries.extend(map.iter().map(|(key, value)| (key.clone(), value.clone())));
             }
         }

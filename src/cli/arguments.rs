@@ -1,0 +1,36 @@
+//! The commands. Each has its own flags in its own file.
+
+use std::ffi::OsString;
+
+use clap::{Parser, Subcommand};
+
+use super::{fix, plan};
+
+/// Finds what unknown values block in a Terraform plan, and prints the applies that get through.
+///
+/// It runs no Terraform, no provider and nothing on the network.
+#[derive(Debug, Parser)]
+#[command(name = "tfstage", version, max_term_width = 100)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub(super) command: Command,
+    #[command(flatten)]
+    pub(super) color: colorchoice_clap::Color,
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Command {
+    Plan(plan::Arguments),
+    Fix(fix::Arguments),
+}
+
+/// People paste `-var` and `-var-file` from their Terraform commands.
+pub(super) fn with_two_dashes(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Vec<OsString> {
+    let respell = |argument: OsString| match argument.to_str() {
+        Some(text) if matches!(text.split('=').next(), Some("-var" | "-var-file")) => {
+            format!("-{text}").into()
+        }
+        _ => argument,
+    };
+    arguments.into_iter().map(Into::into).map(respell).collect()
+}

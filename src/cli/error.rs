@@ -1,0 +1,20 @@
+use std::{io, path::PathBuf};
+
+use crate::load::LoadError;
+
+/// Why a command could not run.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Error {
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    #[error("cannot read the provider schemas in {0}: {1}")]
+    Schema(PathBuf, String),
+    #[error("cannot write {0}: {1}")]
+    Unwritable(PathBuf, io::Error),
+    #[error("nothing was written, since the edited {0} would not parse: {1}")]
+    BrokenEdit(PathBuf, String),
+    #[error("cannot print: {0}")]
+    Output(io::Error),
+    #[error("cannot start threads: {0}")]
+    Threads(rayon::ThreadPoolBuildError),
+}

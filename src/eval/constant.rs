@@ -1,0 +1,24 @@
+//! Text that has to be known before anything is planned, as the source of a module has.
+
+use smol_str::SmolStr;
+
+use super::{Phase, Place, Progress, Walk, World};
+use crate::{
+    graph::{Graph, Kind},
+    load::Project,
+    schema::Catalog,
+    syntax::Expr,
+};
+
+/// The value of `expr` in a module of a project that is still being loaded.
+pub(crate) fn constant_text(project: &Project, module: usize, expr: &Expr) -> Option<SmolStr> {
+    let (graph, catalog) = (Graph::new(project), Catalog::new(project.release));
+    let world = World::new(&graph, &catalog);
+    let is_static =
+        |&object: &_| matches!(graph[object].kind, Kind::Variable(..) | Kind::Local(_) | Kind::Call(..));
+    let walk = Walk::new(&world, Phase::Plan, Progress::default(), None);
+    let walk = walk.visit(&graph.ids().filter(is_static).collect(), None);
+    walk.module_instances(module).next()?;
+    let place = Place::in_module(&walk, graph.objects_of(module).next()?, module, 0);
+    place.evaluate(expr).ok()?.as_str().cloned()
+}

@@ -1,0 +1,17 @@
+//! Results as text, JSON and scripts. Nothing is decided here.
+
+pub(crate) mod diff;
+pub(crate) mod findings;
+mod invocation;
+pub(crate) mod json;
+pub(crate) mod plan;
+pub(crate) mod script;
+mod shell;
+mod snippet;
+mod steps;
+mod words;
+
+pub(crate) use invocation::Invocation;
+pub(crate) use shell::{Call, Word};
+pub(crate) use steps::Step;
+pub(crate) use words::{counted, inert};
