@@ -15,6 +15,8 @@ mod operator;
 mod refine;
 mod render;
 mod template;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use constraint::type_constraint;
 pub(crate) use elements::{Elements, elements};
