@@ -1,0 +1,103 @@
+use itertools::Itertools;
+
+use crate::sandbox::{Sandbox, snapshot};
+
+const STAGED: &str = r#"variable "name" {}
+variable "token" {
+  sensitive = true
+}
+resource "random_integer" "size" {
+  min = 1
+  max = 3
+}
+resource "null_resource" "node" {
+  count = random_integer.size.result
+}
+"#;
+
+const FORMATS: [&str; 5] = ["text", "json", "sh", "powershell", "atlantis"];
+
+#[test]
+fn each_format() {
+    let sandbox = Sandbox::new().file("main.tf", STAGED);
+    let runs = FORMATS.map(|format| sandbox.run(&format!("plan --format {format}")));
+    snapshot("plan/formats", runs.iter().format("\n"));
+}
+
+#[test]
+fn commands_repeat_what_the_user_meant_and_no_secret() {
+    let sandbox = Sandbox::new().file("my env/main.tf", STAGED).file("vars/prod.tfvars", "name = \"a\"\n");
+    let flags =
+        r#"'my env' -var-file vars/prod.tfvars -var "name=it's $(x)" --var token=hunter2 --workspace blue"#;
+    let extras =
+        ["", "--saved-plans", "--command 'terragrunt run --'", "--format powershell", "--format atlantis"];
+    let runs = extras.map(|extra| sandbox.run(format!("plan {flags} {extra}").trim_end()));
+    assert!(runs.iter().all(|ran| !ran.stdout.contains("hunter2")));
+    snapshot("plan/repeated_flags", runs.iter().format("\n"));
+}
+
+#[test]
+fn a_script_with_no_way_through_fails() {
+    let sandbox = Sandbox::of("cases/0.11/data-depends-on-never-known");
+    snapshot("plan/script_without_commands", sandbox.run("plan --terraform 0.11 --format sh"));
+}
+
+#[test]
+fn bad_input_names_its_place_and_cause() {
+    let sandbox = Sandbox::new()
+        .file("good/main.tf", STAGED)
+        .file("broken/main.tf", "resource \"a\" \"b\" {\n  c = \n}\n")
+        .file("loop/main.tf", "module \"me\" {\n  source = \"./\"\n}\n")
+        .file("empty/README", "")
+        .file("cut.tfstate", "{\"version\": 4, \"resources\": [");
+    let runs = [
+        "plan broken --terraform 1",
+        "plan loop",
+        "plan empty",
+        "plan good/main.tf",
+        "plan good --state cut.tfstate",
+        "plan good --state -",
+        "plan good --schema cut.tfstate",
+        "plan good --terraform latest",
+        "plan good --var nmae=x",
+    ];
+    let runs = runs.map(|arguments| sandbox.run(arguments));
+    assert!(runs.iter().all(|ran| ran.code == 1));
+    snapshot("plan/bad_input", runs.iter().format("\n"));
+    assert!(sandbox.run("plan missing").stderr.starts_with("error: cannot read missing: "));
+}
+
+#[test]
+fn escapes_in_keys_and_source_stay_text() {
+    let root = "module \"m\" {\n  source = \"./m\"\n  for_each = { \"a\\u001b[2J\\n$(x)'\" = 1 }\n}\n";
+    let inner = STAGED.replace("size.result", "size.result # \x1b[2J").replace("{}", "{ default = 1 }");
+    let inner = inner.replace("sensitive = true", "default = 1");
+    let sandbox = Sandbox::new().file("main.tf", root).file("m/main.tf", inner);
+    for format in FORMATS {
+        let ran = sandbox.run(&format!("plan --format {format}"));
+        assert!(
+            ran.code == 0 && ran.stdout.contains("random_integer.size") && !ran.stdout.contains('\x1b'),
+            "{ran}"
+        );
+    }
+    let stage = &sandbox.run("plan --format json").json()["stages"][0];
+    let words = shlex::split(stage["command"].as_str().unwrap()).unwrap();
+    assert_eq!(words[2], r#"-target=module.m["a\u001b[2J\n$(x)'"].random_integer.size"#);
+}
+
+#[test]
+fn colour_is_for_terminals_unless_asked_for() {
+    let sandbox = Sandbox::new().file("main.tf", STAGED);
+    assert!(!sandbox.run("plan").stdout.contains('\x1b'));
+    assert!(sandbox.run("plan --color always").stdout.contains('\x1b'));
+    assert!(!sandbox.env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1").run("plan").stdout.contains('\x1b'));
+}
+
+#[test]
+fn a_state_on_standard_input_settles_the_cause() {
+    let state = r#"{"version": 4, "terraform_version": "1.15.5", "resources": [{"mode": "managed",
+        "type": "random_integer", "name": "size", "provider": "x", "instances": [
+        {"attributes": {"id": "2", "min": 1, "max": 3, "result": 2}}]}]}"#;
+    let plan = Sandbox::new().file("main.tf", STAGED).stdin(state).run("plan --state - --format json").json();
+    assert_eq!((&plan["outcome"], &plan["state"]), (&"single".into(), &"-".into()));
+}
