@@ -26,11 +26,11 @@ pub(super) fn element_kind(target: &Value) -> Result<Kind, &'static str> {
     }
 }
 
-pub(super) fn element(target: &Value, key: &Value) -> Outcome {
+pub(super) fn element(target: &Value, key: &Value, is_spliced: bool) -> Outcome {
     match (target, key) {
         (Value::List(list), Value::Number(Number::Integer(position))) => {
             let found = usize::try_from(*position).ok().and_then(|position| list.get(position));
-            found.cloned().ok_or_else(|| out_of_range(list, *position))
+            found.cloned().ok_or_else(|| out_of_range(list, is_spliced && *position >= 0))
         }
         (Value::Map(map), Value::String(key)) => {
             map.get(key).cloned().ok_or(Stop::Invalid("the map has no such key"))
@@ -54,9 +54,9 @@ pub(super) fn any_of<'a>(key: &Opaque, candidates: impl Iterator<Item = &'a Valu
     Value::one_of(key, candidates).ok_or(Stop::Opaque)
 }
 
-fn out_of_range(list: &[Value], position: i64) -> Stop {
+fn out_of_range(list: &[Value], may_grow: bool) -> Stop {
     let unspliced = list.iter().filter(|element| {
-        position >= 0 && Kind::of(element) == Kind::Unknown && Kind::eventual(element).may_be(Kind::List)
+        may_grow && Kind::of(element) == Kind::Unknown && Kind::eventual(element).may_be(Kind::List)
     });
     Trace::join(unspliced.filter_map(Value::trace))
         .map_or(Stop::Invalid("the list has no element at this index"), Stop::ShortenedList)

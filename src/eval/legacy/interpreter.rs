@@ -123,13 +123,14 @@ impl Interpreter<'_> {
             (value, [Step { kind: StepKind::Index(key), .. }]) => {
                 let target = self.given(value, span);
                 let key = self.expr(key)?;
-                Ok(self.index(target, key, span))
+                // Only a module's argument is a written list that keeps its unknowns.
+                Ok(self.index(target, key, reference.root == "var", span))
             }
             (_, [step, ..]) => Err(not_in_this_release(step.span)),
         }
     }
 
-    fn index(&mut self, target: Operand, mut key: Operand, span: Span) -> Operand {
+    fn index(&mut self, target: Operand, mut key: Operand, is_spliced: bool, span: Span) -> Operand {
         let mut kind = Kind::Unknown;
         if target.kind != Kind::Unknown && key.kind != Kind::Unknown {
             match target.kind {
@@ -149,7 +150,7 @@ impl Interpreter<'_> {
             _ => kind,
         };
         self.apply(kind, result, if is_blind { &operands } else { &[] }, span, || {
-            index::element(&operands[0], &operands[1])
+            index::element(&operands[0], &operands[1], is_spliced)
         })
     }
 

@@ -10,6 +10,8 @@ mod interpreter;
 mod kind;
 mod operators;
 mod structure;
+#[cfg(test)]
+mod tests;
 mod text;
 mod variable;
 

@@ -8,10 +8,11 @@ use super::call::{Call, new_list, new_map, require_strings, text_of};
 use crate::{
     eval::legacy::{
         as_variable,
+        bounds::is_empty,
         kind::Kind,
         stop::{Outcome, Stop, require},
     },
-    value::Value,
+    value::{Opaque, Refinements, Type, Value},
 };
 
 pub(super) fn map(call: &Call) -> Outcome {
@@ -33,6 +34,9 @@ fn stored(value: &Value) -> Value {
     match value {
         // 0.11 mistakes an empty list here for an empty map.
         Value::List(list) if list.is_empty() => new_map([]),
+        Value::Opaque(list) if Kind::of(value) == Kind::List && is_empty(value) != Some(false) => {
+            Opaque { ty: Type::Any, refinements: Refinements::default(), ..Opaque::clone(list) }.into()
+        }
         Value::List(_) | Value::Map(_) => value.clone(),
         _ => as_variable(value),
     }

@@ -54,18 +54,20 @@ pub(super) fn pow(call: &Call) -> Outcome {
     let (base, exponent) = (call.float(0)?, call.float(1)?);
     Ok(match exponent {
         0.5 => base.sqrt().into(),
+        -0.5 => base.sqrt().recip().into(),
         // Go multiplies its way to a whole power, as `powi` does, and so rounds alike.
-        _ if exponent.fract() == 0.0 && exponent.abs() < 1e9 => base.powi(exponent as i32).into(),
+        _ if exponent.fract() == 0.0 && exponent.abs() < 1e9 => {
+            let power = base.powi(exponent as i32);
+            // `powi` overflows on its way to a tiny result.
+            if power.is_normal() { power } else { base.powf(exponent) }.into()
+        }
         _ => roughly(call, base.powf(exponent)),
     })
 }
 
 pub(super) fn log(call: &Call) -> Outcome {
-    let (number, base) = (call.float(0)?, call.float(1)?);
-    let result = number.ln() / base.ln();
-    let is_power_of_two = |float: f64| float.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
-    let is_exact = number == 1.0 || number == base || (is_power_of_two(number) && is_power_of_two(base));
-    Ok(if is_exact { result.into() } else { roughly(call, result) })
+    // Go and `libm` both have FreeBSD's logarithm and so round alike, where the system's may not.
+    Ok((libm::log(call.float(0)?) / libm::log(call.float(1)?)).into())
 }
 
 /// Go may differ from us in the last digit. The bounds still let `ceil` and `floor` give a number.

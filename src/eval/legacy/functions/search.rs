@@ -90,12 +90,16 @@ pub(super) fn matchkeys(call: &Call) -> Outcome {
     if keys.is_empty() || call.list(2)?.is_empty() {
         return Ok(new_list([]));
     }
-    let (keys, wanted) = (call.strings(1)?, call.strings(2)?);
-    let wanted = wanted.iter().map(text_of).collect::<Outcome<FxHashSet<_>>>()?;
+    let (keys, searched) = (call.strings(1)?, call.list(2)?);
+    // Only a search that gets as far as a list or a map fails on it.
+    let flat = searched.iter().take_while(|element| Kind::of(element).may_be(Kind::String)).count();
+    let wanted = searched[..flat].iter().map(text_of).collect::<Outcome<FxHashSet<_>>>()?;
     let mut matches = Vec::new();
     for (key, value) in keys.iter().zip(values) {
         if wanted.contains(text_of(key)?) {
             matches.push(value.clone());
+        } else {
+            require_strings(&searched[flat..])?;
         }
     }
     Ok(new_list(matches))

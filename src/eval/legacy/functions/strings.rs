@@ -6,7 +6,7 @@ use crate::{
     eval::legacy::{
         bounds::is_empty,
         kind::Kind,
-        stop::{Outcome, Stop, require},
+        stop::{Outcome, Stop, allow_size, require},
         text::Text,
     },
     value::Value,
@@ -41,7 +41,9 @@ pub(super) fn replace(call: &Call) -> Outcome {
 }
 
 pub(super) fn split(call: &Call) -> Outcome {
-    Ok(new_list(go::text::split(call.text(0)?, call.text(1)?)))
+    let (separator, text) = (call.text(0)?, call.text(1)?);
+    allow_size(text.len() + text.matches(separator).count())?;
+    Ok(new_list(go::text::split(separator, text)))
 }
 
 pub(super) fn timeadd(call: &Call) -> Outcome {
