@@ -43,4 +43,6 @@ rules! {
     UnservedKind "unserved-kind",
     UnboundTemplateName "unbound-template-name",
     EscapedInterpolation "escaped-interpolation",
+    PositionalIdentity "positional-identity",
+    EmptyInline "empty-inline",
 }

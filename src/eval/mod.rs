@@ -21,7 +21,7 @@ pub(crate) use obstacle::{Failure, Obstacle, Request, Sink};
 pub(crate) use partial_output::{PartialOutput, partial_outputs};
 pub(crate) use run::{Progress, Run};
 pub(crate) use scope::Scope;
-pub(crate) use walk::{Phase, Place, Walk};
+pub(crate) use walk::{EmptyInline, Phase, Place, RenderedTemplate, Walk};
 pub(crate) use world::World;
 
 use crate::{syntax::Expr, value::Value};

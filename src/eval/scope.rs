@@ -1,6 +1,5 @@
 use super::Fault;
 use crate::{
-    diagnostic::Finding,
     load::Files,
     release::Release,
     source::Span,
@@ -16,6 +15,11 @@ pub(crate) trait Scope {
 
     /// The value that the start of a reference names, and the steps that are left to take from it.
     fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), Fault>;
+
+    /// Where parsed template files are kept from one expression to the next.
+    fn templates(&self) -> Option<&super::modern::Templates> {
+        None
+    }
 
     /// Hears of each template that is rendered, so that rules can look at it.
     fn rendered(&self, _template: &std::sync::Arc<crate::syntax::Expr>, _names: &[smol_str::SmolStr]) {}

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Obstacle, PendingMove, moves, walk::involves_manifests};
+use super::{Obstacle, PendingMove, modern::Templates, moves, walk::involves_manifests};
 use crate::{
     address::{Mode, ObjectId},
     config::Repetition,
@@ -26,6 +26,7 @@ pub(crate) struct World<'p> {
     pub(crate) moves: Vec<PendingMove>,
     /// Values that stand in for root variables, to ask what they would block.
     pub(crate) supposed: FxHashMap<ObjectId, Value>,
+    pub(super) templates: Templates,
     schemas: Vec<Option<Arc<Schema>>>,
 }
 
@@ -44,7 +45,17 @@ impl<'p> World<'p> {
         let schemas = schemas.collect();
         let (state, moves) = moves::make(graph);
         let supposed = FxHashMap::default();
-        Self { project, graph, release: project.release, catalog, state, moves, supposed, schemas }
+        Self {
+            project,
+            graph,
+            release: project.release,
+            catalog,
+            state,
+            moves,
+            supposed,
+            templates: Templates::default(),
+            schemas,
+        }
     }
 
     /// The schema of a resource or provider.

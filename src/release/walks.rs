@@ -33,6 +33,10 @@ impl Release {
         self.since([0, 15], ALWAYS)
     }
 
+    pub(crate) fn has_terraform_data(self) -> bool {
+        self.since([1, 4], ALWAYS)
+    }
+
     /// Whether the command line takes `-chdir`.
     pub(crate) fn has_chdir(self) -> bool {
         self.since([0, 14], ALWAYS)

@@ -66,6 +66,7 @@ fn verdict(analysis: &Analysis) -> String {
         };
     };
     let applies = match analysis.unnamed {
+        Some(_) if stages.is_empty() => "1 apply whose targets you have to complete, then plan again".into(),
         Some(_) => format!("{}, then plan again", counted(stages.len(), "apply")),
         None => counted(stages.len() + 1, "apply"),
     };

@@ -37,7 +37,13 @@ impl Invocation<'_> {
         let applies = stages.iter().enumerate().map(|(at, stage)| self.apply(stage, at + 1, needs_edit));
         let last = match &analysis.unnamed {
             Some(cause) => {
-                let remark = format!("the next stage needs {cause}, whose module keys are known only now");
+                let remark = if stages.is_empty() {
+                    format!(
+                        "first apply {cause} with a -target for each key of its module, which only Terraform can work out"
+                    )
+                } else {
+                    format!("the next stage needs {cause}, whose module keys are known only by then")
+                };
                 Step::new(self.plan_again(), Some(remark))
             }
             None => self.apply(&Stage::PLAIN, stages.len() + 1, needs_edit),

@@ -46,7 +46,7 @@ fn finding(world: &World, Failure { object, fault, doubt }: &Failure) -> Option<
             absent_instance(graph, span, *resource, *instances)
         }
         FaultKind::UnboundTemplateName { name, bound, lone_symbol } => {
-            let lone_symbol = lone_symbol.filter(|_| world.is_editable(*object));
+            let lone_symbol = lone_symbol.filter(|symbol| *symbol != span && world.is_editable(*object));
             unbound_template_name(world, span, name, bound, lone_symbol)
         }
         FaultKind::ShortenedList(_) | FaultKind::Upstream => return None,

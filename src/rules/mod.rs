@@ -3,9 +3,12 @@
 mod blocked;
 mod collapsed_list;
 mod cycle;
+mod empty_inline;
+mod escaped_interpolation;
 mod failure;
 mod impasse;
 mod origin;
+mod positional_identity;
 mod provider_setting;
 mod underline;
 mod unknown_count;
@@ -16,7 +19,7 @@ use itertools::Itertools;
 
 use crate::{
     diagnostic::{Finding, Severity},
-    eval::{Obstacle, World},
+    eval::{Obstacle, Walk, World},
     graph::Graph,
     load::Project,
     schema::Catalog,
@@ -75,6 +78,7 @@ pub(crate) fn analyse_world<'w>(world: &'w World<'w>) -> Analysis {
     let schedule = stage::plan(world, &first);
     findings.extend(schedule.obstacles.iter().map(|it| blocked::finding(world, it, &schedule.impasses)));
     findings.extend(collapsed_list::harmless(world, &first, &schedule.obstacles));
+    findings.extend(advice(&first.run.plan));
     if is_invalid {
         return Analysis::invalid(project, findings);
     }
@@ -93,6 +97,19 @@ pub(crate) fn analyse_world<'w>(world: &'w World<'w>) -> Analysis {
         stages: gets_through.then_some(schedule.stages),
         unnamed: schedule.unnamed.filter(|_| gets_through).map(|cause| world.graph.address(cause)),
     }
+}
+
+/// What passes the plan, and is not what its author meant.
+fn advice(plan: &Walk) -> Vec<Finding> {
+    let world = plan.world;
+    let templates =
+        plan.templates.iter().filter(|it| world.is_editable(it.object)).unique_by(|it| it.template.span);
+    let in_templates = templates.flat_map(|template| {
+        [escaped_interpolation::find(world, template), positional_identity::in_template(world, template)]
+            .concat()
+    });
+    let names = world.graph.ids().filter_map(|object| positional_identity::in_resource(plan, object));
+    in_templates.chain(names).chain(empty_inline::find(plan)).collect()
 }
 
 impl Analysis {

@@ -20,7 +20,7 @@ mod tests;
 
 pub(crate) use constraint::type_constraint;
 pub(crate) use elements::{Elements, elements};
-pub(crate) use render::{Templates, render};
+pub(crate) use render::{Templates, parse_string_template, render};
 use smol_str::SmolStr;
 pub(crate) use template::{Piece, holes};
 

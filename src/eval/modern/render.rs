@@ -40,7 +40,7 @@ enum Unusable {
 
 impl Templates {
     /// `span` is where `path` is given.
-    fn get(&self, files: &Files, path: &str, span: Span) -> Outcome<Option<Arc<Expr>>> {
+    pub(crate) fn get(&self, files: &Files, path: &str, span: Span) -> Outcome<Option<Arc<Expr>>> {
         let read = |shown: &PathBuf| {
             let text =
                 match files.read(path).and_then(|bytes| String::from_utf8(bytes).map_err(io::Error::other)) {
@@ -58,6 +58,13 @@ impl Templates {
             Unusable::Malformed(fault) => fault,
         })
     }
+}
+
+/// A template that is a value, with every part placed at `span`.
+pub(crate) fn parse_string_template(text: &str, span: Span) -> Outcome<Arc<Expr>> {
+    // The message of a syntax error would quote the text.
+    parse(text, span, &|_| span)
+        .map_err(|fault| Fault::new(fault.span, FaultKind::Syntax("this string is no valid template".into())))
 }
 
 fn parse(text: &str, span: Span, place: Placement) -> Outcome<Arc<Expr>> {
@@ -103,11 +110,10 @@ impl Evaluator<'_> {
             (Value::Unknown(_), _) | (_, Value::Unknown(_)) => {
                 return Ok(self.undetermined(ty, arguments).unwrap_or(source).sensitive_if(sensitive));
             }
-            (Value::String(path), _) if is_file => self.templates.get(self.scope.files(), path, place(0))?,
-            // The message of a syntax error would quote the text, which is a value.
-            (Value::String(text), _) => Some(parse(text, place(0), &|_| place(0)).map_err(|fault| {
-                Fault::new(fault.span, FaultKind::Syntax("this string is no valid template".into()))
-            })?),
+            (Value::String(path), _) if is_file => {
+                self.scope.templates().unwrap_or(&self.templates).get(self.scope.files(), path, place(0))?
+            }
+            (Value::String(text), _) => Some(parse_string_template(text, place(0))?),
             _ => None,
         };
         let Some(template) = template else {

@@ -158,9 +158,4 @@ impl Place<'_> {
         });
         [("output", output)].into_iter().chain(id).collect()
     }
-
-    fn template_file(&self, _resource: &Resource, arguments: &Map) -> Result<Option<Value>, Fault> {
-        let text = arguments.get("template").and_then(Value::as_str);
-        Ok(text.filter(|text| !text.contains(['$', '%'])).map(|text| text.clone().into()))
-    }
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Outcome, Phase, Place, instance::Instance, resource::Expanded};
 use crate::{
-    address::ObjectId,
+    address::{Mode, ObjectId},
     eval::{Fault, FaultKind, Sink},
     source::Span,
     syntax::{Step, StepKind},
@@ -122,6 +122,13 @@ impl Place<'_> {
     }
 
     fn field(&self, instance: &Instance, resource: ObjectId, access: &Access, span: Span) -> Option<Value> {
+        // Refresh keeps nothing of a data source that it does not read, not even its arguments.
+        if self.walk.phase == Phase::Refresh
+            && self.graph()[resource].is(Mode::Data)
+            && let Some(trace) = instance.awaited(access.attribute)
+        {
+            return Some(Value::unknown(Type::Any, trace));
+        }
         let mut value = instance.get(access.attribute)?;
         let is_recorded = instance.schema().is_some_and(|schema| schema.fully_recorded);
         if let Value::Unknown(unknown) = &value

@@ -13,9 +13,11 @@ mod module;
 mod place;
 mod provider;
 mod provider_facts;
+mod provisioner;
 mod repetition;
 mod resource;
 mod shape;
+mod template_file;
 mod variable;
 
 use std::{cell::RefCell, sync::Arc};
@@ -24,6 +26,7 @@ pub(crate) use legacy_reference::Access;
 pub(super) use manifest::is_involved as involves_manifests;
 use module::{Called, ModuleCopy};
 pub(crate) use place::Place;
+pub(crate) use provisioner::EmptyInline;
 use resource::Expanded;
 
 use super::{Failure, Fault, FaultKind, Obstacle, Progress, World};
@@ -58,6 +61,7 @@ pub(crate) struct Walk<'w> {
     pub(crate) obstacles: Vec<Obstacle>,
     pub(crate) failures: Vec<Failure>,
     pub(crate) templates: Vec<RenderedTemplate>,
+    pub(crate) empty_inlines: Vec<EmptyInline>,
 }
 
 /// What evaluation jots down through a shared reference.
@@ -66,6 +70,7 @@ struct Notes {
     obstacles: Vec<Obstacle>,
     failures: Vec<Failure>,
     templates: Vec<RenderedTemplate>,
+    empty_inlines: Vec<EmptyInline>,
     manifests: Vec<manifest::Manifest>,
     instances: usize,
 }
@@ -108,6 +113,7 @@ impl<'w> Walk<'w> {
             obstacles: Vec::new(),
             failures: Vec::new(),
             templates: Vec::new(),
+            empty_inlines: Vec::new(),
         }
     }
 
@@ -132,6 +138,7 @@ impl<'w> Walk<'w> {
         }
         let notes = self.notes.take();
         (self.obstacles, self.failures, self.templates) = (notes.obstacles, notes.failures, notes.templates);
+        self.empty_inlines = notes.empty_inlines;
         self.obstacles.extend(manifest::unserved_kinds(&self, &notes.manifests));
         self
     }

@@ -159,6 +159,10 @@ impl Scope for Place<'_> {
         Ok((value, steps))
     }
 
+    fn templates(&self) -> Option<&eval::modern::Templates> {
+        Some(&self.walk.world.templates)
+    }
+
     fn rendered(&self, template: &Arc<Expr>, names: &[SmolStr]) {
         let templates = &mut self.walk.notes.borrow_mut().templates;
         if templates.last().is_none_or(|last| last.template.span != template.span) {

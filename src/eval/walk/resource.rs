@@ -101,6 +101,9 @@ impl Place<'_> {
             (Mode::Managed, _) => {
                 self.request(resource, Some(&instance.arguments), Request::Plan);
                 self.note_manifest(resource, &instance);
+                if phase == Phase::Plan {
+                    self.provision(resource, &instance);
+                }
             }
             (_, Status::Settled(_)) => self.request(resource, Some(&instance.arguments), Request::Read),
             _ => {}

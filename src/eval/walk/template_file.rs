@@ -1,0 +1,89 @@
+//! The `template_file` data source, which its provider renders as 0.12 does, on every release.
+
+use std::sync::Arc;
+
+use super::Place;
+use crate::{
+    config::Resource,
+    eval::{Fault, FaultKind, Scope, legacy, modern},
+    load::Files,
+    release::Release,
+    source::Span,
+    syntax::{Expr, ExprKind, Reference, Step},
+    value::{Map, MapKind, Type, Value, convert::convert},
+};
+
+impl Place<'_> {
+    /// The text with its unknowns, or `None` where we cannot work it out.
+    pub(super) fn template_file(&self, resource: &Resource, arguments: &Map) -> Result<Option<Value>, Fault> {
+        let (Some(text), Some(written)) =
+            (arguments.get("template").and_then(Value::as_str), resource.body.attribute("template"))
+        else {
+            return Ok(None);
+        };
+        if !text.contains(['$', '%']) {
+            return Ok(Some(text.clone().into()));
+        }
+        let Some(variables) = self.template_variables(arguments.get("vars")) else { return Ok(None) };
+        let rendered = self.template(written, text).and_then(|template| {
+            self.rendered(&template, &variables.keys().cloned().collect::<Vec<_>>());
+            modern::render(&template, &variables, &Provider(self.files()))
+        });
+        match rendered {
+            Ok(value) => Ok(convert(&value, &Type::String).ok()),
+            Err(fault) if self.release().is_legacy() && !fails_on_every_provider(&fault, &variables) => {
+                Ok(None)
+            }
+            Err(fault) => Err(fault),
+        }
+    }
+
+    /// From its file where there is one, so that findings can point into it.
+    fn template(&self, written: &Expr, text: &str) -> Result<Arc<Expr>, Fault> {
+        if let ExprKind::Call(call) = &written.lone_interpolation().unwrap_or(written).kind
+            && let ("file", [path]) = (call.name.text.as_str(), call.arguments.as_slice())
+            && let Ok(Value::String(path)) = if self.release().is_legacy() {
+                legacy::evaluate_bare(path, self)
+            } else {
+                self.evaluate(path)
+            }
+            && let Some(template) = self.walk.world.templates.get(self.files(), &path, written.span)?
+        {
+            return Ok(template);
+        }
+        modern::parse_string_template(text, written.span)
+    }
+
+    /// `None` where we do not know the names.
+    fn template_variables(&self, given: Option<&Value>) -> Option<Map> {
+        let given = given.cloned().unwrap_or_else(|| Value::map(MapKind::Object, []));
+        let given = if self.release().is_legacy() { legacy::as_variable(&given) } else { given };
+        match convert(&given, &Type::map(Type::String)) {
+            Ok(Value::Map(variables)) => Some(variables),
+            _ => None,
+        }
+    }
+}
+
+/// Before version 2 the provider read templates as 0.11 does, where a name may hold dots and `%{` is text.
+fn fails_on_every_provider(fault: &Fault, variables: &Map) -> bool {
+    matches!(&*fault.kind, FaultKind::UnboundTemplateName { name, .. }
+        if !variables.keys().any(|key| key.split('.').next() == Some(name)))
+}
+
+/// What a template sees beside its variables: only functions.
+struct Provider<'a>(&'a Files);
+
+impl Scope for Provider<'_> {
+    fn release(&self) -> Release {
+        Release::V0_12
+    }
+
+    fn files(&self) -> &Files {
+        self.0
+    }
+
+    fn resolve<'a>(&self, _: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), Fault> {
+        Err(Fault::invalid(span, "a template sees only its own variables"))
+    }
+}
