@@ -59,7 +59,13 @@ impl Files {
     }
 
     pub(super) fn shown_path(&self, path: &Path) -> PathBuf {
-        path_clean::clean(self.shown_root.join(path.strip_prefix(&self.root).unwrap_or(path)))
+        // `..` from a folder that was named through a link leads elsewhere, so start from the working directory.
+        let outside = || pathdiff::diff_paths(path, dunce::canonicalize(".").ok()?);
+        match path.strip_prefix(&self.root) {
+            Ok(inside) => path_clean::clean(self.shown_root.join(inside)),
+            Err(_) if self.shown_root.is_absolute() => path_clean::clean(path),
+            Err(_) => path_clean::clean(outside().as_deref().unwrap_or(path)),
+        }
     }
 }
 

@@ -35,7 +35,10 @@ impl Loader<'_> {
         }
         let mut values = mem::take(&mut given.layer);
         for name in automatic_names(files.names(&self.root)?, release) {
-            given.file(files.add(&self.root.join(name))?);
+            // Terraform passes over a link to a file that each user keeps for themselves.
+            if self.root.join(&name).exists() {
+                given.file(files.add(&self.root.join(name))?);
+            }
         }
         let mut strongest = mem::take(&mut given.layer);
         for source in &self.request.variables {

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
 use super::{
-    snippet,
+    snippet::Printer,
     words::{counted, inert, listed},
 };
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     source::Sources,
 };
 
-/// Up to this many places in doubt are each shown with their source.
+/// Up to this many places of one kind are each shown with their source.
 const FEW: usize = 2;
 
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
@@ -23,31 +23,43 @@ const NOTE: Style = AnsiColor::BrightGreen.on_default().bold();
 /// Empty, or ends with a blank line. It holds styles, which the stream takes out where they are unwanted.
 pub(crate) fn text(sources: &Sources, findings: &[Finding], verbose: bool) -> String {
     let places = by_place(findings);
-    let is_in_doubt =
-        |place: &Vec<&Finding>| place[0].hinge.is_some() && place[0].severity != Severity::Error;
-    let is_crowded = places.iter().filter(|place| is_in_doubt(place)).count() > FEW;
-    let is_harmless = |it: &Finding| it.severity == Severity::Note && it.rule == Rule::CollapsedList;
-    let (brief, full): (Vec<_>, Vec<_>) = places
-        .into_iter()
-        .partition(|place| !verbose && (is_harmless(place[0]) || (is_crowded && is_in_doubt(place))));
+    let sizes = places.iter().filter_map(|place| Brief::of(place[0])).counts();
+    let is_brief = |finding: &Finding| {
+        Brief::of(finding).is_some_and(|kind| !verbose && (kind == Brief::Harmless || sizes[&kind] > FEW))
+    };
+    let (brief, full): (Vec<_>, Vec<_>) = places.into_iter().partition(|place| is_brief(place[0]));
+    let mut printer = Printer::new(sources, verbose);
     let mut text = String::new();
     for place in full {
         let others = place[1..].iter().filter_map(|finding| finding.address.as_deref()).collect_vec();
-        let _ = writeln!(text, "{}\n", snippet::render(sources, place[0], &others, verbose));
+        let _ = writeln!(text, "{}\n", printer.render(place[0], &others));
     }
-    let (harmless, in_doubt): (Vec<_>, Vec<_>) = brief.into_iter().flatten().partition(|it| is_harmless(it));
-    for alike in grouped(in_doubt, |finding| &finding.hinge) {
-        text += &hinge_line(sources, &alike);
-    }
-    if !harmless.is_empty() {
-        let places = listed(harmless.iter().filter_map(|it| line_of(sources, it)).unique(), 3);
-        let line = format!("a list is wholly unknown at {places}, which blocks nothing");
-        let _ = writeln!(text, "{NOTE}note[{}]{NOTE:#}: {}", Rule::CollapsedList.name(), inert(&line));
-    }
-    if !text.is_empty() && !text.ends_with("\n\n") {
-        text += "--verbose shows each of these with its source.\n\n";
+    let lines = grouped(brief.into_iter().flatten(), |finding| (Brief::of(finding), &finding.hinge));
+    text.extend(lines.iter().map(|alike| line(sources, alike)));
+    if !lines.is_empty() {
+        text += "(--verbose shows the source, and what to do)\n\n";
     }
     text
+}
+
+/// The kinds of finding that get one line for many places.
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
+enum Brief {
+    InDoubt,
+    Harmless,
+    Repeated(Rule),
+}
+
+impl Brief {
+    fn of(finding: &Finding) -> Option<Self> {
+        match (finding.severity, finding.rule) {
+            (Severity::Error, _) => None,
+            _ if finding.hinge.is_some() => Some(Self::InDoubt),
+            (Severity::Note, Rule::CollapsedList) => Some(Self::Harmless),
+            (Severity::Note, rule) | (_, rule @ Rule::ModuleNotInstalled) => Some(Self::Repeated(rule)),
+            _ => None,
+        }
+    }
 }
 
 /// A module that is called many times has each finding many times.
@@ -65,16 +77,23 @@ fn grouped<'a, K: Eq + std::hash::Hash + Clone>(
     in_order.map(|group| group.into_iter().map(|(_, finding)| finding).collect()).collect()
 }
 
-/// One line for all that hinges on one thing.
-fn hinge_line(sources: &Sources, alike: &[&Finding]) -> String {
+/// One line for all that has one cause.
+fn line(sources: &Sources, alike: &[&Finding]) -> String {
     let first = alike[0];
-    let place = line_of(sources, first).map(|place| format!(" ({place})")).unwrap_or_default();
-    let more = match alike.len() - 1 {
-        0 => String::new(),
-        more => format!(", and {}", counted(more, "other place")),
+    let places = || listed(alike.iter().filter_map(|it| line_of(sources, it)).unique(), 3);
+    let example = format!("{} ({})", first.message, line_of(sources, first).unwrap_or_default());
+    let line = match (Brief::of(first), &first.hinge, alike.len()) {
+        (_, Some(hinge), 1) => format!("{example}; this hinges on {hinge}"),
+        (_, Some(hinge), count) => format!("{count} places hinge on {hinge}; the first: {example}"),
+        (Some(Brief::Harmless), ..) => {
+            format!("a list is wholly unknown, and blocks nothing, at {}", places())
+        }
+        _ if first.rule == Rule::ModuleNotInstalled => {
+            let modules = listed(alike.iter().filter_map(|it| it.address.as_ref()), 4);
+            format!("{modules} are not installed, and so not analysed: {}", first.help.join("; "))
+        }
+        (.., count) => format!("{example}, and {}", counted(count - 1, "other place")),
     };
-    let line =
-        format!("given {}: {}{place}{more}", first.hinge.as_deref().unwrap_or_default(), first.message);
     let style = if first.severity == Severity::Note { NOTE } else { WARNING };
     format!("{style}{}[{}]{style:#}: {}\n", first.severity.name(), first.rule.name(), inert(&line))
 }

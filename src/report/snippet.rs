@@ -2,58 +2,103 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::words::{inert, listed};
 use crate::{
     diagnostic::{Finding, Label, Origin, Severity},
-    source::{Sources, Span},
+    source::{FileId, Sources, Span},
 };
 
 /// The most causes and hops that are spelled out, unless all are asked for.
 const MOST_CAUSES: usize = 3;
 const MOST_HOPS: usize = 6;
 
-/// `others` are the addresses that have the same finding at the same place.
-pub(super) fn render(sources: &Sources, finding: &Finding, others: &[&str], verbose: bool) -> String {
-    let level = match finding.severity {
-        Severity::Error => Level::ERROR,
-        Severity::Warning => Level::WARNING,
-        Severity::Note => Level::NOTE,
-    };
-    let most = |limit| if verbose { usize::MAX } else { limit };
-    let whole = finding.span.map(|span| Label { span, text: String::new() });
-    let labels = if finding.labels.is_empty() { whole.as_slice() } else { &finding.labels };
-    let files = labels.iter().map(|label| label.span.file).unique();
-    let snippets = files.map(|file| snippet(sources, labels, file));
+/// Tells each cause once, and after that only names it.
+pub(super) struct Printer<'a> {
+    sources: &'a Sources,
+    verbose: bool,
+    told: FxHashSet<String>,
+}
 
-    let mut lines: Vec<(&str, String)> = Vec::new();
-    let is_underlined = |cause: &Origin| {
-        let read = |label: &Label| sources.text(label.span) == cause.subject();
-        cause.path.is_empty() && labels.iter().any(|label| label.text == cause.reason && read(label))
-    };
-    let causes = finding.causes.iter().filter(|cause| !is_underlined(cause)).collect_vec();
-    let (told, named) = causes.split_at(causes.len().min(most(MOST_CAUSES)));
-    lines.extend(told.iter().map(|cause| ("cause", route(sources, cause, most(MOST_HOPS)))));
-    if !named.is_empty() {
-        let subjects = listed(named.iter().map(|cause| cause.subject()), MOST_CAUSES);
-        lines.push(("cause", inert(&format!("also {subjects}")).into()));
+impl<'a> Printer<'a> {
+    pub(super) fn new(sources: &'a Sources, verbose: bool) -> Self {
+        Self { sources, verbose, told: FxHashSet::default() }
     }
-    let same = (!others.is_empty()).then(|| format!("the same holds for {}", listed(others, most(4))));
-    let hinge = finding.hinge.as_ref().map(|hinge| format!("this hinges on {hinge}"));
-    let notes = same.iter().chain(&finding.notes).chain(&hinge);
-    lines.extend(notes.map(|note| ("note", inert(note).into())));
-    lines.extend(finding.help.iter().map(|help| ("help", help.lines().map(inert).join("\n"))));
 
-    let title = level.primary_title(inert(&finding.message)).id(finding.rule.name());
-    let lines = lines.into_iter().map(|(name, text)| Level::NOTE.with_name(name).message(text));
-    Renderer::styled().render(&[Group::with_title(title).elements(snippets).elements(lines)])
+    /// `others` are the addresses that have the same finding at the same place.
+    pub(super) fn render(&mut self, finding: &Finding, others: &[&str]) -> String {
+        let level = match finding.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        let labels = self.labels(finding);
+        let files = labels.iter().map(|label| label.span.file).unique();
+        let snippets = files.map(|file| snippet(self.sources, &labels, file)).collect_vec();
+        let causes = self.causes(finding, &labels).into_iter().map(|cause| ("cause", cause));
+        let same =
+            (!others.is_empty()).then(|| format!("the same holds for {}", listed(others, self.most(4))));
+        let hinge = finding.hinge.as_ref().map(|hinge| format!("this hinges on {hinge}"));
+        let notes = same.iter().chain(&finding.notes).chain(&hinge).map(|note| ("note", inert(note).into()));
+        let help = finding.help.iter().map(|help| ("help", help.lines().map(inert).join("\n")));
+        let lines =
+            causes.chain(notes).chain(help).map(|(name, text)| Level::NOTE.with_name(name).message(text));
+        let title = level.primary_title(inert(&finding.message)).id(finding.rule.name());
+        Renderer::styled().render(&[Group::with_title(title).elements(snippets).elements(lines)])
+    }
+
+    fn most(&self, limit: usize) -> usize {
+        if self.verbose { usize::MAX } else { limit }
+    }
+
+    /// Labels away from the finding's own place show where its first cause comes from.
+    fn labels(&self, finding: &Finding) -> Vec<Label> {
+        let Some(span) = finding.span else { return Vec::new() };
+        let is_told = finding.causes.first().is_some_and(|cause| self.told.contains(&cause.subject()));
+        let kept = finding
+            .labels
+            .iter()
+            .filter(|label| !is_told || span.contains(label.span))
+            .cloned()
+            .collect_vec();
+        if kept.is_empty() { vec![Label { span, text: String::new() }] } else { kept }
+    }
+
+    fn causes(&mut self, finding: &Finding, labels: &[Label]) -> Vec<String> {
+        let is_underlined = |cause: &Origin| {
+            let reads = |label: &Label| cause.address.ends_with(&resource_in(self.sources.text(label.span)));
+            cause.path.is_empty() && labels.iter().any(|label| label.text == cause.reason && reads(label))
+        };
+        let causes = finding.causes.iter().filter(|cause| !is_underlined(cause));
+        let (known, mut fresh): (Vec<_>, Vec<_>) =
+            causes.partition(|cause| self.told.contains(&cause.subject()));
+        let named = fresh.split_off(fresh.len().min(self.most(MOST_CAUSES)));
+        let subjects = |causes: &[&Origin]| {
+            inert(&listed(causes.iter().map(|it| it.subject()), MOST_CAUSES)).into_owned()
+        };
+        let mut lines =
+            fresh.iter().map(|cause| route(self.sources, cause, self.most(MOST_HOPS))).collect_vec();
+        lines.extend((!known.is_empty()).then(|| format!("{}, as above", subjects(&known))));
+        lines.extend((!named.is_empty()).then(|| format!("also {}", subjects(&named))));
+        if !self.verbose {
+            self.told
+                .extend(fresh.iter().filter(|cause| !cause.path.is_empty()).map(|cause| cause.subject()));
+        }
+        lines
+    }
+}
+
+/// The type and name in a reference to a resource.
+fn resource_in(reference: &str) -> String {
+    reference.trim_start_matches("data.").split(['.', '[']).take(2).join(".")
 }
 
 /// Only the lines that the labels touch are handed over, since a file may be long.
 fn snippet<'a>(
     sources: &'a Sources,
     labels: &'a [Label],
-    file: crate::source::FileId,
+    file: FileId,
 ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
     let source = sources.file(file);
     let text = source.text.as_str();

@@ -1,13 +1,14 @@
 //! Expressions that are wrong whatever is applied.
 
 use itertools::Itertools;
+use smol_str::SmolStr;
 
 use super::origin::in_doubt;
 use crate::{
     address::ObjectId,
     diagnostic::{Edit, Finding, Rule, nearest},
     eval::{Failure, FaultKind, World, legacy, modern::functions},
-    graph::{Graph, Kind, Undeclared},
+    graph::{EdgeKind, Graph, Kind, Undeclared},
     release::Release,
     source::Span,
     stage::FirstRun,
@@ -52,10 +53,40 @@ fn finding(world: &World, Failure { object, fault, doubt }: &Failure) -> Option<
         FaultKind::ShortenedList(_) | FaultKind::Upstream => return None,
     };
     let finding = finding.about(graph.address(*object));
+    let is_about_values = matches!(finding.rule, Rule::InvalidValue | Rule::AbsentInstance);
     Some(match doubt {
         Some(unseen) if finding.rule != Rule::Limit => in_doubt(graph, finding, unseen),
+        None if is_about_values && let Some(name) = overridable_default(graph, *object, span) => {
+            let hinge = format!("var.{name}, which is left at its default");
+            let finding = in_doubt(graph, finding, &Unseen::Variable(name.clone()));
+            Finding { hinge: Some(hinge), ..finding }
+        }
         _ => finding,
     })
+}
+
+/// Where a required variable has no value, the user has values that we were not shown, and those
+/// may replace a default too. This is such a default among what the failing place reads.
+fn overridable_default<'p>(graph: &Graph<'p>, object: ObjectId, span: Span) -> Option<&'p SmolStr> {
+    let unset = |object: ObjectId| match graph[object].kind {
+        Kind::Variable(it, None)
+            if graph[object].module == 0 && !graph.project.variables.contains_key(&it.name) =>
+        {
+            Some(it)
+        }
+        _ => None,
+    };
+    graph.objects_of(0).filter_map(unset).find(|variable| variable.default.is_none())?;
+    let default_among = |from: Vec<ObjectId>| {
+        let read = graph.ancestors(from, |_, kind| kind == EdgeKind::Reference);
+        read.iter()
+            .filter_map(unset)
+            .find(|variable| variable.default.is_some())
+            .map(|variable| &variable.name)
+    };
+    let at_fault =
+        graph.dependencies(object).filter(|(_, edge)| span.contains(edge.span)).map(|(read, _)| read);
+    default_among(at_fault.collect())
 }
 
 fn undeclared_name(span: Span, Undeclared { name, noun, near }: &Undeclared) -> Finding {
@@ -119,7 +150,7 @@ fn unbound_template_name(
     world: &World,
     span: Span,
     name: &str,
-    bound: &[smol_str::SmolStr],
+    bound: &[SmolStr],
     lone_symbol: Option<Span>,
 ) -> Finding {
     let finding =
@@ -129,7 +160,7 @@ fn unbound_template_name(
         _ => finding.note(format!("the names here are {}", bound.iter().unique().join(", "))),
     };
     let is_position = matches!(name, "index" | "idx" | "i" | "key" | "k");
-    match (nearest(name, bound.iter().map(smol_str::SmolStr::as_str)).filter(|_| !is_position), lone_symbol) {
+    match (nearest(name, bound.iter().map(SmolStr::as_str)).filter(|_| !is_position), lone_symbol) {
         (Some(near), _) => finding.help(format!("did you mean {near}?")),
         (None, Some(symbol)) => {
             let head = format!("%{{ for {name}, {} in … }}", world.project.files.sources.text(symbol));

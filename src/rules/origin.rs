@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::{
+    address::Mode,
     diagnostic::{Finding, Label, Origin, Severity},
     graph::Graph,
     value::{Cause, Reason, Route, Unseen},
@@ -26,12 +27,18 @@ pub(super) fn origin(graph: &Graph, route: &Route) -> Origin {
         }
         Cause::Function { name, span } => (format!("{name}()"), None, *span),
     };
-    Origin { address, attribute, reason: reason(&route.cause), span, path }
+    Origin { address, attribute, reason: reason(graph, &route.cause), span, path }
 }
 
 /// Completes "… is".
-pub(super) fn reason(cause: &Cause) -> String {
-    let Cause::Attribute { name, reason, .. } = cause else { return "unknown in every plan".into() };
+pub(super) fn reason(graph: &Graph, cause: &Cause) -> String {
+    let Cause::Attribute { object, module, name, reason, .. } = cause else {
+        return "unknown in every plan".into();
+    };
+    let is_new = graph[*object].resource().is_some_and(|resource| {
+        let stored = graph.project.state.resources.contains_key(&(module.clone(), resource.name.clone()));
+        resource.name.mode == Mode::Managed && !stored
+    });
     match reason {
         Reason::Created if name.is_empty() => "yet to be created".into(),
         Reason::Updated if name.is_empty() => "about to change".into(),
@@ -39,6 +46,7 @@ pub(super) fn reason(cause: &Cause) -> String {
         Reason::Replaced(argument) if name.is_empty() => {
             format!("about to be replaced, since `{argument}` changes")
         }
+        Reason::Validating | Reason::AbsentAtRefresh if is_new => "unknown until it is created".into(),
         Reason::Created => "unknown until it is created".into(),
         Reason::Updated => "unknown until it is updated".into(),
         Reason::Tainted => "unknown until the tainted object is replaced".into(),

@@ -34,7 +34,7 @@ pub(super) fn labels(graph: &Graph, object: ObjectId, span: Span, route: &Route)
         })
         .collect();
     let unknown = |at: usize| {
-        let text = if at + 1 == sites.len() { reason(&route.cause) } else { "unknown".into() };
+        let text = if at + 1 == sites.len() { reason(graph, &route.cause) } else { "unknown".into() };
         Some(Label { span: sites[at].as_ref()?.read?, text })
     };
     let collapses =
