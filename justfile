@@ -23,6 +23,11 @@ conformance *arguments:
     cargo build
     scripts/conformance.py --binary {{ quote(binary) }} "$@"
 
+# Let real Terraform judge generated configurations; try `just differential --help`
+differential *arguments:
+    cargo build
+    scripts/differential.py --binary {{ quote(binary) }} "$@"
+
 # Rebuild the shipped provider facts from the pinned providers
 facts:
     scripts/record.py

@@ -18,9 +18,8 @@ from typing import Any
 
 import cli
 import toolchain
-from workspace import Failure, Workspace, require, uses_aws
+from workspace import MOST_ROUNDS, Failure, Workspace, require, uses_aws
 
-MOST_ROUNDS = 10
 
 Case = dict[str, Any]
 
@@ -58,7 +57,8 @@ def try_all(cases: dict[Path, Case], mode: str, options: argparse.Namespace) -> 
     def attempt(folder: Path) -> str:
         try:
             with ExitStack() as stack:
-                space = Workspace(folder, options.binary, stack)
+                space = Workspace(options.binary, stack)
+                space.copy(folder)
                 space.use(cases[folder]["terraform"])
                 (migrate if mode == "migrate" else run)(space, cases[folder])
         except (Failure, KeyError, OSError, ValueError, subprocess.TimeoutExpired) as fault:

@@ -1,4 +1,4 @@
-"""A temporary copy of a case, in which tfstage and real Terraform run."""
+"""A temporary folder in which tfstage and real Terraform run."""
 
 import json
 import os
@@ -20,6 +20,7 @@ AWS_SERVICES = [
     *("kms", "lambda", "rds", "route53", "s3", "sns", "sqs", "ssm", "sts"),
 ]
 EXIT_CODES = {"single": 0, "staged": 0, "needs-edit": 2, "invalid": 1}
+MOST_ROUNDS = 10
 NO_CHANGES = "0 added, 0 changed, 0 destroyed"
 SECONDS_A_COMMAND = 300
 SECONDS_FOR_MOTO = 60
@@ -50,14 +51,13 @@ class Done(NamedTuple):
 class Workspace:
     release: toolchain.Release
 
-    def __init__(self, case: Path, binary: Path, stack: ExitStack) -> None:
+    def __init__(self, binary: Path, stack: ExitStack) -> None:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tfstage-")))
         self.folder, self.programs, self.binary = home / "case", home / "bin", binary
-        shutil.copytree(case, self.folder, ignore=shutil.ignore_patterns("case.json"))
-        for path in (self.folder, *self.folder.rglob("*")):
-            path.chmod(path.stat().st_mode | 0o200)
+        self.folder.mkdir()
         self.programs.mkdir()
-        self.aws_port = start_moto(stack) if uses_aws(case) else None
+        self.stack = stack
+        self.aws_port: int | None = None
         self.environment = {
             **toolchain.environment(home),
             **loopback.dead_end_proxy(stack.enter_context(loopback.closed_port())),
@@ -66,6 +66,13 @@ class Workspace:
             "TF_CLI_ARGS_plan": "-no-color",
             "TF_CLI_ARGS_apply": "-no-color -auto-approve",
         }
+
+    def copy(self, case: Path) -> None:
+        shutil.copytree(case, self.folder, ignore=shutil.ignore_patterns("case.json"), dirs_exist_ok=True)
+        for path in (self.folder, *self.folder.rglob("*")):
+            path.chmod(path.stat().st_mode | 0o200)
+        if uses_aws(case):
+            self.aws_port = start_moto(self.stack)
 
     def use(self, release: str) -> None:
         """Puts one release on PATH."""
@@ -107,7 +114,10 @@ class Workspace:
             require(NO_CHANGES in printed, f"no empty apply: {squeeze(printed)[-300:]}")
         require(not (left := self.pending_changes()), f"0.12 would change {left}")
         self.terraform("apply").require_success("apply on 0.12")
-        require((after := self.outputs()) == outputs, f"the outputs were {outputs}, and are {after}")
+        after = self.outputs()
+        for name in sorted(outputs.keys() | after.keys()):
+            was, now = outputs.get(name), after.get(name)
+            require(was == now, f"the output {name} was {was!r}, and is {now!r}")
 
     def pending_changes(self) -> list[str]:
         """The managed resources that a plan would change. A data source that is read again is no change."""

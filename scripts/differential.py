@@ -1,0 +1,85 @@
+#!/usr/bin/env python3
+"""Lets real Terraform judge tfstage on generated configurations, and shrinks each disagreement.
+
+outcome               tfstage calls a plan blocked exactly when Terraform does
+stages-work           the printed stages work, after `fix` where it is asked for
+required-stages-work  so do the required ones alone
+stages-needed         leaving out a required one fails
+dead-end              where there are no stages, a stage for each block does not help either
+migration             after `migrate`, 0.12 changes nothing, or a finding is upstream of the change
+"""
+
+import argparse
+import shutil
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import cli
+import toolchain
+from generated.generator import generate
+from generated.judge import Verdict, judge
+from generated.sandbox import PROVIDERS
+from generated.shrinker import shrink
+from generated.tree import Configuration
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    add = parser.add_argument
+    add("--release", action="append", choices=toolchain.RELEASES, help="may be repeated (default: all)")
+    add("--count", type=cli.positive, default=50, metavar="N", help="seeds for each release (default: 50)")
+    add("--seed", type=int, default=0, metavar="N", help="the first seed (default: 0)")
+    add("--shrink", type=int, default=200, metavar="N", help="most tries at shrinking one (default: 200)")
+    add("--out", type=Path, default=cli.REPOSITORY / "target/disagreements", help="where they are written")
+    add("--no-migration", dest="migration", action="store_false", help="judge only the plans of 0.11")
+    cli.add_shared_options(parser)
+    options = parser.parse_args()
+
+    disagreements = 0
+    for release in options.release or toolchain.RELEASES:
+        for needed in [release, "0.12"] if release == "0.11" else [release]:
+            toolchain.install_providers(toolchain.install_release(needed).providers, PROVIDERS)
+        with ThreadPoolExecutor(options.jobs) as pool:
+            seeds = range(options.seed, options.seed + options.count)
+            verdicts = list(pool.map(partial(attempt, options, release), seeds))
+        tally = Counter(word for verdict in verdicts for word in verdict.words)
+        broken = sum(bool(verdict.broken) for verdict in verdicts)
+        details = ", ".join(f"{count} {word}" for word, count in tally.most_common())
+        print(f"{release}: {broken} of {len(verdicts)} disagree ({details})", flush=True)
+        disagreements += broken
+    return 1 if disagreements else 0
+
+
+def attempt(options: argparse.Namespace, release: str, seed: int) -> Verdict:
+    configuration = generate(release, seed)._replace(migrates=release == "0.11" and options.migration)
+    first = last = judge(configuration, options.binary)
+    if not first.broken:
+        return first
+
+    def shows(candidate: Configuration) -> bool:
+        nonlocal last
+        verdict = judge(candidate, options.binary, like=first)
+        if verdict.broken == first.broken:
+            last = verdict
+        return last is verdict
+
+    shrink(configuration, shows, options.shrink)
+    folder = options.out / f"{release}-{first.broken}-{seed}"
+    write(folder, last, f"just differential --release {release} --seed {seed} --count 1")
+    print(f"{folder}: {last.complaint}", flush=True)
+    return first
+
+
+def write(folder: Path, verdict: Verdict, command: str) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    note = "\n".join([f"{verdict.broken}: {verdict.complaint}", f"Found by: {command}\n", *verdict.log])
+    for name, text in (verdict.files | {"NOTE": note}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

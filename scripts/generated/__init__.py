@@ -1,0 +1,1 @@
+"""Configurations that nobody picked: how they are made, judged and shrunk."""
