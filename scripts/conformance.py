@@ -20,7 +20,6 @@ import cli
 import toolchain
 from workspace import MOST_ROUNDS, Failure, Workspace, require, uses_aws
 
-
 Case = dict[str, Any]
 
 

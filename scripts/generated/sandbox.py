@@ -1,6 +1,7 @@
 """A workspace for many short runs: no init, no checksums of providers, and a log of every command."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,6 +11,8 @@ import toolchain
 from workspace import Done, Workspace
 
 PROVIDERS = ("local", "null", "random", "template", "tls")
+# Without its wrapper process, 0.11 leaves its log on standard error.
+LOG_LINE = re.compile(r"(?m)^\d{4}[/-]\d\d[/-]\d\d[ T].*\n")
 
 
 class Sandbox(Workspace):
@@ -36,6 +39,9 @@ class Sandbox(Workspace):
 
     def execute(self, *command: str) -> Done:
         done = super().execute(*command)
+        if LOG_LINE.match(done.stderr):
+            errors = "".join(done.stderr.partition("\nError")[1:])
+            done = done._replace(stderr=LOG_LINE.sub("", errors))
         words = command[2:] if command[0] == "sh" else [Path(command[0]).name, *command[1:]]
         printed = done.stdout + done.stderr if command[0] == str(self.binary) else done.stderr
         self.log.append(f"$ {' '.join(words)}    # exit {done.code}\n{printed}")
