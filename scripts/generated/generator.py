@@ -77,7 +77,9 @@ class Generator:
     def output(self, scope: Scope) -> Block:
         name, ty = self.name("o"), self.random.choice(VALUE_TYPES)
         scope.outputs[name] = ty
-        return Block(name, f'output "{name}"', {"value": self.argument(scope, ty)})
+        # 0.11 refuses a bare number or boolean here.
+        value = self.compound(scope, ty.lower(), self.random.randint(0, 3))
+        return Block(name, f'output "{name}"', {"value": value})
 
     def resource(self, scope: Scope) -> Block:
         # Two instances of a local_file would fight over one path.

@@ -33,7 +33,7 @@ use super::{Failure, Fault, FaultKind, Obstacle, Progress, World};
 use crate::{
     address::{ModuleInstance, ObjectId},
     graph::{Kind, Objects},
-    syntax::Expr,
+    syntax::{Expr, ExprKind},
     value::{Hop, Trace, Value},
 };
 
@@ -190,6 +190,14 @@ impl Place<'_> {
             Kind::Variable(variable, argument) => self.variable(variable, argument)?,
             Kind::Local(local) => self.named_value(&local.value)?,
             Kind::Output(output) => {
+                let is_bare = matches!(
+                    output.value.kind,
+                    ExprKind::Bool(_) | ExprKind::Integer(_) | ExprKind::Float(_)
+                );
+                if is_bare && self.walk.world.release.is_legacy() {
+                    let message = "in 0.11 an output cannot be a bare number or boolean: put it in quotes";
+                    return Err(Fault::invalid(output.value.span, message));
+                }
                 let is_marked = output.sensitive && self.walk.world.release.tracks_sensitive_values();
                 self.named_value(&output.value)?.sensitive_if(is_marked)
             }
