@@ -42,15 +42,19 @@ impl Files {
     }
 
     /// The regular files below `folder`, relative to it and with `/` between names.
-    pub(crate) fn below(&self, folder: &str, depth: usize) -> Vec<String> {
+    /// `None` where there is too much to search.
+    pub(crate) fn below(&self, folder: &str, depth: usize) -> Option<Vec<String>> {
+        const MAX_ENTRIES: usize = 200_000;
         let folder = self.resolve(folder);
-        let entries = walkdir::WalkDir::new(&folder).max_depth(depth).follow_links(true);
-        entries
-            .into_iter()
+        let mut entries = walkdir::WalkDir::new(&folder).max_depth(depth).follow_links(true).into_iter();
+        let names = entries
+            .by_ref()
+            .take(MAX_ENTRIES)
             .filter_map(Result::ok)
             .filter(|entry| entry.file_type().is_file())
             .filter_map(|entry| Some(entry.path().strip_prefix(&folder).ok()?.to_str()?.replace('\\', "/")))
-            .collect()
+            .collect();
+        entries.next().is_none().then_some(names)
     }
 
     /// `path` as findings show it.

@@ -14,6 +14,7 @@ const ADDITIONS: &[(&[&str], [u32; 3], [u32; 2])] = &[
     (&["setsubtract"], [0, 12, 21], ALWAYS),
     (&["sum"], [0, 13, 0], ALWAYS),
     (&["alltrue", "anytrue", "textdecodebase64", "textencodebase64"], [0, 14, 0], ALWAYS),
+    (&["defaults"], [0, 14, 0], NEVER),
     (&["nonsensitive", "one", "sensitive"], [0, 15, 0], ALWAYS),
     (&["endswith", "startswith", "timecmp"], [1, 3, 0], ALWAYS),
     (&["plantimestamp", "strcontains"], [1, 5, 0], ALWAYS),
@@ -41,6 +42,7 @@ impl Release {
         match addition(name) {
             None if matches!(name, "list" | "map") => !self.since([0, 15], ALWAYS),
             None => true,
+            Some(_) if name == "defaults" && self.since([1, 3], ALWAYS) => false,
             Some((_, opentofu)) if self.is_opentofu() => self.since(NEVER, opentofu),
             Some((terraform, _)) => self.version >= terraform,
         }
@@ -98,6 +100,16 @@ impl Release {
     /// Whether JSON spells a backspace and a form feed with a letter.
     pub(crate) fn has_every_json_escape(self) -> bool {
         self.since([1, 8], [1, 8])
+    }
+
+    /// Whether `yamldecode` takes `0x1F` and `0o17` for numbers, or else `1_000`.
+    pub(crate) fn reads_yaml_radixes(self) -> bool {
+        self.since([1, 4], ALWAYS)
+    }
+
+    /// Whether `issensitive` expects that an unknown may turn out to be sensitive.
+    pub(crate) fn doubts_marks_of_unknowns(self) -> bool {
+        self.since([1, 10], [1, 11])
     }
 
     /// Whether the unknown result of a function or of `==` says what is certain of it.

@@ -7,3 +7,4 @@ pub(super) mod path;
 pub(super) mod pattern;
 pub(super) mod text;
 pub(super) mod time;
+pub(super) mod verb;

@@ -1,23 +1,15 @@
 //! One directive of `format`, such as `%03d`, applied to one value.
 
+pub(super) use crate::eval::go::verb::Verb;
 use crate::{
     eval::legacy::{
         bounds::Bounds,
         kind::Kind,
-        numeral,
         stop::{Outcome, Stop},
         text::Text,
     },
     value::{Number, Value},
 };
-
-#[derive(Clone, Copy)]
-pub(super) struct Verb<'a> {
-    pub(super) flags: &'a str,
-    pub(super) width: Option<usize>,
-    pub(super) precision: Option<usize>,
-    pub(super) letter: char,
-}
 
 impl Verb<'_> {
     pub(super) fn print(self, value: &Value, text: &mut Text) -> Outcome<()> {
@@ -78,37 +70,6 @@ impl Verb<'_> {
         })
     }
 
-    fn integer(self, integer: i64) -> String {
-        let size = integer.unsigned_abs();
-        let digits = match self.letter {
-            _ if size == 0 && self.precision == Some(0) => return " ".repeat(self.width.unwrap_or(0)),
-            'b' => format!("{size:b}"),
-            'o' => format!("{size:o}"),
-            'x' | 'X' => format!("{size:x}"),
-            _ => size.to_string(),
-        };
-        let sign = self.sign(integer < 0);
-        let least = self.precision.unwrap_or_else(|| self.zero_width(sign));
-        let digits = format!("{digits:0>least$}");
-        let prefix = match self.letter {
-            'x' | 'X' if self.has('#') => "0x",
-            'o' if self.has('#') && !digits.starts_with('0') => "0",
-            _ => "",
-        };
-        self.filled(&self.cased(format!("{sign}{prefix}{digits}")), ' ')
-    }
-
-    fn float(self, float: f64) -> String {
-        let digits = match self.letter {
-            'e' | 'E' => numeral::scientific(float.abs(), self.precision.unwrap_or(6)),
-            'f' | 'F' => numeral::fixed(float.abs(), self.precision.or(Some(6))),
-            _ => numeral::general(float.abs(), self.precision),
-        };
-        let sign = self.sign(float.is_sign_negative());
-        let least = self.zero_width(sign);
-        self.filled(&self.cased(format!("{sign}{digits:0>least$}")), ' ')
-    }
-
     fn quoted(self, text: &str) -> Outcome<String> {
         let mut quoted = String::from('"');
         for c in text.chars() {
@@ -124,32 +85,6 @@ impl Verb<'_> {
         Ok(quoted)
     }
 
-    fn has(self, flag: char) -> bool {
-        self.flags.contains(flag)
-    }
-
-    fn pads_with_zeros(self) -> bool {
-        self.has('0') && !self.has('-')
-    }
-
-    /// How many digits a number is filled to with zeros, which go after its sign.
-    fn zero_width(self, sign: &str) -> usize {
-        self.width.filter(|_| self.pads_with_zeros()).map_or(0, |width| width.saturating_sub(sign.len()))
-    }
-
-    fn sign(self, is_negative: bool) -> &'static str {
-        match () {
-            () if is_negative => "-",
-            () if self.has('+') => "+",
-            () if self.has(' ') => " ",
-            () => "",
-        }
-    }
-
-    fn cased(self, text: String) -> String {
-        if self.letter.is_ascii_uppercase() { text.to_ascii_uppercase() } else { text }
-    }
-
     fn cut(self, text: &str) -> &str {
         let end = self.precision.and_then(|most| text.char_indices().nth(most));
         end.map_or(text, |(end, _)| &text[..end])
@@ -157,12 +92,6 @@ impl Verb<'_> {
 
     fn padded(self, text: &str) -> String {
         self.filled(text, if self.pads_with_zeros() { '0' } else { ' ' })
-    }
-
-    fn filled(self, text: &str, fill: char) -> String {
-        let missing = self.width.map_or(0, |width| width.saturating_sub(text.chars().count()));
-        let padding = String::from_iter(std::iter::repeat_n(fill, missing));
-        if self.has('-') { text.to_owned() + &padding } else { padding + text }
     }
 }
 

@@ -1,53 +1,134 @@
 //! The built-in functions, from 0.12 on.
+//!
+//! Each file starts with the table of its functions. A row says what each parameter takes, and
+//! [`call`] deals with nulls, marks and unknowns accordingly, so a function sees only what it asked for.
 
+mod arguments;
+mod call;
+mod choice;
+mod conversion;
+mod csv;
+mod encoding;
+mod files;
+mod format;
+mod json;
+mod lists;
+mod maps;
+mod members;
+mod network;
+mod numbers;
+mod patterns;
+mod reshape;
+mod search;
+mod sets;
+mod signature;
+mod strings;
+#[cfg(test)]
+mod tests;
+mod time;
+mod yaml;
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use self::{
+    call::Call,
+    signature::{ANY, Function, Returns, function},
+};
+use super::too_large;
 use crate::{
-    eval::{Fault, FaultKind, Scope},
+    eval::{Fault, FaultKind, Scope, stop::Stop},
     release::Release,
     source::Span,
     syntax::Name,
-    value::{Type, Unseen, Value},
+    value::Value,
 };
 
-const NAMES: &str = "abs abspath alltrue anytrue base64decode base64encode base64gunzip base64gzip \
-    base64sha256 base64sha512 basename bcrypt can ceil chomp chunklist cidrcontains cidrhost cidrnetmask \
-    cidrsubnet cidrsubnets coalesce coalescelist compact concat contains convert csvdecode dirname distinct \
-    element endswith ephemeralasnull file filebase64 filebase64sha256 filebase64sha512 fileexists filemd5 \
-    fileset filesha1 filesha256 filesha512 flatten floor format formatdate formatlist indent index \
-    issensitive join jsondecode jsonencode keys length list log lookup lower map matchkeys max md5 merge min \
-    nonsensitive one parseint pathexpand plantimestamp pow range regex regexall replace reverse rsadecrypt \
-    sensitive setintersection setproduct setsubtract setunion sha1 sha256 sha512 signum slice sort split \
-    startswith strcontains strrev substr sum templatefile templatestring textdecodebase64 textencodebase64 \
-    timeadd timecmp timestamp title tobool tolist tomap tonumber toset tostring transpose trim trimprefix \
-    trimspace trimsuffix try upper urldecode urlencode uuid uuidv5 values yamldecode yamlencode zipmap";
-
-pub(crate) fn call(
-    name: &Name,
-    arguments: Vec<Value>,
-    _span: Span,
-    scope: &dyn Scope,
-) -> Result<Value, Fault> {
-    if !exists(&name.text, scope.release()) {
-        return Err(Fault::new(name.span, FaultKind::UnknownFunction(name.text.clone())));
+pub(crate) fn call(name: &Name, given: Vec<Value>, span: Span, scope: &dyn Scope) -> Result<Value, Fault> {
+    let release = scope.release();
+    let function = find(&name.text, release)
+        .ok_or_else(|| Fault::new(name.span, FaultKind::UnknownFunction(name.text.clone())))?;
+    let invalid = |why: &str| Fault::invalid(span, format!("{}(): {why}", name.text));
+    let prepared = arguments::prepare(function, given, release).map_err(|why| invalid(&why))?;
+    let call =
+        Call { name: &name.text, function, arguments: prepared.values, release, files: scope.files(), span };
+    let result = match prepared.awaited {
+        Some(trace) => Ok(call.unknown(&trace)),
+        None => (function.run)(&call),
+    };
+    match result {
+        Ok(Value::String(text)) if !text.is_ascii() => Ok(strings::normalized(&text).into()),
+        Ok(value) => Ok(value),
+        Err(Stop::Opaque | Stop::ShortenedList(_)) => Ok(call.not_worked_out()),
+        Err(Stop::Invalid(why)) => Err(invalid(why)),
+        Err(Stop::Limit) => Err(too_large(span)),
     }
-    let opaque = || Value::opaque(Type::Any, Unseen::Function(name.text.clone()));
-    Ok(Value::undetermined(Type::Any, &arguments).unwrap_or_else(opaque))
+    .map(|value| value.sensitive_if(prepared.sensitive))
 }
 
 /// Whether `release` can call `name`. Any function of a provider may exist.
 pub(crate) fn exists(name: &str, release: Release) -> bool {
-    let plain = match name.split_once("::").filter(|_| release.has_function_namespaces()) {
-        Some(("provider", _)) => return true,
-        Some(("core", plain)) => plain,
-        _ => name,
-    };
-    names(release).any(|known| known == plain)
+    find(name, release).is_some()
 }
 
 pub(crate) fn names(release: Release) -> impl Iterator<Item = &'static str> {
-    NAMES.split(' ').filter(move |name| release.has_function(name))
+    all().map(|function| function.name).filter(move |name| release.has_function(name))
 }
 
 /// The first Terraform from 0.12 on that has `name`.
 pub(crate) fn introduced(name: &str) -> Option<Release> {
     Release::first_with_function(name).filter(|release| exists(name, *release))
+}
+
+fn find(name: &str, release: Release) -> Option<&'static Function> {
+    static BY_NAME: LazyLock<FxHashMap<&str, &Function>> =
+        LazyLock::new(|| all().map(|function| (function.name, function)).collect());
+    static OF_A_PROVIDER: Function = not_modelled("provider");
+    let plain = match name.split_once("::").filter(|_| release.has_function_namespaces()) {
+        Some(("provider", _)) => return Some(&OF_A_PROVIDER),
+        Some(("core", plain)) => plain,
+        _ => name,
+    };
+    BY_NAME.get(plain).copied().filter(|_| release.has_function(plain))
+}
+
+fn all() -> impl Iterator<Item = &'static Function> {
+    const OTHERS: &[Function] = &[
+        // The evaluator takes these itself, since they need expressions.
+        not_modelled("can"),
+        not_modelled("convert"),
+        not_modelled("templatefile"),
+        not_modelled("templatestring"),
+        not_modelled("try"),
+        // An experiment that `optional()` replaced.
+        not_modelled("defaults"),
+    ];
+    [
+        choice::FUNCTIONS,
+        conversion::FUNCTIONS,
+        csv::FUNCTIONS,
+        encoding::FUNCTIONS,
+        files::FUNCTIONS,
+        format::FUNCTIONS,
+        json::FUNCTIONS,
+        lists::FUNCTIONS,
+        maps::FUNCTIONS,
+        network::FUNCTIONS,
+        numbers::FUNCTIONS,
+        patterns::FUNCTIONS,
+        reshape::FUNCTIONS,
+        search::FUNCTIONS,
+        sets::FUNCTIONS,
+        strings::FUNCTIONS,
+        time::FUNCTIONS,
+        yaml::FUNCTIONS,
+        OTHERS,
+    ]
+    .into_iter()
+    .flatten()
+}
+
+const fn not_modelled(name: &'static str) -> Function {
+    function(name, &[], Returns::Any, |_| Err(Stop::Opaque)).then_any(ANY.or_null()).nullable()
 }

@@ -6,13 +6,13 @@ use crate::release::Release;
 #[test]
 #[ignore = "needs the built-in functions"]
 fn expressions_give_the_answers_of_terraform() {
-    check_recorded("expressions");
+    assert_none(departures("expressions"));
 }
 
-/// Checks `NAME.txt` (1.x), `NAME-0.12.txt` and `NAME-tofu.txt`. Files are read from the folder `NAME`.
-pub(in crate::eval::modern) fn check_recorded(name: &str) {
+/// Where we depart from `NAME.txt` (1.x), `NAME-0.12.txt` and `NAME-tofu.txt`. Files are read from the folder `NAME`.
+pub(in crate::eval::modern) fn departures(name: &str) -> impl Iterator<Item = String> {
     let releases = [("", Release::V1), ("-0.12", Release::V0_12), ("-tofu", Release::TOFU)];
-    assert_none(releases.into_iter().flat_map(|(suffix, release)| {
+    releases.into_iter().flat_map(move |(suffix, release)| {
         let scope = Names::in_folder(name, release);
         let recording = std::fs::read_to_string(fixtures().join(format!("{name}{suffix}.txt"))).unwrap();
         let rows = recording.lines().filter_map(|line| line.split_once(" ==> "));
@@ -21,7 +21,7 @@ pub(in crate::eval::modern) fn check_recorded(name: &str) {
             (found != expected).then(|| format!("{release}: {question}: {found}, not {expected}"))
         });
         wrong.collect::<Vec<_>>()
-    }));
+    })
 }
 
 fn answer(question: &str, scope: &Names) -> String {

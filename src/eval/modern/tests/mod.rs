@@ -8,7 +8,7 @@ use std::{path::Path, sync::Arc};
 
 use itertools::Itertools;
 
-pub(super) use self::console::check_recorded;
+pub(super) use self::console::departures;
 use super::*;
 use crate::{
     load::Files,
@@ -16,7 +16,7 @@ use crate::{
     value::{Attributes, Cause, Contents, MapKind, Trace, Unseen},
 };
 
-/// `var.s`, `n`, `b`, `l`, `m`, `o` and `any` are unknown, and the same under `unset` are opaque.
+/// `var.s`, `n`, `b`, `l`, `z`, `t`, `m`, `o` and `any` are unknown, and the same under `unset` are opaque.
 /// `pending.x` is a resource, and `pending.many` an opaque number of them.
 struct Names {
     release: Release,
@@ -57,6 +57,8 @@ impl Scope for Names {
             "n" => Type::Number,
             "b" => Type::Bool,
             "l" => Type::list(Type::String),
+            "z" => Type::set(Type::String),
+            "t" => Type::Tuple([Type::String, Type::Number].into()),
             "m" => Type::map(Type::String),
             "o" => Type::object([("a".into(), Type::String)]),
             _ => Type::Any,

@@ -1,0 +1,124 @@
+//! A call as its function sees it: the arguments, and the results that are not concrete.
+
+use smol_str::SmolStr;
+
+use super::signature::{Function, Returns};
+use crate::{
+    eval::{
+        modern::refine::{followed_by, not_null, refined},
+        stop::{Outcome, Stop},
+    },
+    load::Files,
+    release::Release,
+    source::Span,
+    value::{Cause, List, Number, Opaque, Refinements, Trace, Type, Unseen, Value},
+};
+
+pub(super) struct Call<'a> {
+    pub(super) name: &'a SmolStr,
+    pub(super) function: &'static Function,
+    pub(super) arguments: Vec<Value>,
+    pub(super) release: Release,
+    pub(super) files: &'a Files,
+    pub(super) span: Span,
+}
+
+/// The range of a length that is certainly not zero.
+pub(super) const FILLED: (f64, f64) = (1.0, f64::INFINITY);
+
+/// Each reader stops with [`Stop::Opaque`] where the argument is not at hand.
+impl Call<'_> {
+    pub(super) fn value(&self, at: usize) -> &Value {
+        self.arguments.get(at).unwrap_or(&Value::Null)
+    }
+
+    pub(super) fn text(&self, at: usize) -> Outcome<&str> {
+        text(self.value(at))
+    }
+
+    pub(super) fn number(&self, at: usize) -> Outcome<Number> {
+        number(self.value(at))
+    }
+
+    pub(super) fn integer(&self, at: usize) -> Outcome<i64> {
+        self.number(at)?.as_integer().ok_or(Stop::Invalid("a whole number that fits 64 bits is needed"))
+    }
+
+    pub(super) fn list(&self, at: usize) -> Outcome<&List> {
+        match self.value(at) {
+            Value::List(list) => Ok(list),
+            _ => Err(Stop::Opaque),
+        }
+    }
+}
+
+impl Call<'_> {
+    pub(super) fn result_type(&self) -> Type {
+        match self.function.returns {
+            Returns::Any => Type::Any,
+            Returns::Bool => Type::Bool,
+            Returns::Number => Type::Number,
+            Returns::String | Returns::FilledString => Type::String,
+            Returns::Strings => Type::list(Type::String),
+            Returns::Same => self.value(0).ty(),
+            Returns::Of(ty) => ty(self),
+        }
+    }
+
+    /// A result that is unknown because of `trace`. The other unknowns in the arguments may follow.
+    pub(super) fn unknown(&self, trace: &Trace) -> Value {
+        self.unknown_with(trace, Refinements { not_null: !self.function.nullable, ..Refinements::default() })
+    }
+
+    pub(super) fn unknown_with(&self, trace: &Trace, refinements: Refinements) -> Value {
+        let trace = followed_by(trace, self.arguments.iter().filter_map(Value::trace));
+        refined(self.release, self.result_type(), trace, refinements)
+    }
+
+    /// A result that is unknown in every plan.
+    pub(super) fn unpredictable(&self) -> Value {
+        self.unknown(&Trace::new(Cause::Function { name: self.function.name.into(), span: self.span }))
+    }
+
+    /// Why we do not have the result: what is opaque in the arguments, or else the function itself.
+    pub(super) fn reason(&self) -> Opaque {
+        // A resource counts as opaque, but nearly always it is something beside it that we lack.
+        let outermost = self.arguments.iter().filter(|value| matches!(value, Value::Opaque(_)));
+        Opaque::derived(Type::Any, outermost)
+            .or_else(|| Opaque::derived(Type::Any, &self.arguments))
+            .unwrap_or_else(|| Opaque::new(Type::Any, Unseen::Function(self.name.clone())))
+    }
+
+    /// An opaque result that is not null, with the range of its value or length.
+    /// The caller answers for the unknowns in the arguments.
+    pub(super) fn opaque(&self, range: Option<(f64, f64)>) -> Opaque {
+        Opaque { ty: self.result_type(), refinements: not_null(range), ..self.reason() }
+    }
+
+    /// The result of a function that stopped at something opaque. It hides no unknown.
+    pub(super) fn not_worked_out(&self) -> Value {
+        if let Some(trace) = Trace::join(self.arguments.iter().filter_map(Value::trace)) {
+            return self.unknown(&trace).only_if(&self.reason());
+        }
+        let mut result =
+            self.opaque(matches!(self.function.returns, Returns::FilledString).then_some(FILLED));
+        result.refinements.not_null = !self.function.nullable || result.ty != Type::Any;
+        result.into()
+    }
+}
+
+pub(super) fn text(value: &Value) -> Outcome<&str> {
+    match value {
+        Value::String(text) => Ok(text),
+        Value::Null => Err(Stop::Invalid("a string is needed, and one here is null")),
+        _ => Err(Stop::Opaque),
+    }
+}
+
+pub(super) fn number(value: &Value) -> Outcome<Number> {
+    match value {
+        Value::Number(number) => Ok(*number),
+        Value::Null => Err(Stop::Invalid("a number is needed, and one here is null")),
+        _ => Err(Stop::Opaque),
+    }
+}

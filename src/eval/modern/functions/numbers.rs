@@ -1,0 +1,148 @@
+//! Functions on numbers.
+
+use super::{
+    call::{Call, number},
+    members::new_list,
+    signature::{ANY, Function, NUMBER, Returns, SEQUENCE, function},
+};
+use crate::{
+    eval::{
+        modern::arithmetic::{calculate, negate},
+        stop::{Outcome, Stop, require},
+    },
+    syntax::BinaryOperator,
+    value::{
+        Number, Type, Value,
+        convert::{self, convert},
+    },
+};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    function("abs", &[NUMBER], Returns::Number, abs),
+    function("ceil", &[NUMBER], Returns::Number, |call| rounded(call, f64::ceil)),
+    function("floor", &[NUMBER], Returns::Number, |call| rounded(call, f64::floor)),
+    function("signum", &[NUMBER], Returns::Number, signum),
+    function("log", &[NUMBER, NUMBER], Returns::Number, |call| inexact(call, log)),
+    function("pow", &[NUMBER, NUMBER], Returns::Number, |call| inexact(call, f64::powf)),
+    function("max", &[NUMBER], Returns::Number, |call| extreme(call, true)).then_any(NUMBER),
+    function("min", &[NUMBER], Returns::Number, |call| extreme(call, false)).then_any(NUMBER),
+    function("sum", &[SEQUENCE], Returns::Number, sum),
+    function("parseint", &[ANY, NUMBER], Returns::Number, parseint),
+    function("range", &[NUMBER], Returns::Of(|_| Type::list(Type::Number)), range).then_any(NUMBER),
+];
+
+fn bounds(number: &Value) -> (f64, f64) {
+    number.refinements().range.unwrap_or((f64::NEG_INFINITY, f64::INFINITY))
+}
+
+/// A number that is opaque, unless its bounds leave only one.
+fn within(call: &Call, (least, most): (f64, f64)) -> Value {
+    if least == most { convert::number(least) } else { call.opaque(Some((least, most))).into() }
+}
+
+fn abs(call: &Call) -> Outcome {
+    Ok(match call.number(0) {
+        Ok(number) if number.as_float() < 0.0 => negate(number),
+        Ok(number) => number.into(),
+        Err(_) => within(call, (0.0, f64::INFINITY)),
+    })
+}
+
+fn rounded(call: &Call, round: fn(f64) -> f64) -> Outcome {
+    let (least, most) = bounds(call.value(0));
+    Ok(match call.value(0) {
+        whole @ Value::Number(Number::Integer(_)) => whole.clone(),
+        _ => within(call, (round(least), round(most))),
+    })
+}
+
+fn signum(call: &Call) -> Outcome {
+    let sign = |bound: f64| if bound == 0.0 { 0.0 } else { bound.signum() };
+    let (least, most) = bounds(call.value(0));
+    match call.integer(0) {
+        Err(Stop::Opaque) => Ok(within(call, (sign(least), sign(most)))),
+        integer => Ok(integer?.signum().into()),
+    }
+}
+
+fn log(number: f64, base: f64) -> f64 {
+    number.ln() / base.ln()
+}
+
+/// Terraform too works these out on 64 bits.
+fn inexact(call: &Call, operation: fn(f64, f64) -> f64) -> Outcome {
+    let result = operation(call.number(0)?.as_float(), call.number(1)?.as_float());
+    require(!result.is_nan(), "the result is not a number")?;
+    Ok(convert::number(result))
+}
+
+fn extreme(call: &Call, greatest: bool) -> Outcome {
+    let pick = if greatest { f64::max } else { f64::min };
+    match call.arguments.iter().map(number).collect::<Outcome<Vec<_>>>() {
+        Ok(numbers) => {
+            let found =
+                numbers.into_iter().reduce(|best, next| if (next > best) == greatest { next } else { best });
+            found.map(Value::from).ok_or(Stop::Opaque)
+        }
+        Err(stop) => {
+            let all = call.arguments.iter().map(bounds).reduce(|a, b| (pick(a.0, b.0), pick(a.1, b.1)));
+            all.map(|all| within(call, all)).ok_or(stop)
+        }
+    }
+}
+
+fn sum(call: &Call) -> Outcome {
+    let terms = call.list(0)?;
+    require(!terms.is_empty(), "the list is empty")?;
+    let mut total = Number::Integer(0);
+    for term in terms.iter() {
+        let term = convert(term, &Type::Number).map_err(|_| Stop::Invalid("only numbers can be added"))?;
+        total = add(total, number(&term)?)?;
+    }
+    Ok(total.into())
+}
+
+fn add(a: Number, b: Number) -> Outcome<Number> {
+    number(&calculate(BinaryOperator::Add, a, b).ok_or(Stop::Invalid("the result is not a number"))?)
+}
+
+fn parseint(call: &Call) -> Outcome {
+    require(matches!(call.value(0).ty(), Type::String | Type::Any), "the first argument is not a string")?;
+    let (text, base) = (call.text(0)?, call.integer(1)?);
+    require((2..=62).contains(&base), "the base lies outside 2 to 62")?;
+    let digit = |c: char| {
+        let capital = if base > 36 && c.is_ascii_uppercase() { 26 } else { 0 };
+        c.to_digit(36).map(|digit| i64::from(digit) + capital).filter(|digit| *digit < base)
+    };
+    let digits: Option<Vec<i64>> = text.strip_prefix(['+', '-']).unwrap_or(text).chars().map(digit).collect();
+    let digits = digits.filter(|digits| !digits.is_empty());
+    let digits = digits.ok_or(Stop::Invalid("the string does not spell a whole number in this base"))?;
+    let size = digits.into_iter().try_fold(0_i64, |size, digit| size.checked_mul(base)?.checked_add(digit));
+    Ok((size.ok_or(Stop::Opaque)? * if text.starts_with('-') { -1 } else { 1 }).into())
+}
+
+fn range(call: &Call) -> Outcome {
+    const MAX_LENGTH: usize = 1024;
+    require(call.arguments.len() <= 3, "it takes at most 3 arguments")?;
+    let Ok(numbers) = call.arguments.iter().map(number).collect::<Outcome<Vec<_>>>() else {
+        let is_filled = call.arguments.len() == 1 && bounds(call.value(0)).0 > 0.0;
+        return Ok(call.opaque(Some((f64::from(is_filled), MAX_LENGTH as f64))).into());
+    };
+    let (zero, towards) =
+        (Number::Integer(0), |start, end| Number::Integer(if end < start { -1 } else { 1 }));
+    let (mut next, end, step) = match numbers[..] {
+        [end] => (zero, end, towards(zero, end)),
+        [start, end] => (start, end, towards(start, end)),
+        [start, end, step] => (start, end, step),
+        _ => return Err(Stop::Opaque),
+    };
+    let is_before = |a: Number, b: Number| if step < zero { a > b } else { a < b };
+    require(!is_before(end, next), "the step leads away from the end")?;
+    let mut all = Vec::new();
+    while is_before(next, end) {
+        require(all.len() < MAX_LENGTH, "a range cannot have more than 1024 numbers")?;
+        all.push(next.into());
+        next = add(next, step)?;
+    }
+    Ok(new_list(all))
+}

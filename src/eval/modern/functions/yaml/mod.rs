@@ -1,0 +1,14 @@
+//! To and from YAML, in the dialect of Terraform's library.
+
+mod decode;
+mod encode;
+mod scalar;
+
+use super::signature::{ANY, Function, Returns, STRING, function};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    function("yamldecode", &[STRING], Returns::Any, |call| decode::document(call.text(0)?, call.release))
+        .nullable(),
+    function("yamlencode", &[ANY.or_null()], Returns::FilledString, |call| encode::document(call.value(0)))
+        .nullable(),
+];
