@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::Error;
 use crate::{
     eval,
-    load::{self, LoadError, Project, Request, StateSource, VariableSource},
+    load::{self, Project, Request, StateSource, VariableSource},
     release::Release,
     report::Invocation,
     schema::Catalog,
@@ -76,7 +76,7 @@ impl Shared {
         let project = load::project(&request, &eval::constant_text)?;
         let mut catalog = Catalog::new(project.release);
         for path in &self.schema {
-            let bytes = std::fs::read(path).map_err(|cause| LoadError::Unreadable(path.clone(), cause))?;
+            let bytes = load::read_named_file(path)?;
             catalog.add_json(&load::decode(&bytes)).map_err(|cause| Error::Schema(path.clone(), cause))?;
         }
         Ok(Loaded { request, project, catalog })

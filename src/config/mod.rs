@@ -12,6 +12,8 @@ mod refactoring;
 mod references;
 mod resource;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use body::{is_map, values};
 pub(crate) use constructs::visit_constructs;

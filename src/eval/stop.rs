@@ -1,4 +1,4 @@
-use crate::value::{Contents, Trace};
+use crate::value::{Contents, Trace, Value};
 
 /// Why an operation on known operands gives no concrete value.
 #[derive(Debug)]
@@ -10,7 +10,7 @@ pub(super) enum Stop {
     Limit,
 }
 
-pub(super) type Outcome<T = crate::value::Value> = Result<T, Stop>;
+pub(super) type Outcome<T = Value> = Result<T, Stop>;
 
 pub(super) fn require(condition: bool, otherwise: &'static str) -> Outcome<()> {
     if condition { Ok(()) } else { Err(Stop::Invalid(otherwise)) }
@@ -19,4 +19,12 @@ pub(super) fn require(condition: bool, otherwise: &'static str) -> Outcome<()> {
 /// To be asked before a value of this size is built.
 pub(super) fn allow_size(size: usize) -> Outcome<()> {
     if size > Contents::MAX_SIZE { Err(Stop::Limit) } else { Ok(()) }
+}
+
+/// An element takes far more memory than a byte of text, though both count one towards a size.
+pub(super) const MAX_ELEMENTS: usize = 1 << 20;
+
+pub(super) fn is_too_large(value: &Value) -> bool {
+    value.contents().exceeds_limits()
+        || matches!(value.unmarked().0, Value::List(list) if list.len() > MAX_ELEMENTS)
 }

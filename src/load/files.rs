@@ -1,11 +1,12 @@
 //! Files that expressions read, such as templates.
 
 use std::{
-    io,
+    fs::File,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
-use super::text::Originals;
+use super::{LoadError, text::Originals};
 use crate::source::Sources;
 
 /// The file system as Terraform sees it from the root module's folder.
@@ -77,10 +78,26 @@ const MAX_FILE_SIZE: u64 = 256 << 20;
 
 /// Refuses devices and pipes, which may never end.
 pub(super) fn read_regular_file(path: &Path) -> io::Result<Vec<u8>> {
-    if regular_file_size(path)? > MAX_FILE_SIZE {
+    allow_size(regular_file_size(path)?)?;
+    std::fs::read(path)
+}
+
+/// A file on the command line. It may be a pipe, such as `<(terraform state pull)`.
+pub(crate) fn read_named_file(path: &Path) -> Result<Vec<u8>, LoadError> {
+    File::open(path).and_then(read_stream).map_err(|cause| LoadError::Unreadable(path.to_owned(), cause))
+}
+
+pub(super) fn read_stream(stream: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    allow_size(stream.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)? as u64)?;
+    Ok(bytes)
+}
+
+fn allow_size(size: u64) -> io::Result<()> {
+    if size > MAX_FILE_SIZE {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 256 MiB"));
     }
-    std::fs::read(path)
+    Ok(())
 }
 
 fn regular_file_size(path: &Path) -> io::Result<u64> {

@@ -22,7 +22,13 @@ use std::{collections::BTreeMap, path::PathBuf};
 use smol_str::SmolStr;
 
 use self::environment::Environment;
-pub(crate) use self::{error::LoadError, files::Files, listing::folders_below, project::*, text::decode};
+pub(crate) use self::{
+    error::LoadError,
+    files::{Files, read_named_file},
+    listing::folders_below,
+    project::*,
+    text::decode,
+};
 use crate::{
     diagnostic::{Finding, Rule, Severity},
     release::{Constraint, Release},

@@ -1,10 +1,14 @@
 //! Finds the workspace and its state.
 
-use std::{fs, io, io::Read, path::Path};
+use std::{
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
 
+use serde_json::Value as Json;
 use smol_str::SmolStr;
 
-use super::{LoadError, Loader, Project, StateSource, decode};
+use super::{LoadError, Loader, Project, StateSource, decode, files::read_stream, read_named_file};
 use crate::{
     config::Settings,
     diagnostic::{Finding, Rule, Severity},
@@ -27,18 +31,14 @@ impl Loader<'_> {
             StateSource::None => return Ok(None),
             StateSource::Local if remote_backend(settings).is_some() => return Ok(None),
             StateSource::Local => {
-                let (files, path) = (self.files(), self.root.join(self.local_state(settings)));
+                let (files, path) = (self.files(), self.root.join(self.local_state(settings)?));
                 // Terraform leaves an empty file behind when it moves the state to a backend.
                 let Some(text) = files.optional_text(&path)?.filter(|text| !text.is_empty()) else {
                     return Ok(None);
                 };
                 (files.shown_path(&path).display().to_string(), text)
             }
-            // The user may name a pipe, as `<(terraform state pull)` does.
-            StateSource::File(path) => {
-                let bytes = fs::read(path).map_err(|cause| LoadError::Unreadable(path.clone(), cause))?;
-                (path.display().to_string(), decode(&bytes))
-            }
+            StateSource::File(path) => (path.display().to_string(), decode(&read_named_file(path)?)),
             StateSource::StandardInput => {
                 return piped_state(io::stdin()).map(|state| Some(("-".into(), state)));
             }
@@ -49,17 +49,25 @@ impl Loader<'_> {
         }
     }
 
-    fn local_state(&self, settings: &Settings) -> std::path::PathBuf {
+    fn local_state(&self, settings: &Settings) -> Result<PathBuf, LoadError> {
+        let initialised = if settings.backend.is_some() { self.local_backend_record()? } else { Json::Null };
         let setting = |name, default| {
-            Path::new(
-                settings.backend_text(name).filter(|text| !text.is_empty()).map_or(default, SmolStr::as_str),
-            )
+            let text = initialised[name].as_str().or(settings.backend_text(name).map(SmolStr::as_str));
+            Path::new(text.filter(|text| !text.is_empty()).unwrap_or(default))
         };
-        if self.workspace == "default" {
+        Ok(if self.workspace == "default" {
             setting("path", "terraform.tfstate").to_owned()
         } else {
             setting("workspace_dir", "terraform.tfstate.d").join(&self.workspace).join("terraform.tfstate")
-        }
+        })
+    }
+
+    /// The settings that `terraform init` gave the local backend, those of `-backend-config` too.
+    fn local_backend_record(&self) -> Result<Json, LoadError> {
+        let text = self.files().optional_text(&self.data_folder.join("terraform.tfstate"))?;
+        let record: Json = text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+        let backend = &record["backend"];
+        Ok(if backend["type"] == "local" { backend["config"].clone() } else { Json::Null })
     }
 
     pub(super) fn state_not_read(&self, project: &Project) -> Option<Finding> {
@@ -75,9 +83,8 @@ impl Loader<'_> {
     }
 }
 
-pub(super) fn piped_state(mut input: impl Read) -> Result<State, LoadError> {
-    let mut bytes = Vec::new();
-    input.read_to_end(&mut bytes).map_err(|cause| LoadError::Unreadable("standard input".into(), cause))?;
+pub(super) fn piped_state(input: impl Read) -> Result<State, LoadError> {
+    let bytes = read_stream(input).map_err(|cause| LoadError::Unreadable("standard input".into(), cause))?;
     let text = decode(&bytes);
     if text.trim().is_empty() {
         return Err(LoadError::EmptyInput);

@@ -1,11 +1,11 @@
 //! The values that the user gives to the root module's variables.
 
-use std::{collections::BTreeMap, fs, mem, sync::Arc};
+use std::{collections::BTreeMap, mem, path::Path, sync::Arc};
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{Files, LoadError, Loader, Project, VariableSource};
+use super::{Files, LoadError, Loader, Project, VariableSource, read_named_file};
 use crate::{
     config::{self, Variable},
     diagnostic::{Finding, Rule, Severity, nearest},
@@ -35,19 +35,19 @@ impl Loader<'_> {
         }
         let mut values = mem::take(&mut given.layer);
         for name in automatic_names(files.names(&self.root)?, release) {
-            // Terraform passes over a link to a file that each user keeps for themselves.
-            if self.root.join(&name).exists() {
-                given.file(files.add(&self.root.join(name))?);
+            let path = self.root.join(name);
+            if path.try_exists().is_ok_and(|exists| !exists) {
+                given.findings.push(broken_link(&files.shown_path(&path)));
+            } else {
+                given.file(files.add(&path)?);
             }
         }
         let mut strongest = mem::take(&mut given.layer);
         for source in &self.request.variables {
             match source {
                 VariableSource::Assignment(text) => given.assignment(text)?,
-                // The user may name a pipe, to keep secrets off the disk.
                 VariableSource::File(path) => {
-                    let bytes = fs::read(path).map_err(|cause| LoadError::Unreadable(path.clone(), cause))?;
-                    given.file(files.add_bytes(path, path_clean::clean(path), &bytes));
+                    given.file(files.add_bytes(path, path_clean::clean(path), &read_named_file(path)?));
                 }
             }
         }
@@ -90,6 +90,13 @@ fn automatic_names(mut names: Vec<String>, release: Release) -> Vec<String> {
     names
 }
 
+/// Repositories commit such a link where each user has to make the file that it leads to.
+fn broken_link(path: &Path) -> Finding {
+    let message = format!("{} is a link to nothing, so no values come from it", path.display());
+    Finding::new(Rule::InvalidConfiguration, Severity::Warning, message)
+        .help("create the file that it leads to, or remove the link")
+}
+
 struct Given<'a> {
     files: &'a Files,
     release: Release,
@@ -107,7 +114,7 @@ impl Given<'_> {
         self.read.push(file);
         let body = match self.files.parse_values(file, self.release) {
             Ok(parsed) => parsed.body,
-            Err(fault) => return self.findings.push(*fault),
+            Err(fault) => return self.unparsed(file, *fault),
         };
         for item in body.items.iter().filter(|item| matches!(item, Item::Block(_))) {
             if !self.release.is_legacy() {
@@ -126,6 +133,20 @@ impl Given<'_> {
                 }
             }
         }
+    }
+
+    /// A report would quote the faulty line, so a file that may hold a secret only has it named.
+    fn unparsed(&mut self, file: FileId, fault: Finding) {
+        let text = &self.files.sources.file(file).text;
+        let has_secret =
+            self.declared.iter().any(|(name, variable)| variable.sensitive && text.contains(name));
+        self.findings.push(match fault.span.filter(|_| has_secret) {
+            Some(span) => {
+                let message = format!("{}: {}", self.files.sources.locate(span), fault.message);
+                Finding::new(fault.rule, fault.severity, message)
+            }
+            None => fault,
+        });
     }
 
     fn assignment(&mut self, text: &str) -> Result<(), LoadError> {

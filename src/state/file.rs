@@ -27,6 +27,8 @@ pub(crate) enum StateError {
     CutOff(usize, usize),
     #[error("it is not valid JSON at line {0}, column {1}")]
     NotJson(usize, usize),
+    #[error("it is nested more than 128 levels deep at line {0}, column {1}")]
+    TooDeep(usize, usize),
     #[error("line {0}, column {1} is not what a state holds there")]
     Misshapen(usize, usize),
     #[error("it is encrypted; use `tofu state pull | tfstage plan --state -`")]
@@ -52,6 +54,7 @@ impl FromStr for State {
             let variant = match error.classify() {
                 serde_json::error::Category::Eof => StateError::CutOff,
                 serde_json::error::Category::Data => StateError::Misshapen,
+                _ if error.to_string().starts_with("recursion limit") => StateError::TooDeep,
                 _ => StateError::NotJson,
             };
             variant(error.line(), error.column())

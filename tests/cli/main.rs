@@ -2,5 +2,6 @@
 
 mod cases;
 mod fix;
+mod limits;
 mod plan;
 mod sandbox;

@@ -8,7 +8,7 @@ use super::{
     index,
     kind::Kind,
     operators,
-    stop::{Outcome, Stop},
+    stop::{Outcome, Stop, is_too_large},
     text::Text,
 };
 use crate::{
@@ -274,7 +274,7 @@ impl Interpreter<'_> {
             Value::unknown(result.ty(), trace)
         } else {
             match run() {
-                Ok(value) if !value.contents().exceeds_limits() => value,
+                Ok(value) if !is_too_large(&value) => value,
                 Err(Stop::Opaque) => opaque_from(result.ty(), operands, "operator").into(),
                 outcome => self.fail(outcome.err().unwrap_or(Stop::Limit), result, span, self.halt.is_none()),
             }

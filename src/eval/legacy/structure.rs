@@ -8,6 +8,7 @@ use super::{
     bounds::Bounds,
     interpreter::{interpret, too_large},
     kind::Kind,
+    stop::{MAX_ELEMENTS, allow_size, is_too_large},
 };
 use crate::{
     eval::{Fault, Scope},
@@ -37,7 +38,7 @@ impl Structure<'_> {
         for element in loaded {
             let value = self.element(element)?;
             size += value.contents().size;
-            if super::stop::allow_size(size).is_err() {
+            if allow_size(size).is_err() || elements.len() > MAX_ELEMENTS {
                 return Err(too_large(expr.span));
             }
             match value {
@@ -186,5 +187,5 @@ fn combined(earlier: &Value, later: Value) -> Value {
 }
 
 fn within_limits(value: Value, span: Span) -> Result<Value, Fault> {
-    if value.contents().exceeds_limits() { Err(too_large(span)) } else { Ok(value) }
+    if is_too_large(&value) { Err(too_large(span)) } else { Ok(value) }
 }

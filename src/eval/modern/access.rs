@@ -3,6 +3,7 @@
 use super::{
     Evaluator, Outcome, caught,
     refine::{followed_by, not_null},
+    too_large,
 };
 use crate::{
     eval::Fault,
@@ -10,6 +11,9 @@ use crate::{
     syntax::{Step, StepKind},
     value::{List, ListKind, MapKind, Number, Opaque, Type, Unknown, Value, convert::describe},
 };
+
+/// Each `[*]` of a traversal runs inside the one before it.
+const MAX_SPLATS: usize = 64;
 
 impl Evaluator<'_> {
     pub(super) fn follow(&mut self, mut value: Value, mut steps: &[Step]) -> Outcome {
@@ -22,7 +26,14 @@ impl Evaluator<'_> {
                     let key = self.value(key)?;
                     self.index(inner, &key, step.span)?
                 }
-                StepKind::FullSplat => self.splat(inner, std::mem::take(&mut rest))?,
+                StepKind::FullSplat => {
+                    if rest.iter().filter(|step| matches!(step.kind, StepKind::FullSplat)).count()
+                        >= MAX_SPLATS
+                    {
+                        return Err(too_large(step.span));
+                    }
+                    self.splat(inner, std::mem::take(&mut rest))?
+                }
                 StepKind::AttributeSplat => {
                     let dotted =
                         |step: &&Step| matches!(step.kind, StepKind::Attribute(_) | StepKind::Position(_));

@@ -24,7 +24,7 @@ pub(crate) use render::{Templates, parse_string_template, render};
 use smol_str::SmolStr;
 pub(crate) use template::{Piece, holes};
 
-use super::{Fault, FaultKind, Scope};
+use super::{Fault, FaultKind, Scope, stop::is_too_large};
 use crate::{
     release::Release,
     source::Span,
@@ -103,7 +103,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Conditional(operands) => self.conditional(operands)?,
             ExprKind::For(each) => self.comprehension(each)?,
         };
-        if value.contents().exceeds_limits() { Err(too_large(expr.span)) } else { Ok(value) }
+        if is_too_large(&value) { Err(too_large(expr.span)) } else { Ok(value) }
     }
 
     fn values(&mut self, exprs: &[Expr]) -> Outcome<Vec<Value>> {

@@ -31,7 +31,7 @@ impl<'a> Reader<'a> {
         let start = self.at;
         let kind = match first {
             Some(b'{' | b'[') if depth >= MAX_DEPTH => {
-                let message = format!("this is nested more than {MAX_DEPTH} deep");
+                let message = format!("this is nested more than {MAX_DEPTH} levels deep");
                 return Err(Box::new(Finding::error(Rule::Limit, self.here(), message)));
             }
             Some(b'{') => {

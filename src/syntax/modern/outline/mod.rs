@@ -110,7 +110,12 @@ impl<'a> Scan<'a> {
         self.retries += usize::from(retried);
         if self.depth > MAX_DEPTH || self.retries > MAX_RETRIES {
             let span = (self.place)(self.at..self.at + 1);
-            return Err(Finding::error(Rule::Limit, span, "this is nested too deeply").into());
+            let message = if self.depth > MAX_DEPTH {
+                "this is nested too deeply".to_owned()
+            } else {
+                format!("this lies inside more than {MAX_RETRIES} chains of operators")
+            };
+            return Err(Finding::error(Rule::Limit, span, message).into());
         }
         inside(self)?;
         self.depth -= 1;
