@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
-use super::{fix, plan};
+use super::{eval, fix, plan};
 
 /// Finds what unknown values block in a Terraform plan, and prints the applies that get through.
 ///
@@ -22,6 +22,7 @@ pub(super) struct Arguments {
 pub(super) enum Command {
     Plan(plan::Arguments),
     Fix(fix::Arguments),
+    Eval(eval::Arguments),
 }
 
 /// People paste `-var` and `-var-file` from their Terraform commands.

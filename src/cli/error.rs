@@ -13,6 +13,10 @@ pub(super) enum Error {
     Unwritable(PathBuf, io::Error),
     #[error("nothing was written, since the edited {0} would not parse: {1}")]
     BrokenEdit(PathBuf, String),
+    #[error("{0} {1}")]
+    Module(String, String),
+    #[error("the expression reads something that cannot be worked out; `tfstage plan` says why")]
+    Unevaluated,
     #[error("cannot print: {0}")]
     Output(io::Error),
     #[error("cannot start threads: {0}")]

@@ -3,10 +3,12 @@
 mod arguments;
 mod changes;
 mod error;
+mod eval;
 mod fix;
 mod output;
 mod plan;
 mod shared;
+mod view;
 
 use std::{ffi::OsString, process::ExitCode};
 
@@ -41,6 +43,7 @@ fn dispatch(command: &Command) -> Result<Status, Error> {
     match command {
         Command::Plan(arguments) => plan::run(arguments),
         Command::Fix(arguments) => fix::run(arguments),
+        Command::Eval(arguments) => eval::run(arguments),
     }
 }
 

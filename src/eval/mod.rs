@@ -11,6 +11,7 @@ mod partial_output;
 mod run;
 mod scope;
 mod stop;
+mod texts;
 mod walk;
 mod world;
 
@@ -21,7 +22,8 @@ pub(crate) use obstacle::{Failure, Obstacle, Request, Sink};
 pub(crate) use partial_output::{PartialOutput, partial_outputs};
 pub(crate) use run::{Progress, Run};
 pub(crate) use scope::Scope;
-pub(crate) use walk::{EmptyInline, Phase, Place, RenderedTemplate, Walk};
+pub(crate) use texts::Texts;
+pub(crate) use walk::{Console, EmptyInline, Phase, Place, RenderedTemplate, Walk};
 pub(crate) use world::World;
 
 use crate::{syntax::Expr, value::Value};

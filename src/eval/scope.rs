@@ -21,6 +21,11 @@ pub(crate) trait Scope {
         None
     }
 
+    /// Where to note what each string is made of, if that is wanted.
+    fn texts(&self) -> Option<&super::Texts> {
+        None
+    }
+
     /// Hears of each template that is rendered, so that rules can look at it.
     fn rendered(&self, _template: &std::sync::Arc<crate::syntax::Expr>, _names: &[smol_str::SmolStr]) {}
 }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Obstacle, PendingMove, modern::Templates, moves, walk::involves_manifests};
+use super::{Obstacle, PendingMove, Texts, modern::Templates, moves, walk::involves_manifests};
 use crate::{
     address::{Mode, ObjectId},
     config::Repetition,
@@ -27,6 +27,8 @@ pub(crate) struct World<'p> {
     /// Values that stand in for root variables, to ask what they would block.
     pub(crate) supposed: FxHashMap<ObjectId, Value>,
     pub(super) templates: Templates,
+    /// Present where values are to be shown.
+    pub(super) texts: Option<Arc<Texts>>,
     schemas: Vec<Option<Arc<Schema>>>,
 }
 
@@ -54,8 +56,14 @@ impl<'p> World<'p> {
             moves,
             supposed,
             templates: Templates::default(),
+            texts: None,
             schemas,
         }
+    }
+
+    /// Makes walks conceal every secret, and keep the text of each string that has holes.
+    pub(crate) fn show_values(&mut self) -> Arc<Texts> {
+        self.texts.get_or_insert_default().clone()
     }
 
     /// The schema of a resource or provider.

@@ -39,7 +39,7 @@ pub(crate) fn finding(sources: &Sources, finding: &Finding) -> Value {
     })
 }
 
-fn cause(sources: &Sources, cause: &Origin) -> Value {
+pub(super) fn cause(sources: &Sources, cause: &Origin) -> Value {
     let hops =
         cause.path.iter().map(|hop| json!({"address": hop.text, "location": location(sources, hop.span)}));
     json!({

@@ -1,5 +1,6 @@
 //! Results as text, JSON and scripts. Nothing is decided here.
 
+pub(crate) mod answer;
 pub(crate) mod diff;
 pub(crate) mod findings;
 mod invocation;
@@ -14,4 +15,4 @@ mod words;
 pub(crate) use invocation::Invocation;
 pub(crate) use shell::{Call, Word};
 pub(crate) use steps::Step;
-pub(crate) use words::{counted, inert};
+pub(crate) use words::{counted, inert, listed};

@@ -7,7 +7,7 @@ use super::origin::in_doubt;
 use crate::{
     address::ObjectId,
     diagnostic::{Edit, Finding, Rule, nearest},
-    eval::{Failure, FaultKind, World, legacy, modern::functions},
+    eval::{Failure, Fault, FaultKind, World, legacy, modern::functions},
     graph::{EdgeKind, Graph, Kind, Undeclared},
     release::Release,
     source::Span,
@@ -37,22 +37,7 @@ fn finding(world: &World, Failure { object, fault, doubt }: &Failure) -> Option<
         Kind::Variable(variable, None) if variable.sensitive => variable.span,
         _ => fault.span,
     };
-    let finding = match &*fault.kind {
-        FaultKind::Invalid(message) => Finding::error(Rule::InvalidValue, span, message),
-        FaultKind::Syntax(message) => Finding::error(Rule::Syntax, span, message),
-        FaultKind::Limit(message) => Finding::error(Rule::Limit, span, message),
-        FaultKind::Undeclared(name) => undeclared_name(span, name),
-        FaultKind::UnknownFunction(name) => unknown_function(world.release, span, name),
-        FaultKind::AbsentInstance { resource, instances } => {
-            absent_instance(graph, span, *resource, *instances)
-        }
-        FaultKind::UnboundTemplateName { name, bound, lone_symbol } => {
-            let lone_symbol = lone_symbol.filter(|symbol| *symbol != span && world.is_editable(*object));
-            unbound_template_name(world, span, name, bound, lone_symbol)
-        }
-        FaultKind::ShortenedList(_) | FaultKind::Upstream => return None,
-    };
-    let finding = finding.about(graph.address(*object));
+    let finding = of_fault(world, fault, span, world.is_editable(*object))?.about(graph.address(*object));
     let is_about_values = matches!(finding.rule, Rule::InvalidValue | Rule::AbsentInstance);
     Some(match doubt {
         Some(unseen) if finding.rule != Rule::Limit => in_doubt(graph, finding, unseen),
@@ -62,6 +47,37 @@ fn finding(world: &World, Failure { object, fault, doubt }: &Failure) -> Option<
             Finding { hinge: Some(hinge), ..finding }
         }
         _ => finding,
+    })
+}
+
+/// For an expression that belongs to no object. `None` where it only reads something that has failed.
+pub(crate) fn of_expression(world: &World, fault: &Fault) -> Option<Finding> {
+    if let FaultKind::ShortenedList(_) = *fault.kind {
+        return Some(Finding::error(
+            Rule::ShortenedList,
+            fault.span,
+            "an unknown list stands as one element here",
+        ));
+    }
+    of_fault(world, fault, fault.span, false)
+}
+
+fn of_fault(world: &World, fault: &Fault, span: Span, is_editable: bool) -> Option<Finding> {
+    let graph = world.graph;
+    Some(match &*fault.kind {
+        FaultKind::Invalid(message) => Finding::error(Rule::InvalidValue, span, message),
+        FaultKind::Syntax(message) => Finding::error(Rule::Syntax, span, message),
+        FaultKind::Limit(message) => Finding::error(Rule::Limit, span, message),
+        FaultKind::Undeclared(name) => undeclared_name(span, name),
+        FaultKind::UnknownFunction(name) => unknown_function(world.release, span, name),
+        FaultKind::AbsentInstance { resource, instances } => {
+            absent_instance(graph, span, *resource, *instances)
+        }
+        FaultKind::UnboundTemplateName { name, bound, lone_symbol } => {
+            let lone_symbol = lone_symbol.filter(|symbol| *symbol != span && is_editable);
+            unbound_template_name(world, span, name, bound, lone_symbol)
+        }
+        FaultKind::ShortenedList(_) | FaultKind::Upstream => return None,
     })
 }
 

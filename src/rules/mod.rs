@@ -7,7 +7,7 @@ mod empty_inline;
 mod escaped_interpolation;
 mod failure;
 mod impasse;
-mod origin;
+pub(crate) mod origin;
 mod positional_identity;
 mod provider_setting;
 mod underline;
@@ -15,6 +15,7 @@ mod unknown_count;
 mod unknown_map_key;
 mod way_out;
 
+pub(crate) use failure::of_expression;
 use itertools::Itertools;
 
 use crate::{

@@ -18,7 +18,7 @@ pub(crate) fn origins(graph: &Graph, routes: &[Route]) -> Vec<Origin> {
     distinct.map(|route| origin(graph, route)).collect()
 }
 
-pub(super) fn origin(graph: &Graph, route: &Route) -> Origin {
+pub(crate) fn origin(graph: &Graph, route: &Route) -> Origin {
     let hops = route.hops.iter().dedup_by(|first, second| first.object == second.object);
     let path = hops.map(|hop| Label { span: hop.span, text: graph.address(hop.object) }).collect();
     let (address, attribute, span) = match &route.cause {
@@ -65,7 +65,15 @@ pub(super) fn reason(graph: &Graph, cause: &Cause) -> String {
 
 /// Makes `finding` a warning that says what it hinges on, and how to settle that.
 pub(super) fn in_doubt(graph: &Graph, finding: Finding, unseen: &Unseen) -> Finding {
-    let (hinge, help) = match unseen {
+    let (hinge, help) = hinge(graph, unseen);
+    let mut finding = Finding { severity: Severity::Warning, hinge: Some(hinge), ..finding };
+    finding.help.push(help);
+    finding
+}
+
+/// What completes "this hinges on …", and how to settle that.
+pub(crate) fn hinge(graph: &Graph, unseen: &Unseen) -> (String, String) {
+    match unseen {
         Unseen::Variable(name) => (
             format!("var.{name}, which has no value"),
             format!("to settle it, pass --var {name}=… or --var-file"),
@@ -91,8 +99,6 @@ pub(super) fn in_doubt(graph: &Graph, finding: Finding, unseen: &Unseen) -> Find
         Unseen::Applied => {
             ("what an earlier stage makes".into(), "to settle it, plan again after that stage".into())
         }
-    };
-    let mut finding = Finding { severity: Severity::Warning, hinge: Some(hinge), ..finding };
-    finding.help.push(help);
-    finding
+        Unseen::Secret => ("a sensitive value".into(), "only a real plan can settle it".into()),
+    }
 }

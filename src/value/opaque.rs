@@ -38,6 +38,8 @@ pub(crate) enum Unseen {
     Module(ObjectId),
     /// A root variable that has no value.
     Variable(SmolStr),
+    /// What `eval` keeps from itself, so that it cannot print it.
+    Secret,
 }
 
 impl Opaque {

@@ -1,6 +1,7 @@
 //! What a user sees: each command's streams, exit code and files.
 
 mod cases;
+mod eval;
 mod fix;
 mod limits;
 mod plan;

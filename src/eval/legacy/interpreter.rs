@@ -92,11 +92,13 @@ impl Interpreter<'_> {
         }
         let kind = self.expect_all(&mut pieces, Kind::String, Kind::String, "a part of a string");
         let pieces: Vec<Value> = pieces.into_iter().map(|piece| piece.value).collect();
-        Ok(self.apply(kind, Kind::String, &pieces, span, || {
+        let whole = self.apply(kind, Kind::String, &pieces, span, || {
             let mut text = Text::default();
             pieces.iter().try_for_each(|piece| text.push(piece))?;
             Ok(text.finish(|| opaque_from(Type::String, &pieces, "interpolation")))
-        }))
+        });
+        self.scope.texts().inspect(|texts| texts.note(&whole.value, pieces));
+        Ok(whole)
     }
 
     fn lone_interpolation(&mut self, mut inner: Operand, span: Span) -> Operand {
@@ -182,7 +184,10 @@ impl Interpreter<'_> {
         }
         let arguments: Vec<Value> = arguments.into_iter().map(|argument| argument.value).collect();
         let files = self.scope.files();
-        self.apply(kind, signature.result, &arguments, span, || function.call(&arguments, files))
+        let result =
+            self.apply(kind, signature.result, &arguments, span, || function.call(&arguments, files));
+        self.scope.texts().inspect(|texts| texts.note_call(name, &arguments, &result.value));
+        result
     }
 
     /// HIL reads `-x` as `0 - x`, and `!x` as `false == x`.

@@ -1,6 +1,6 @@
 //! Calls: the functions that take expressions, and `...`.
 
-use super::{Elements, Evaluator, Outcome, caught, elements, functions, refine::not_null, template::Printed};
+use super::{Elements, Evaluator, Outcome, caught, elements, functions, refine::not_null};
 use crate::{
     eval::{Fault, FaultKind},
     source::Span,
@@ -67,15 +67,18 @@ impl Evaluator<'_> {
         };
         let opaque_argument = arguments.iter().filter(|_| self.attempts > 0).find_map(as_opaque);
         let result = match self.plain_name(call) {
-            "templatefile" | "templatestring" => {
-                self.template_call(call, &arguments, span, &mut Printed::default())?
-            }
+            "templatefile" | "templatestring" => self.template_call(call, &arguments, span)?,
             // Expanded arguments have all been evaluated, so the first of them succeeds.
             "try" => arguments
                 .into_iter()
                 .next()
                 .ok_or_else(|| Fault::invalid(span, "`try` has nothing to try"))?,
             "can" => true.into(),
+            name if let Some(texts) = self.scope.texts() => {
+                let result = functions::call(&call.name, arguments.clone(), span, self.scope)?;
+                texts.note_call(name, &arguments, &result);
+                result
+            }
             _ => functions::call(&call.name, arguments, span, self.scope)?,
         };
         if let Some(reason) = as_opaque(&result).or(opaque_argument)

@@ -22,7 +22,6 @@ pub(crate) use constraint::type_constraint;
 pub(crate) use elements::{Elements, elements};
 pub(crate) use render::{Templates, parse_string_template, render};
 use smol_str::SmolStr;
-pub(crate) use template::{Piece, holes};
 
 use super::{Fault, FaultKind, Scope, stop::is_too_large};
 use crate::{

@@ -10,7 +10,7 @@ use std::{
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{Evaluator, Outcome, template::Printed};
+use super::{Evaluator, Outcome};
 use crate::{
     diagnostic::Rule,
     eval::{Fault, FaultKind, Scope},
@@ -25,7 +25,7 @@ const MAX_NESTING: usize = 64;
 
 /// Evaluates `template` with only `variables` in scope.
 pub(crate) fn render(template: &Expr, variables: &Map, scope: &dyn Scope) -> Outcome {
-    Evaluator::new(scope).render(template, variables, &mut Printed::default())
+    Evaluator::new(scope).render(template, variables)
 }
 
 /// The template files of one [`Files`] that have been parsed. `None` stands for one that does not exist.
@@ -75,14 +75,8 @@ fn parse(text: &str, span: Span, place: Placement) -> Outcome<Arc<Expr>> {
 }
 
 impl Evaluator<'_> {
-    /// A call of `templatefile` or `templatestring`. `printed` gets its text, where that may be shown.
-    pub(super) fn template_call(
-        &mut self,
-        call: &Call,
-        arguments: &[Value],
-        span: Span,
-        printed: &mut Printed,
-    ) -> Outcome {
+    /// A call of `templatefile` or `templatestring`.
+    pub(super) fn template_call(&mut self, call: &Call, arguments: &[Value], span: Span) -> Outcome {
         let name = self.plain_name(call);
         let is_file = name == "templatefile";
         let place = |at: usize| call.arguments.get(at).map_or(span, |argument| argument.span);
@@ -93,8 +87,6 @@ impl Evaluator<'_> {
             return Err(Fault::invalid(span, format!("a template cannot call `{name}`")));
         }
         let sensitive = source.unmarked().1 || variables.contents().sensitive;
-        let hidden = &mut Printed::default();
-        let printed = if source.unmarked().1 || variables.unmarked().1 { hidden } else { printed };
         let source = self.required(source, &Type::String, "the template", place(0))?;
         let variables = match self.required(variables, &Type::Any, "the map of variables", place(1))? {
             Value::Resource(resource) => resource.expand(),
@@ -130,13 +122,13 @@ impl Evaluator<'_> {
         if is_file {
             self.scope.rendered(&template, &variables.keys().cloned().collect::<Vec<_>>());
         }
-        let result = self.render(&template, &variables, printed)?;
+        let result = self.render(&template, &variables)?;
         let result =
             if is_file { result } else { self.required(&result, &ty, "the template's result", span)? };
         Ok(result.sensitive_if(sensitive))
     }
 
-    fn render(&mut self, template: &Expr, variables: &Map, printed: &mut Printed) -> Outcome {
+    fn render(&mut self, template: &Expr, variables: &Map) -> Outcome {
         check_names(template, variables)?;
         self.count_round(template.span)?;
         if self.rendering >= MAX_NESTING {
@@ -146,12 +138,7 @@ impl Evaluator<'_> {
         let bindings = variables.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
         let outer = std::mem::replace(&mut self.bindings, bindings);
         self.rendering += 1;
-        let result = match &template.kind {
-            ExprKind::Template(parts) if template.lone_interpolation().is_none() => {
-                self.string_into(parts, printed)
-            }
-            _ => self.value(template),
-        };
+        let result = self.value(template);
         self.rendering -= 1;
         self.bindings = outer;
         result

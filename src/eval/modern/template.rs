@@ -12,45 +12,12 @@ use super::{
     too_large,
 };
 use crate::{
-    eval::Scope,
-    syntax::{Expr, ExprKind, Loop, Part},
+    syntax::{Expr, Loop, Part},
     value::{Contents, Opaque, Refinements, Trace, Type, Value},
 };
 
-#[derive(Debug)]
-pub(crate) enum Piece {
-    Text(String),
-    /// An unknown, opaque or sensitive value.
-    Hole(Value),
-}
-
-/// The text of a string template, or of a call that renders one, around the values that cannot be shown.
-///
-/// `None` where the expression is neither, or gives no string.
-pub(crate) fn holes(expr: &Expr, scope: &dyn Scope) -> Outcome<Option<Vec<Piece>>> {
-    let mut evaluator = Evaluator::new(scope);
-    let mut printed = Printed::default();
-    match &expr.kind {
-        ExprKind::Parentheses(inner) => return holes(inner, scope),
-        ExprKind::Template(parts) => match expr.lone_interpolation() {
-            Some(inner) => return holes(inner, scope),
-            None => evaluator.print(parts, &mut printed)?,
-        },
-        ExprKind::Call(call) if matches!(evaluator.plain_name(call), "templatefile" | "templatestring") => {
-            // The whole call goes first, since it checks that the function exists.
-            evaluator.value(expr)?;
-            if !call.expands_last {
-                let arguments = evaluator.values(&call.arguments)?;
-                evaluator.template_call(call, &arguments, expr.span, &mut printed)?;
-            }
-        }
-        _ => {}
-    }
-    Ok(Some(printed.pieces()).filter(|pieces| !pieces.is_empty()))
-}
-
 #[derive(Default)]
-pub(super) struct Printed {
+struct Printed {
     /// All the text that we know, the sensitive too.
     text: String,
     /// The values that cannot be shown, each with what it takes up of `text`.
@@ -76,27 +43,18 @@ impl Printed {
         self.holes.iter().find(|(_, value)| test(value)).map(|(range, _)| range.start)
     }
 
-    fn pieces(self) -> Vec<Piece> {
-        let mut pieces = Vec::new();
-        let text =
-            |range: Range<usize>| (!range.is_empty()).then(|| Piece::Text(self.text[range].to_owned()));
-        let mut at = 0;
-        for (range, value) in self.holes {
-            pieces.extend(text(at..range.start).into_iter().chain([Piece::Hole(value)]));
-            at = range.end;
-        }
-        pieces.extend(text(at..self.text.len()));
-        pieces
+    /// The text that may be shown, with the values between.
+    fn pieces(&self) -> impl Iterator<Item = Value> {
+        let starts = [0].into_iter().chain(self.holes.iter().map(|(range, _)| range.end));
+        let ends = self.holes.iter().map(|(range, _)| range.start).chain([self.text.len()]);
+        let texts = starts.zip(ends).map(|(start, end)| self.text[start..end].into());
+        itertools::interleave(texts, self.values().cloned())
     }
 }
 
 impl Evaluator<'_> {
     pub(super) fn string(&mut self, parts: &[Part]) -> Outcome {
-        self.string_into(parts, &mut Printed::default())
-    }
-
-    /// Leaves in `printed`, which starts empty, what the string is made of.
-    pub(super) fn string_into(&mut self, parts: &[Part], printed: &mut Printed) -> Outcome {
+        let printed = &mut Printed::default();
         // Terraform's prefix ends before the first part, not the first value, that is unknown.
         let (mut known, mut holes) = (0, Some(0));
         for part in parts {
@@ -107,6 +65,7 @@ impl Evaluator<'_> {
             }
         }
         let value = self.assemble(printed, known);
+        self.scope.texts().inspect(|texts| texts.note(&value, printed.pieces()));
         Ok(value.sensitive_if(printed.values().any(|value| value.unmarked().1)))
     }
 
@@ -142,7 +101,9 @@ impl Evaluator<'_> {
                 Part::Interpolation(expr, span) => {
                     let given = self.value(expr)?;
                     let text = match given.unmarked().0 {
-                        Value::Unknown(unknown) => Value::unknown(Type::String, unknown.trace.clone()),
+                        Value::Unknown(unknown) if unknown.ty != Type::String => {
+                            Value::unknown(Type::String, unknown.trace.clone())
+                        }
                         _ => {
                             self.required(&given, &Type::String, "the value to put in the text", expr.span)?
                         }

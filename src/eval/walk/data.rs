@@ -126,11 +126,13 @@ impl Place<'_> {
             }
             (Mode::Data, "template_file", status) => {
                 let rendered = self.template_file(resource, &instance.arguments)?;
-                rendered
-                    .filter(|_| matches!(status, Status::Settled(_)))
-                    .map(|text| ("rendered", text))
-                    .into_iter()
-                    .collect()
+                let read = rendered.and_then(|text| match status {
+                    Status::Settled(_) => Some(text),
+                    _ => {
+                        Some(self.carried(&text, Value::unknown(Type::String, instance.awaited("rendered")?)))
+                    }
+                });
+                read.map(|text| ("rendered", text)).into_iter().collect()
             }
             (Mode::Managed, "terraform_data", _) => self.terraform_data(instance, argument("input")),
             _ => Vec::new(),

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::{Place, collapsed};
+use super::{Place, collapsed, secret};
 use crate::{
     address::{Key, ModuleInstance, ObjectId},
-    eval::legacy,
+    eval::{Texts, legacy},
     release::Release,
     schema::{Presence, Schema, Slot},
     source::Span,
@@ -32,6 +32,8 @@ pub(super) struct Instance {
     pub(super) status: Status,
     /// Computed attributes that we can work out ourselves.
     pub(super) worked_out: Vec<(&'static str, Value)>,
+    /// Present where values are to be shown.
+    texts: Option<Arc<Texts>>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +62,7 @@ impl Place<'_> {
             arguments,
             status,
             worked_out: Vec::new(),
+            texts: world.texts.clone(),
         }
     }
 }
@@ -187,6 +190,18 @@ impl Instance {
         }
     }
 
+    /// An attribute as it may be shown: with the text of its argument, and no secret.
+    fn presentable(&self, name: &str, value: Value, slot: Option<&Slot>) -> Value {
+        let Some(texts) = &self.texts else { return value };
+        let argument = self.arguments.get(name);
+        if matches!(self.status, Status::Stored { .. }) && secret::may_be_stored_secret(name, slot, argument)
+        {
+            return secret::concealed(&value);
+        }
+        argument.inspect(|argument| texts.carry(argument, &value));
+        secret::by_schema(&value, slot)
+    }
+
     /// 0.11 holds every scalar as text, and the provider spells a boolean as a word.
     fn as_legacy(value: Value, slot: Option<&Slot>) -> Value {
         let is_boolean = slot.is_some_and(|slot| slot.ty == Type::Bool);
@@ -218,6 +233,7 @@ impl Attributes for Instance {
             (_, _, Some((name, value))) => self.configured(name, value, slot),
             _ => self.unset(name, slot)?,
         };
+        let value = self.presentable(name, value, slot);
         Some(match value {
             _ if self.release.is_legacy() => Self::as_legacy(value, slot),
             // With no schema we cannot tell a list from a set, which `for_each` would take.

@@ -5,6 +5,7 @@
 
 mod body;
 mod change;
+mod console;
 mod data;
 mod instance;
 mod legacy_reference;
@@ -16,12 +17,14 @@ mod provider_facts;
 mod provisioner;
 mod repetition;
 mod resource;
+mod secret;
 mod shape;
 mod template_file;
 mod variable;
 
 use std::{cell::RefCell, sync::Arc};
 
+pub(crate) use console::Console;
 pub(crate) use legacy_reference::Access;
 pub(super) use manifest::is_involved as involves_manifests;
 use module::{Called, ModuleCopy};
@@ -199,7 +202,9 @@ impl Place<'_> {
                     return Err(Fault::invalid(output.value.span, message));
                 }
                 let is_marked = output.sensitive && self.walk.world.release.tracks_sensitive_values();
-                self.named_value(&output.value)?.sensitive_if(is_marked)
+                let value = self.named_value(&output.value)?;
+                let is_concealed = output.sensitive && !is_marked && self.walk.world.texts.is_some();
+                if is_concealed { secret::concealed(&value) } else { value.sensitive_if(is_marked) }
             }
             Kind::Resource(resource) => return Ok(Outcome::Resource(Box::new(self.resource(resource)?))),
             Kind::Provider(provider) => self.provider(provider)?,
@@ -220,9 +225,17 @@ impl Place<'_> {
             ));
         }
         if self.walk.world.release.is_legacy() {
-            value = collapsed(&super::legacy::as_variable(&value));
+            value = self.carried(&value, collapsed(&super::legacy::as_variable(&value)));
         }
-        Ok(value.through(Hop { object: self.object, span: expr.span }))
+        Ok(self.carried(&value, value.through(Hop { object: self.object, span: expr.span })))
+    }
+
+    /// `after`, whose strings have the texts of those in `before`.
+    fn carried(&self, before: &Value, after: Value) -> Value {
+        if let Some(texts) = &self.walk.world.texts {
+            texts.carry(before, &after);
+        }
+        after
     }
 }
 

@@ -163,6 +163,10 @@ impl Scope for Place<'_> {
         Some(&self.walk.world.templates)
     }
 
+    fn texts(&self) -> Option<&eval::Texts> {
+        self.walk.world.texts.as_deref()
+    }
+
     fn rendered(&self, template: &Arc<Expr>, names: &[SmolStr]) {
         let templates = &mut self.walk.notes.borrow_mut().templates;
         if templates.last().is_none_or(|last| last.template.span != template.span) {

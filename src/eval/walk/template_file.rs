@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Place;
 use crate::{
     config::Resource,
-    eval::{Fault, FaultKind, Scope, legacy, modern},
+    eval::{Fault, FaultKind, Scope, Texts, legacy, modern},
     load::Files,
     release::Release,
     source::Span,
@@ -27,7 +27,7 @@ impl Place<'_> {
         let Some(variables) = self.template_variables(arguments.get("vars")) else { return Ok(None) };
         let rendered = self.template(written, text).and_then(|template| {
             self.rendered(&template, &variables.keys().cloned().collect::<Vec<_>>());
-            modern::render(&template, &variables, &Provider(self.files()))
+            modern::render(&template, &variables, &Provider(self))
         });
         match rendered {
             Ok(value) => Ok(convert(&value, &Type::String).ok()),
@@ -72,7 +72,7 @@ fn fails_on_every_provider(fault: &Fault, variables: &Map) -> bool {
 }
 
 /// What a template sees beside its variables: only functions.
-struct Provider<'a>(&'a Files);
+struct Provider<'a>(&'a Place<'a>);
 
 impl Scope for Provider<'_> {
     fn release(&self) -> Release {
@@ -80,7 +80,11 @@ impl Scope for Provider<'_> {
     }
 
     fn files(&self) -> &Files {
-        self.0
+        self.0.files()
+    }
+
+    fn texts(&self) -> Option<&Texts> {
+        self.0.texts()
     }
 
     fn resolve<'a>(&self, _: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), Fault> {

@@ -20,7 +20,8 @@ impl Place<'_> {
             (supposed.clone(), None)
         } else if let Some(argument) = argument {
             let value = self.in_caller().evaluate(&argument.value)?;
-            (value.through(Hop { object: self.object, span: argument.value.span }), Some(&argument.value))
+            let hop = Hop { object: self.object, span: argument.value.span };
+            (self.carried(&value, value.through(hop)), Some(&argument.value))
         } else if let Some(strongest) = given.last().or(variable.default.as_ref()) {
             (self.merged(variable.default.iter().chain(given), strongest)?, Some(strongest))
         } else {

@@ -1,0 +1,54 @@
+//! Keeps secrets out of the values that `eval` shows.
+//!
+//! Terraform's own marks fall short: releases before 0.14 have none, and the state has lost them.
+
+use crate::{
+    schema::Slot,
+    value::{Opaque, Type, Unseen, Value},
+};
+
+/// What stands for a secret, of which only the unknowns are left.
+pub(super) fn concealed(value: &Value) -> Value {
+    match value {
+        Value::Null => Value::Null,
+        Value::Unknown(unknown) => unknown.with_trace(unknown.trace.clone()),
+        _ => {
+            let element = value.trace().map(|trace| Value::unknown(Type::Any, trace));
+            // The type of an object or a tuple would give its keys or its length away.
+            let ty = match value.ty() {
+                ty if ty.is_sequence() => Type::list(Type::Any),
+                ty if ty.is_mapping() => Type::map(Type::Any),
+                ty => ty,
+            };
+            Opaque { element, ..Opaque::new(ty, Unseen::Secret) }.into()
+        }
+    }
+}
+
+/// An attribute, with all concealed that its schema calls sensitive.
+pub(super) fn by_schema(value: &Value, slot: Option<&Slot>) -> Value {
+    let Some(slot) = slot else { return value.clone() };
+    match (value, &slot.nested) {
+        _ if slot.sensitive => concealed(value),
+        (Value::List(blocks), Some(_)) => {
+            Value::list(blocks.kind, blocks.iter().map(|block| by_schema(block, Some(slot))))
+        }
+        (Value::Map(fields), Some(nested)) => {
+            let field = |(name, value): (&smol_str::SmolStr, &Value)| {
+                // In a map of blocks the keys are no fields, and lead to a block each.
+                let is_block = matches!(value, Value::Map(_));
+                (name.clone(), by_schema(value, nested.schema.field(name).or(is_block.then_some(slot))))
+            };
+            Value::map(fields.kind, fields.iter().map(field))
+        }
+        _ => value.clone(),
+    }
+}
+
+/// Whether an attribute in the state may be a secret that its schema does not tell of.
+pub(super) fn may_be_stored_secret(name: &str, slot: Option<&Slot>, argument: Option<&Value>) -> bool {
+    argument.map_or(slot.is_none() && name != "id", |argument| {
+        argument.contents().sensitive
+            || Opaque::derived(Type::Any, [argument]).is_some_and(|it| it.unseen == Unseen::Secret)
+    })
+}
