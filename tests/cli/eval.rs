@@ -124,6 +124,9 @@ fn no_secret_is_shown() {
 }
 resource "random_password" "db" {
   length = 7
+  lifecycle {
+    ignore_changes = all
+  }
 }
 resource "null_resource" "copy" {
   triggers = { password = random_password.db.result }

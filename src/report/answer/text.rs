@@ -111,7 +111,7 @@ impl Answer<'_> {
         });
         let unseen = holes.iter().flat_map(|hole| &hole.unseen).map(|unseen| {
             format!(
-                "Terraform knows what is opaque here, which hinges on {}",
+                "opaque, so known to Terraform but not to tfstage: it hinges on {}",
                 origin::hinge(self.graph, unseen).0
             )
         });
