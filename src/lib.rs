@@ -11,6 +11,7 @@ mod release;
 mod report;
 mod rules;
 mod schema;
+mod settings;
 mod source;
 mod stage;
 mod state;

@@ -10,11 +10,10 @@ use super::{
     Error, Status,
     changes::Changes,
     output,
-    shared::{Loaded, Shared, StateFlags},
+    shared::{self, Loaded, Shared, StateFlags},
 };
 use crate::{
     diagnostic::{Edit, Finding, apply_edits},
-    load,
     report::{counted, findings, json},
     rules::{self, Analysis},
     source::{FileId, Span},
@@ -58,13 +57,14 @@ enum Format {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
-    let mut folders = if arguments.recursive { load::folders_below(&arguments.folder) } else { Vec::new() };
+    let mut folders =
+        if arguments.recursive { shared::folders_below(&arguments.folder)? } else { Vec::new() };
     if folders.is_empty() {
         folders.push(arguments.folder.clone());
     }
     let (mut status, mut roots) = (Status::Clean, Vec::new());
     for folder in &folders {
-        match arguments.shared.load(folder, arguments.state.source()) {
+        match arguments.shared.for_many(arguments.recursive).load(folder, arguments.state.source()) {
             Ok(loaded) => {
                 let analysis = rules::analyse(&loaded.project, &loaded.catalog);
                 roots.push((loaded, analysis));

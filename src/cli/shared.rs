@@ -12,6 +12,7 @@ use crate::{
     release::Release,
     report::Invocation,
     schema::Catalog,
+    settings::{self, SettingsFile, Severities},
 };
 
 /// How Terraform would be run.
@@ -30,8 +31,10 @@ pub(super) struct Shared {
     #[arg(long, value_name = "FILE")]
     schema: Vec<PathBuf>,
     /// What the printed commands run in place of terraform, such as tofu or terragrunt
-    #[arg(long, value_name = "PROGRAM", value_parser = words)]
+    #[arg(long, value_name = "PROGRAM", value_parser = settings::command_words)]
     command: Option<Words>,
+    #[arg(skip)]
+    is_for_many: bool,
 }
 
 /// Which state to start from.
@@ -62,47 +65,107 @@ pub(super) struct Loaded {
     pub(super) request: Request,
     pub(super) project: Project,
     pub(super) catalog: Catalog,
+    pub(super) severities: Severities,
+    command: Words,
+    schemas: Vec<PathBuf>,
 }
 
 impl Shared {
+    /// Reads the root in `folder` as the flags say, and where they say nothing, as its settings do.
     pub(super) fn load(&self, folder: &Path, state: StateSource) -> Result<Loaded, Error> {
-        let request = Request {
+        let real = load::real_path(folder)?;
+        let settings = SettingsFile::find(&real)?.settings_for(&real);
+        let command = self.command.clone().or(settings.command).unwrap_or_default();
+        let (release, release_file) = settings.release.filter(|_| self.terraform.is_none()).unzip();
+        let mut request = Request {
             folder: folder.to_owned(),
-            release: self.terraform,
-            variables: self.variables.0.clone(),
+            release: self.terraform.or(release),
+            release_file: release_file.map(|file| file.display().to_string()),
+            runs_opentofu: command
+                .iter()
+                .any(|word| Path::new(word).file_stem().is_some_and(|it| it == "tofu")),
+            variables: self.variables.or_files(settings.variable_files.unwrap_or_default()),
+            shares_variables: self.is_for_many,
             workspace: self.workspace.clone(),
             state,
         };
         let project = load::project(&request, &eval::constant_text)?;
+        if self.is_for_many {
+            // Terraform would refuse a printed command that held the others.
+            request.variables.retain(|source| is_for(&project, source));
+        }
+        let schemas =
+            if self.schema.is_empty() { settings.schemas.unwrap_or_default() } else { self.schema.clone() };
         let mut catalog = Catalog::new(project.release);
-        for path in &self.schema {
+        for path in &schemas {
             let bytes = load::read_named_file(path)?;
             catalog.add_json(&load::decode(&bytes)).map_err(|cause| Error::Schema(path.clone(), cause))?;
         }
-        Ok(Loaded { request, project, catalog })
+        Ok(Loaded { request, project, catalog, severities: settings.severities, command, schemas })
     }
 
+    /// The same flags for many roots, each of which takes the variables that it declares.
+    pub(super) fn for_many(&self, is_for_many: bool) -> Self {
+        Self { is_for_many, ..self.clone() }
+    }
+
+    #[expect(clippy::unused_self)]
     pub(super) fn invocation<'a>(&'a self, loaded: &'a Loaded) -> Invocation<'a> {
+        loaded.invocation()
+    }
+}
+
+impl Loaded {
+    pub(super) fn invocation(&self) -> Invocation<'_> {
         Invocation {
-            request: &loaded.request,
-            project: &loaded.project,
-            wrapper: self.command.as_deref().unwrap_or_default(),
-            schemas: &self.schema,
+            request: &self.request,
+            project: &self.project,
+            wrapper: &self.command,
+            schemas: &self.schemas,
             saved_plans: false,
         }
     }
 }
 
+/// What `--recursive` covers: the folders with configuration files, but for those that the settings exclude.
+pub(super) fn folders_below(start: &Path) -> Result<Vec<PathBuf>, Error> {
+    without_excluded(start, load::folders_below(start))
+}
+
+/// An exclusion does not hold against the folder that the user named.
+pub(super) fn without_excluded(start: &Path, folders: Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {
+    let start = load::real_path(start)?;
+    let outer = SettingsFile::find(&start)?;
+    let mut kept = Vec::new();
+    for folder in folders {
+        let real = load::real_path(&folder)?;
+        if outer.excludes(&start) || !(outer.excludes(&real) || SettingsFile::find(&real)?.excludes(&real)) {
+            kept.push(folder);
+        }
+    }
+    Ok(kept)
+}
+
+fn is_for(project: &Project, source: &VariableSource) -> bool {
+    let VariableSource::Assignment(text) = source else { return true };
+    let name = text.split('=').next().unwrap_or_default().trim();
+    project.modules.iter().take(1).flat_map(|root| &root.config.variables).any(|it| it.name == name)
+}
+
 /// An alias, so that clap takes it for one value.
 type Words = Vec<String>;
-
-fn words(text: &str) -> Result<Words, &'static str> {
-    shlex::split(text).filter(|words| !words.is_empty()).ok_or("name a program, with its quotes closed")
-}
 
 /// `--var` and `--var-file` in the order given, since the last one wins.
 #[derive(Clone, Debug)]
 struct Variables(Vec<VariableSource>);
+
+impl Variables {
+    /// `files` come first, unless a flag names any.
+    fn or_files(&self, files: Vec<PathBuf>) -> Vec<VariableSource> {
+        let has_file = self.0.iter().any(|source| matches!(source, VariableSource::File(_)));
+        files.into_iter().filter(|_| !has_file).map(VariableSource::File).chain(self.0.clone()).collect()
+    }
+}
 
 #[derive(Args)]
 struct VariableFlags {

@@ -43,6 +43,8 @@ rules! {
     UnservedKind "unserved-kind",
     UnboundTemplateName "unbound-template-name",
     EscapedInterpolation "escaped-interpolation",
+    UnusedIgnore "unused-ignore",
+    ChangedStages "changed-stages",
     PositionalIdentity "positional-identity",
     EmptyInline "empty-inline",
 }

@@ -17,7 +17,7 @@ impl Loader<'_> {
     pub(super) fn detect(&self, settings: &Settings, state: &State) -> Result<Project, LoadError> {
         let required = constraints(settings);
         let is_allowed = |release: &Release| required.iter().all(|constraint| release.meets(constraint));
-        let opentofu = self.sign_of_opentofu()?;
+        let opentofu = self.sign_of_opentofu()?.or(self.request.runs_opentofu.then_some("the command"));
         let pins = pinned(&self.root).into_iter().filter(|(release, _)| is_allowed(release));
         let pin = pins
             .min_by_key(|(release, _)| release.is_opentofu() != (opentofu.is_some() || state.by_opentofu));

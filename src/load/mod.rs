@@ -9,6 +9,7 @@ mod installed;
 mod listing;
 mod pins;
 mod project;
+mod repository;
 mod signs;
 mod stored;
 #[cfg(test)]
@@ -27,6 +28,7 @@ pub(crate) use self::{
     files::{Files, read_named_file},
     listing::folders_below,
     project::*,
+    repository::*,
     text::decode,
 };
 use crate::{
@@ -81,7 +83,9 @@ impl<'a> Loader<'a> {
         let (state_origin, state) = self.state(&settings)?.unzip();
         let state = state.unwrap_or_default();
         let mut project = match self.request.release {
-            Some(release) => self.read_as(release, "--terraform")?,
+            Some(release) => {
+                self.read_as(release, self.request.release_file.as_deref().unwrap_or("--terraform"))?
+            }
             None => self.detect(&settings, &state)?,
         };
         if project.modules.iter().all(|module| module.files.is_empty()) {

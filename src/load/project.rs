@@ -15,8 +15,14 @@ pub(crate) struct Request {
     /// As the user gave it. Paths in findings start with it, without a leading `./`.
     pub(crate) folder: PathBuf,
     pub(crate) release: Option<Release>,
+    /// The settings file that named the release, where no flag did.
+    pub(crate) release_file: Option<String>,
+    /// The user's command is `tofu`.
+    pub(crate) runs_opentofu: bool,
     /// In the order of the command line.
     pub(crate) variables: Vec<VariableSource>,
+    /// The same values go to other roots, so this one need not declare them all.
+    pub(crate) shares_variables: bool,
     pub(crate) workspace: Option<String>,
     pub(crate) state: StateSource,
 }

@@ -22,7 +22,8 @@ impl Loader<'_> {
             files,
             release,
             declared: root.variables.iter().map(|variable| (variable.name.as_str(), variable)).collect(),
-            knows_all_names: !project.findings.iter().any(Finding::is_error),
+            knows_all_names: !self.request.shares_variables
+                && !project.findings.iter().any(Finding::is_error),
             layer: BTreeMap::new(),
             read: Vec::new(),
             findings: Vec::new(),
@@ -101,7 +102,7 @@ struct Given<'a> {
     files: &'a Files,
     release: Release,
     declared: FxHashMap<&'a str, &'a Variable>,
-    /// False after an error, which may have cost a declaration.
+    /// False after an error, which may have cost a declaration, and where other roots get the same values.
     knows_all_names: bool,
     /// The values since the last were taken, weakest first.
     layer: BTreeMap<SmolStr, Vec<Expr>>,

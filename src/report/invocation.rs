@@ -44,7 +44,9 @@ impl Invocation<'_> {
         let request = self.request;
         let mut words: Vec<Word> = ["tfstage"].iter().chain(words).map(|&word| word.into()).collect();
         words.extend(self.folder().map(Word::Text));
-        words.extend(request.release.map(|release| Word::Flag("--terraform", release.to_string())));
+        let flagged = request.release.filter(|_| request.release_file.is_none());
+        let implied = (request.release.is_none() && request.runs_opentofu).then_some(self.project.release);
+        words.extend(flagged.or(implied).map(|release| Word::Flag("--terraform", release.to_string())));
         words.extend(request.workspace.clone().map(|name| Word::Flag("--workspace", name)));
         words.extend(request.variables.iter().map(|source| match source {
             VariableSource::Assignment(text) => self.assignment("--var", text),

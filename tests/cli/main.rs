@@ -6,3 +6,4 @@ mod fix;
 mod limits;
 mod plan;
 mod sandbox;
+mod settings;

@@ -2,7 +2,7 @@ use itertools::Itertools;
 
 use crate::sandbox::{Sandbox, snapshot};
 
-const STAGED: &str = r#"variable "name" {}
+pub const STAGED: &str = r#"variable "name" {}
 variable "token" {
   sensitive = true
 }
