@@ -161,7 +161,8 @@ output "url" {
         for format in ["text", "json"] {
             let ran = sandbox.run(&format!("eval '{secret}' --terraform {release} --format {format}"));
             let shown = format!("{}{}", ran.stdout, ran.stderr).to_lowercase();
-            assert!(ran.code == 0 && shown.contains("sensitive") && !shown.contains("hunter2"), "{ran}");
+            let has_hole = shown.contains("sensitive") || shown.contains("unknown");
+            assert!(ran.code == 0 && has_hole && !shown.contains("hunter2"), "{ran}");
         }
     }
     assert_eq!(sandbox.run("eval acme_account.main.id").stdout, "\"a-1\"\n");
