@@ -73,7 +73,7 @@ impl Release {
         self.since([0, 14], ALWAYS)
     }
 
-    /// Whether `flatten` and `formatlist` expect that an unknown of no type may be a list.
+    /// Whether `flatten`, `formatlist` and `tolist` expect that an unknown of no type may be a list.
     pub(crate) fn expects_untyped_lists(self) -> bool {
         self.since([1, 0], ALWAYS)
     }

@@ -22,7 +22,7 @@ impl Verb<'_> {
         };
         let sign = self.sign(integer < 0);
         let least = self.precision.unwrap_or_else(|| self.zero_width(sign));
-        let digits = format!("{digits:0>least$}");
+        let digits = with_zeros(&digits, least);
         let prefix = match self.letter {
             'x' | 'X' if self.has('#') => "0x",
             'o' if self.has('#') && !digits.starts_with('0') => "0",
@@ -39,7 +39,7 @@ impl Verb<'_> {
         };
         let sign = self.sign(float.is_sign_negative());
         let least = self.zero_width(sign);
-        self.filled(&self.cased(format!("{sign}{digits:0>least$}")), ' ')
+        self.filled(&self.cased(format!("{sign}{}", with_zeros(&digits, least))), ' ')
     }
 
     pub(crate) fn has(self, flag: char) -> bool {
@@ -73,4 +73,9 @@ impl Verb<'_> {
         let padding = String::from_iter(std::iter::repeat_n(fill, missing));
         if self.has('-') { text.to_owned() + &padding } else { padding + text }
     }
+}
+
+/// `format!` panics at a width beyond 16 bits.
+fn with_zeros(digits: &str, least: usize) -> String {
+    "0".repeat(least.saturating_sub(digits.len())) + digits
 }

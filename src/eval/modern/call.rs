@@ -1,11 +1,14 @@
 //! Calls: the functions that take expressions, and `...`.
 
-use super::{Elements, Evaluator, Outcome, caught, elements, functions, refine::not_null};
+use super::{Elements, Evaluator, Outcome, caught, elements, functions, refine::not_null, type_constraint};
 use crate::{
     eval::{Fault, FaultKind},
     source::Span,
-    syntax::Call,
-    value::{Opaque, Trace, Type, Value, convert::describe},
+    syntax::{Call, Expr},
+    value::{
+        Opaque, Trace, Type, Value,
+        convert::{convert, describe, without_marks},
+    },
 };
 
 impl Evaluator<'_> {
@@ -22,6 +25,9 @@ impl Evaluator<'_> {
         match name {
             "try" if !call.expands_last => return self.first_success(&call.arguments, span),
             "can" if !call.expands_last => return self.succeeds(&call.arguments, span),
+            "convert" if functions::exists(name, self.release) => {
+                return self.converted(&call.arguments, span);
+            }
             _ => {}
         }
         let mut arguments = self.values(&call.arguments)?;
@@ -53,6 +59,20 @@ impl Evaluator<'_> {
                 ))
             }
         }
+    }
+
+    /// The second argument of `convert` is a type.
+    fn converted(&mut self, arguments: &[Expr], span: Span) -> Outcome {
+        let [value, ty] = arguments else {
+            return Err(Fault::invalid(span, "`convert` takes a value and a type"));
+        };
+        let (value, ty) = (self.value(value)?, type_constraint(ty, self.scope)?);
+        if let Some(reason) = Opaque::derived(Type::Any, [&value]) {
+            self.may_fail_by(&reason);
+        }
+        let result = convert(&without_marks(&value), &ty)
+            .map_err(|why| Fault::invalid(span, format!("convert(): {why}")))?;
+        Ok(result.sensitive_if(value.contents().sensitive))
     }
 
     pub(super) fn plain_name<'c>(&self, call: &'c Call) -> &'c str {

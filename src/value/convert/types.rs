@@ -48,7 +48,9 @@ impl Untyped {
         } else if types.iter().all_equal() {
             Some(first.clone())
         } else if types.iter().all(|ty| ty.is_primitive()) {
-            types.contains(&&Type::String).then_some(Type::String)
+            // What we cannot see may be the string that a number and a bool both convert to.
+            let may_have_string = types.len() < count && self == Self::MayBeAnything;
+            (may_have_string || types.contains(&&Type::String)).then_some(Type::String)
         } else if types.iter().all(|ty| ty.is_sequence()) {
             self.sequences(first, &types)
         } else if types.iter().all(|ty| ty.is_mapping()) {

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     release::Release,
     value::{
-        Trace, Type, Value,
+        ListKind, Trace, Type, Value,
         convert::{convert, describe, without_marks},
     },
 };
@@ -53,7 +53,7 @@ fn fit(value: Value, parameter: Parameter, release: Release) -> Result<Value, St
         }
         (Shape::Converted(ty), _) => return converted(&value, &ty(), release),
         (_, Value::Resource(_)) => return Err("a list is needed, and this is an object".into()),
-        (Shape::Ordered, Value::List(list)) if list.kind == crate::value::ListKind::Set => {
+        (Shape::Ordered, Value::List(list)) if list.kind == ListKind::Set => {
             return Err("a set has no order: convert it with tolist() first".into());
         }
         (Shape::Sequence | Shape::Ordered, Value::List(_)) => return Ok(value),

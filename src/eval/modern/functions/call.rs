@@ -65,13 +65,18 @@ impl Call<'_> {
         }
     }
 
-    /// A result that is unknown because of `trace`. The other unknowns in the arguments may follow.
+    /// A result that is unknown because of `trace`.
     pub(super) fn unknown(&self, trace: &Trace) -> Value {
-        self.unknown_with(trace, Refinements { not_null: !self.function.nullable, ..Refinements::default() })
+        let refinements = Refinements { not_null: !self.function.nullable, ..Refinements::default() };
+        self.unknown_with(self.followed(trace), refinements)
     }
 
-    pub(super) fn unknown_with(&self, trace: &Trace, refinements: Refinements) -> Value {
-        let trace = followed_by(trace, self.arguments.iter().filter_map(Value::trace));
+    /// `trace`, and the other unknowns in the arguments, which may end up in the result once that is known.
+    pub(super) fn followed(&self, trace: &Trace) -> Trace {
+        followed_by(trace, self.arguments.iter().filter_map(Value::trace))
+    }
+
+    pub(super) fn unknown_with(&self, trace: Trace, refinements: Refinements) -> Value {
         refined(self.release, self.result_type(), trace, refinements)
     }
 
@@ -80,9 +85,9 @@ impl Call<'_> {
         self.unknown(&Trace::new(Cause::Function { name: self.function.name.into(), span: self.span }))
     }
 
-    /// Why we do not have the result: what is opaque in the arguments, or else the function itself.
+    /// Why we do not have the shape of the result: an opaque argument, or else an opaque part of one,
+    /// or else the function itself.
     pub(super) fn reason(&self) -> Opaque {
-        // A resource counts as opaque, but nearly always it is something beside it that we lack.
         let outermost = self.arguments.iter().filter(|value| matches!(value, Value::Opaque(_)));
         Opaque::derived(Type::Any, outermost)
             .or_else(|| Opaque::derived(Type::Any, &self.arguments))
@@ -92,7 +97,8 @@ impl Call<'_> {
     /// An opaque result that is not null, with the range of its value or length.
     /// The caller answers for the unknowns in the arguments.
     pub(super) fn opaque(&self, range: Option<(f64, f64)>) -> Opaque {
-        Opaque { ty: self.result_type(), refinements: not_null(range), ..self.reason() }
+        let reason = Opaque::derived(Type::Any, &self.arguments).unwrap_or_else(|| self.reason());
+        Opaque { ty: self.result_type(), refinements: not_null(range), ..reason }
     }
 
     /// The result of a function that stopped at something opaque. It hides no unknown.

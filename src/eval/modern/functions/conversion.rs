@@ -40,12 +40,10 @@ fn convert(call: &Call) -> Outcome {
             _ => "it takes a list, a set or a tuple whose elements have a type in common",
         })
     })?;
+    let Value::Unknown(unknown) = call.value(0) else { return Ok(result) };
     // An unknown loses all that was certain of it.
-    Ok(if let Value::Unknown(unknown) = call.value(0) {
-        Value::unknown(ty, unknown.trace.clone())
-    } else {
-        result
-    })
+    let stays_untyped = unknown.ty == Type::Any && !call.release.expects_untyped_lists();
+    Ok(Value::unknown(if stays_untyped { Type::Any } else { ty }, unknown.trace.clone()))
 }
 
 fn issensitive(call: &Call) -> Outcome {

@@ -17,7 +17,8 @@ pub(super) const FUNCTIONS: &[Function] = &[function("csvdecode", &[STRING], Ret
 fn csvdecode(call: &Call) -> Outcome {
     // The crate drops a byte order mark at the very start, which Go keeps.
     let text = format!("\n{}", call.text(0)?.replace("\r\n", "\n"));
-    require(has_proper_quotes(&text), "a quote in the CSV text does not enclose a whole field")?;
+    let text = text.strip_suffix('\r').unwrap_or(&text);
+    require(has_proper_quotes(text), "a quote in the CSV text does not enclose a whole field")?;
     let mut reader =
         csv::ReaderBuilder::new().terminator(csv::Terminator::Any(b'\n')).from_reader(text.as_bytes());
     let names = reader.headers().map_err(|_| Stop::Opaque)?.clone();

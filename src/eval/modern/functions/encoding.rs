@@ -97,7 +97,7 @@ fn textencodebase64(call: &Call) -> Outcome {
     let bytes: Vec<u8> = match charset(call.text(1)?)? {
         Charset::Latin1 => text.chars().map(u8::try_from).collect::<Result<_, _>>().or(Err(UNFIT))?,
         Charset::Utf16 { big_endian, marked } => {
-            let units = (marked && !text.is_empty()).then_some(0xFEFF).into_iter().chain(text.encode_utf16());
+            let units = marked.then_some(0xFEFF).into_iter().chain(text.encode_utf16());
             units.flat_map(if big_endian { u16::to_be_bytes } else { u16::to_le_bytes }).collect()
         }
         Charset::Other(encoding) => match encoding.encode(text) {

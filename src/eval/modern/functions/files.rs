@@ -74,6 +74,10 @@ fn fileset(call: &Call) -> Outcome {
     // The search starts at the last folder that the pattern names outright.
     let plain = whole.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
     let (start, pattern) = whole.split_at(plain.rfind('/').map_or(0, |slash| slash + 1));
+    // Releases disagree on whether this negates a class.
+    if pattern.contains("[!") {
+        return Err(Stop::Opaque);
+    }
     let glob = GlobBuilder::new(pattern)
         .literal_separator(true)
         .backslash_escape(true)

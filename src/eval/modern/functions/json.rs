@@ -36,7 +36,7 @@ fn jsonencode(call: &Call) -> Outcome {
         (_, ty) if ty.is_sequence() => "[",
         _ => "",
     };
-    Ok(call.unknown_with(&trace, Refinements { prefix: prefix.into(), ..not_null(None) }))
+    Ok(call.unknown_with(trace, Refinements { prefix: prefix.into(), ..not_null(None) }))
 }
 
 pub(super) fn encode(value: &Value, release: Release) -> Outcome<String> {
@@ -85,13 +85,15 @@ fn write(value: &Value, json: &mut String, release: Release) -> Outcome<()> {
 }
 
 fn jsondecode(call: &Call) -> Outcome {
-    static LONG_NUMBER: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new("[0-9][0-9.]{16}|[0-9][eE][+-]?[0-9]{2}").ok());
+    static STRING_OR_LONG_NUMBER: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|[0-9][0-9.]{16}|[0-9][eE][+-]?[0-9]{2}"#).ok());
     let text = call.text(0)?;
     require(serde_json::from_str::<IgnoredAny>(text).is_ok(), "the string is not JSON")?;
     // Go also takes half a surrogate pair, any depth and any exponent.
     let json = serde_json::from_str(text).map_err(|_| Stop::Opaque)?;
-    let may_round = LONG_NUMBER.as_ref().is_none_or(|long| long.is_match(text));
+    let may_round = STRING_OR_LONG_NUMBER
+        .as_ref()
+        .is_none_or(|pattern| pattern.find_iter(text).any(|found| !found.as_str().starts_with('"')));
     let fraction = |float: Option<f64>| match float.filter(|_| !may_round) {
         Some(float) => convert::number(float),
         None => call.reason().like(Type::Number).into(),

@@ -169,8 +169,8 @@ fn sort(call: &Call) -> Outcome {
             opaque(&[Value::unknown(Type::String, trace)]).into()
         }
         (_, Some(trace)) => {
-            let least = if open_length(given, call.release).is_some() { 1.0 } else { least };
-            call.unknown_with(&trace, not_null(Some((least, most))))
+            let range = open_length(given, call.release).is_none().then_some((least, most));
+            call.unknown_with(trace, not_null(range))
         }
         (Value::List(list), None) if list.contents().opaque => {
             new_list(opaque(list).element.into_iter().cycle().take(list.len()))

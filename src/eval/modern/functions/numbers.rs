@@ -22,8 +22,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("ceil", &[NUMBER], Returns::Number, |call| rounded(call, f64::ceil)),
     function("floor", &[NUMBER], Returns::Number, |call| rounded(call, f64::floor)),
     function("signum", &[NUMBER], Returns::Number, signum),
-    function("log", &[NUMBER, NUMBER], Returns::Number, |call| inexact(call, log)),
-    function("pow", &[NUMBER, NUMBER], Returns::Number, |call| inexact(call, f64::powf)),
+    function("log", &[NUMBER, NUMBER], Returns::Number, log),
+    function("pow", &[NUMBER, NUMBER], Returns::Number, pow),
     function("max", &[NUMBER], Returns::Number, |call| extreme(call, true)).then_any(NUMBER),
     function("min", &[NUMBER], Returns::Number, |call| extreme(call, false)).then_any(NUMBER),
     function("sum", &[SEQUENCE], Returns::Number, sum),
@@ -65,15 +65,26 @@ fn signum(call: &Call) -> Outcome {
     }
 }
 
-fn log(number: f64, base: f64) -> f64 {
-    number.ln() / base.ln()
+fn log(call: &Call) -> Outcome {
+    let (number, base) = (call.number(0)?.as_float(), call.number(1)?.as_float());
+    let result = number.ln() / base.ln();
+    // Go's logarithm may differ in the last bit, which near a whole number decides `ceil` and `floor`.
+    if (result - result.round()).abs() < 1e-9 && ![2.0, 10.0, number].contains(&base) && number != 1.0 {
+        return Ok(within(call, (result - 1e-9, result + 1e-9)));
+    }
+    computed(result)
 }
 
-/// Terraform too works these out on 64 bits.
-fn inexact(call: &Call, operation: fn(f64, f64) -> f64) -> Outcome {
-    let result = operation(call.number(0)?.as_float(), call.number(1)?.as_float());
+fn pow(call: &Call) -> Outcome {
+    let (base, exponent) = (call.number(0)?.as_float(), call.number(1)?);
+    // Go multiplies where the exponent is whole, which rounds otherwise.
+    let whole = exponent.as_integer().and_then(|whole| i32::try_from(whole).ok());
+    computed(whole.map_or_else(|| base.powf(exponent.as_float()), |whole| base.powi(whole)))
+}
+
+fn computed(result: f64) -> Outcome {
     require(!result.is_nan(), "the result is not a number")?;
-    Ok(convert::number(result))
+    if result.abs() < 9e18 { Ok(convert::number(result)) } else { Err(Stop::Opaque) }
 }
 
 fn extreme(call: &Call, greatest: bool) -> Outcome {

@@ -100,8 +100,11 @@ fn setproduct(call: &Call) -> Outcome {
     });
     if let Some(trace) = Trace::join(outermost_unknowns(&call.arguments).into_iter().chain(open)) {
         // Terraform bounds the length only where that is small.
-        let is_small = most <= 2048.0 && call.arguments.iter().all(|factor| extent(factor).1 <= 1024.0);
-        return Ok(call.unknown_with(&trace, not_null(is_small.then_some((most.min(1.0), most)))));
+        let is_bounded = |factor| extent(factor).1 <= 1024.0 && open_length(factor, call.release).is_none();
+        let is_small = most <= 2048.0 && call.arguments.iter().all(is_bounded);
+        return Ok(
+            call.unknown_with(call.followed(&trace), not_null(is_small.then_some((most.min(1.0), most))))
+        );
     }
     let factor = |given: &Value| match given {
         Value::List(list) if list.kind == ListKind::Tuple => {

@@ -1,5 +1,6 @@
 //! Functions on strings. Lengths and offsets count graphemes.
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
@@ -69,7 +70,7 @@ fn each_character(call: &Call, change: fn(&str) -> String) -> Outcome {
 }
 
 fn trim(call: &Call) -> Outcome {
-    let unwanted: rustc_hash::FxHashSet<char> = call.text(1)?.chars().collect();
+    let unwanted: FxHashSet<char> = call.text(1)?.chars().collect();
     Ok(call.text(0)?.trim_matches(|c| unwanted.contains(&c)).into())
 }
 

@@ -18,7 +18,7 @@ use crate::{
 
 /// `var.s`, `n`, `b`, `l`, `z`, `t`, `m`, `o` and `any` are unknown, and the same under `unset` are opaque.
 /// `pending.x` is a resource, and `pending.many` an opaque number of them.
-struct Names {
+pub(super) struct Names {
     release: Release,
     files: Files,
 }
@@ -27,7 +27,7 @@ fn fixtures() -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/console")
 }
 
-fn unknown(name: &str, ty: Type) -> Value {
+pub(super) fn unknown(name: &str, ty: Type) -> Value {
     Value::unknown(ty, Trace::new(Cause::Function { name: name.into(), span: Span::default() }))
 }
 
@@ -36,7 +36,7 @@ impl Names {
         Self::in_folder("expressions", release)
     }
 
-    fn in_folder(name: &str, release: Release) -> Self {
+    pub(super) fn in_folder(name: &str, release: Release) -> Self {
         Self { release, files: Files { root: fixtures().join(name), ..Files::default() } }
     }
 }
@@ -105,7 +105,7 @@ impl Attributes for Pending {
     }
 }
 
-fn parse(text: &str) -> Option<Expr> {
+pub(super) fn parse(text: &str) -> Option<Expr> {
     parse_expression(text, &|range| Span::new(crate::source::FileId::default(), range)).ok()
 }
 
@@ -149,7 +149,7 @@ pub(super) fn check(rows: &[(&str, &str)]) {
     assert_none(wrong);
 }
 
-fn assert_none(mut complaints: impl Iterator<Item = String>) {
+pub(super) fn assert_none(mut complaints: impl Iterator<Item = String>) {
     let complaints = complaints.join("\n");
     assert!(complaints.is_empty(), "\n{complaints}");
 }

@@ -60,7 +60,6 @@ fn an_opaque_condition_joins_both_ways() {
 }
 
 #[test]
-#[ignore = "needs the built-in functions"]
 fn an_opaque_collection_stands_for_its_elements() {
     check(&[
         ("pending.many[*].name", "each \"web\""),

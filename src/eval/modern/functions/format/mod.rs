@@ -35,7 +35,7 @@ fn format(call: &Call) -> Outcome {
         return print(call, operands);
     };
     let before = call.text(0).ok().and_then(|text| text.split_once('%')).map_or("", |(before, _)| before);
-    Ok(call.unknown_with(&trace, Refinements { prefix: safe_prefix(before).into(), ..not_null(None) }))
+    Ok(call.unknown_with(trace, Refinements { prefix: safe_prefix(before).into(), ..not_null(None) }))
 }
 
 fn formatlist(call: &Call) -> Outcome {

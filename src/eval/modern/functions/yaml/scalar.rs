@@ -19,7 +19,7 @@ pub(super) fn resolve(text: &str, style: TScalarStyle, tag: Option<&Tag>, releas
         }
         Some(tag) if tag.suffix == "str" => Ok(string()),
         Some(_) => Err(Stop::Opaque),
-        None if matches!(style, TScalarStyle::SingleQuoted | TScalarStyle::DoubleQuoted) => Ok(string()),
+        None if style != TScalarStyle::Plain => Ok(string()),
         None => Ok(implied(text, release)?.unwrap_or_else(string)),
     }
 }

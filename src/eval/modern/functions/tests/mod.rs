@@ -1,0 +1,4 @@
+mod console;
+mod laws;
+mod limits;
+mod undetermined;
