@@ -289,6 +289,7 @@ fn common_refinements(values: &[&Value]) -> Refinements {
             not_null: a.not_null && b.not_null,
             prefix: shared.map(|(character, _)| character).collect(),
             range: a.range.zip(b.range).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
+            typed_by: a.typed_by.or(b.typed_by),
         }
     });
     // A number and a length have no range in common.

@@ -1,6 +1,7 @@
 use smol_str::SmolStr;
 
 use super::{Trace, Type, Value};
+use crate::address::ObjectId;
 
 /// A value that Terraform does not know until an apply.
 #[derive(Clone, Debug)]
@@ -24,4 +25,6 @@ pub(crate) struct Refinements {
     pub(crate) prefix: SmolStr,
     /// The least and the most, inclusive, of a number or of a collection's length.
     pub(crate) range: Option<(f64, f64)>,
+    /// For a value of type `Any`: the resource whose provider gives it a type that we have no record of.
+    pub(crate) typed_by: Option<ObjectId>,
 }

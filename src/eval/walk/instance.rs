@@ -102,7 +102,10 @@ impl Instance {
 
     fn computed(&self, name: &str, ty: Type) -> Value {
         match (&self.status, self.awaited(name)) {
-            (_, Some(trace)) => Value::unknown(ty, trace),
+            (_, Some(trace)) => {
+                let typed_by = (ty == Type::Any).then_some(self.object);
+                Unknown { ty, trace, refinements: Refinements { typed_by, ..Refinements::default() } }.into()
+            }
             (Status::Settled(unseen), None) => {
                 let mut opaque = Opaque::new(ty, unseen.clone());
                 if name == "id" && self.path.is_empty() && !matches!(unseen, Unseen::Module(_)) {

@@ -10,7 +10,7 @@ use crate::{
         stop::{Outcome, Stop},
     },
     release::Release,
-    value::{ListKind, MapKind, Opaque, Trace, Type, Value, convert::harmonize},
+    value::{ListKind, MapKind, Opaque, Trace, Type, Unknown, Unseen, Value, convert::harmonize},
 };
 
 /// The elements of a list or a map. An opaque one gives a single value that stands for them all.
@@ -83,6 +83,16 @@ pub(super) fn open_length(value: &Value, release: Release) -> Option<Trace> {
             Some(doubted(value.trace()?, opaque.doubt_as_condition().filter(|_| extent(value).0 < 2.0)))
         }
         _ => None,
+    }
+}
+
+/// The causes of an unknown that Terraform takes for a list, or for something that may be one.
+pub(super) fn as_unknown_list(unknown: &Unknown, release: Release) -> Option<Trace> {
+    let trace = unknown.trace.clone();
+    match (&unknown.ty, unknown.refinements.typed_by) {
+        (Type::Any, Some(resource)) => Some(trace.doubted(&Unseen::Provider(resource))),
+        (Type::Any, None) => release.expects_untyped_lists().then_some(trace),
+        (ty, _) => ty.is_sequence().then_some(trace),
     }
 }
 

@@ -3,8 +3,8 @@
 use super::{
     call::Call,
     members::{
-        extent, harmonized, members, new_list, opaque_of, open_length, representative, spelled_out,
-        total_extent,
+        as_unknown_list, extent, harmonized, members, new_list, opaque_of, open_length, representative,
+        spelled_out, total_extent,
     },
     signature::{ANY, Function, LIST, NUMBER, ORDERED, Parameter, Returns, SEQUENCE, function},
 };
@@ -93,10 +93,10 @@ impl Flat {
         match &plain {
             Value::List(list) => list.iter().for_each(|element| self.add(element, release)),
             Value::Unknown(unknown)
-                if unknown.ty.is_sequence()
-                    || (unknown.ty == Type::Any && !marked && release.expects_untyped_lists()) =>
+                if let Some(trace) = as_unknown_list(unknown, release)
+                    && !(marked && unknown.ty == Type::Any) =>
             {
-                self.awaited.push(unknown.trace.clone());
+                self.awaited.push(trace);
             }
             // It may be a list or not, and whatever it holds may end up at any depth.
             Value::Opaque(opaque) if opaque.ty == Type::Any => {

@@ -82,7 +82,16 @@ fn is(flag: &Value, wanted: bool) -> Value {
 }
 
 fn matches(call: &Call) -> Vec<Value> {
-    hits(call, |element| equals(element, call.value(1), call.release).unmarked().0.clone())
+    let wanted = call.value(1);
+    hits(call, |element| {
+        let hit = equals(element, wanted, call.release).unmarked().0.clone();
+        // An opaque part may differ before the comparison reaches an unknown part.
+        let is_partial = matches!(hit, Value::Unknown(_)) && !matches!(element, Value::Unknown(_));
+        match is_partial.then(|| Opaque::derived(Type::Any, [element, wanted])).flatten() {
+            Some(reason) => hit.only_if(&reason),
+            None => hit,
+        }
+    })
 }
 
 /// What `test` says of each element of the first argument.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use self::directive::Directive;
 use super::{
     call::{Call, FILLED},
-    members::{extent, is_filled, new_list, opaque_of, open_length, picked, spelled_out},
+    members::{as_unknown_list, extent, is_filled, new_list, opaque_of, open_length, picked, spelled_out},
     signature::{ANY, Function, Parameter, Returns, STRING, function},
     strings::normalized,
 };
@@ -41,10 +41,7 @@ fn format(call: &Call) -> Outcome {
 fn formatlist(call: &Call) -> Outcome {
     let operands = call.arguments.iter().skip(1).cloned().map(spelled_out).collect_vec();
     let awaited = operands.iter().filter_map(|operand| match operand {
-        Value::Unknown(unknown) if unknown.ty.is_sequence() => operand.trace(),
-        Value::Unknown(unknown) if unknown.ty == Type::Any && call.release.expects_untyped_lists() => {
-            operand.trace()
-        }
+        Value::Unknown(unknown) => as_unknown_list(unknown, call.release),
         _ => open_length(operand, call.release),
     });
     if let Some(trace) = Trace::join(awaited) {

@@ -21,6 +21,7 @@ const EXEMPT: &[&str] = &[
     r#"index([1, "1"], "1")"#,
     r#"contains([1], "1")"#,
     "contains([tolist([1])], [1])",
+    "contains([var.s], 1)",
     r#"setproduct(["a"], [])"#,
 ];
 

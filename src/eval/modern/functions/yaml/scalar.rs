@@ -19,6 +19,10 @@ pub(super) fn resolve(text: &str, style: TScalarStyle, tag: Option<&Tag>, releas
         }
         Some(tag) if tag.suffix == "str" => Ok(string()),
         Some(_) => Err(Stop::Opaque),
+        // An empty block is null, and only quotes make an empty string.
+        None if text.is_empty() && matches!(style, TScalarStyle::Literal | TScalarStyle::Folded) => {
+            Ok(Value::Null)
+        }
         None if style != TScalarStyle::Plain => Ok(string()),
         None => Ok(implied(text, release)?.unwrap_or_else(string)),
     }
