@@ -6,6 +6,7 @@ mod config;
 mod diagnostic;
 mod eval;
 mod graph;
+mod inputs;
 mod load;
 mod release;
 mod report;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
-use super::{eval, fix, plan};
+use super::{eval, fix, inputs, plan};
 
 /// Finds what unknown values block in a Terraform plan, and prints the applies that get through.
 ///
@@ -22,6 +22,7 @@ pub(super) struct Arguments {
 pub(super) enum Command {
     Plan(plan::Arguments),
     Fix(fix::Arguments),
+    Inputs(inputs::Arguments),
     Eval(eval::Arguments),
 }
 

@@ -5,6 +5,7 @@ mod changes;
 mod error;
 mod eval;
 mod fix;
+mod inputs;
 mod output;
 mod plan;
 mod shared;
@@ -43,6 +44,7 @@ fn dispatch(command: &Command) -> Result<Status, Error> {
     match command {
         Command::Plan(arguments) => plan::run(arguments),
         Command::Fix(arguments) => fix::run(arguments),
+        Command::Inputs(arguments) => inputs::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),
     }
 }

@@ -1,14 +1,25 @@
-//! Text that has to be known before anything is planned, as the source of a module has.
+//! What is known before anything is planned: the source of a module, the type of a variable.
 
 use smol_str::SmolStr;
 
 use super::{Phase, Place, Progress, Walk, World};
 use crate::{
+    address::ObjectId,
+    config::Variable,
     graph::{Graph, Kind},
     load::Project,
     schema::Catalog,
     syntax::Expr,
+    value::Type,
 };
+
+impl World<'_> {
+    /// The type of a root variable, and `Any` where it is written wrongly.
+    pub(crate) fn declared_type(&self, object: ObjectId, variable: &Variable) -> Type {
+        let walk = Walk::new(self, Phase::Plan, Progress::default(), None);
+        Place::in_module(&walk, object, 0, 0).declared_type(variable).unwrap_or_default()
+    }
+}
 
 /// The value of `expr` in a module of a project that is still being loaded.
 pub(crate) fn constant_text(project: &Project, module: usize, expr: &Expr) -> Option<SmolStr> {

@@ -28,12 +28,20 @@ pub(crate) struct Run<'w> {
 
 impl<'w> Run<'w> {
     pub(crate) fn validate(world: &'w World<'w>) -> Option<Walk<'w>> {
+        Self::validate_among(world, world.graph.ids())
+    }
+
+    /// Validates only `watched` and what it depends on.
+    pub(crate) fn validate_among(
+        world: &'w World<'w>,
+        watched: impl Iterator<Item = ObjectId>,
+    ) -> Option<Walk<'w>> {
         let graph = world.graph;
         world.release.validate_refuses_unknowns().then(|| {
             // All that 0.12 refuses there is one kind of `for_each`.
             let has_for_each =
                 |object| matches!(graph[object].repetition(), Some(crate::config::Repetition::ForEach(_)));
-            let wanted = graph.ids().filter(|&object| world.release.is_legacy() || has_for_each(object));
+            let wanted = watched.filter(|&object| world.release.is_legacy() || has_for_each(object));
             let visited = graph.ancestors(wanted, |_, _| true);
             Walk::new(world, Phase::Validate, Progress::default(), None).visit(&visited, None)
         })

@@ -3,6 +3,7 @@
 pub(crate) mod answer;
 pub(crate) mod diff;
 pub(crate) mod findings;
+pub(crate) mod inputs;
 mod invocation;
 pub(crate) mod json;
 pub(crate) mod plan;
