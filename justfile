@@ -28,6 +28,11 @@ differential *arguments:
     cargo build
     scripts/differential.py --binary {{ quote(binary) }} "$@"
 
+# Compare what is blocked with another real release, such as 1.5.7; try `just releases --help`
+releases *arguments:
+    cargo build
+    scripts/releases.py --binary {{ quote(binary) }} "$@"
+
 # Rebuild the shipped provider facts from the pinned providers
 facts:
     scripts/record.py

@@ -76,7 +76,7 @@ class Workspace:
 
     def use(self, release: str) -> None:
         """Puts one release on PATH."""
-        self.release = toolchain.RELEASES[release]
+        self.release = (toolchain.RELEASES | toolchain.BETWEEN)[release]
         program = self.programs / self.release.program
         program.unlink(missing_ok=True)
         program.symlink_to(self.release.binary)
