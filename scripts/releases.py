@@ -94,18 +94,31 @@ def compare(space: Workspace, real: Done, plan: dict[str, Any]) -> None:
     if others or plan["outcome"] == "invalid":
         require(not real.ok, "tfstage calls it invalid, and a plain plan passes")
         require(bool(others), "tfstage calls it invalid, and it is only blocked")
-        require(plan["outcome"] == "invalid", f"tfstage misses the error: {others[0][:300]}")
+        require(plan["outcome"] == "invalid", f"tfstage misses the error: {' '.join(others)[:300]}")
         return
     found = {
-        (finding["location"]["file"], finding["location"]["line"]): finding["address"]
+        (finding["location"]["file"], finding["location"]["line"]): finding
         for finding in plan["findings"]
         if finding["severity"] == "error" and finding["address"]
     }
-    missed = refused(real) - found.keys()
-    # A plan skips whatever depends on a blocked object, so the others get a plan of their own.
-    unreported = found.keys() - refused(real)
-    passing = {at for at in unreported if real.ok or space.terraform("plan", f"-target={found[at]}").ok}
-    require(not missed and not passing, f"missed: {listed(missed)}; false alarms: {listed(passing)}")
+    missed, unproven = refused(real) - found.keys(), found.keys() - refused(real)
+    if not real.ok:
+        # A plan skips whatever depends on a blocked object, so each of the others gets a plan of its own.
+        unproven = {at for at in unproven if space.terraform("plan", f"-target={found[at]['address']}").ok}
+    if unproven and refused(real) and not missed:
+        # Before 0.14, refresh refuses some objects only once a stage has filled the state.
+        causes = {cause["address"] for at in refused(real) for cause in found[at]["causes"]}
+        unproven -= refused(plan_after(space, causes))
+    require(not missed and not unproven, f"missed: {listed(missed)}; false alarms: {listed(unproven)}")
+
+
+def plan_after(space: Workspace, targets: set[str]) -> Done:
+    """A plain plan after one stage, which is kept out of the case's own state."""
+    state, copy = space.folder / "terraform.tfstate", space.folder.parent / "staged.tfstate"
+    if state.exists():
+        copy.write_bytes(state.read_bytes())
+    space.terraform("apply", f"-state={copy}", *(f"-target={target}" for target in targets))
+    return space.terraform("plan", f"-state={copy}")
 
 
 def errors(done: Done) -> list[str]:

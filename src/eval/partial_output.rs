@@ -99,7 +99,7 @@ impl Stage<'_> {
         outputs.filter_map(failure).collect()
     }
 
-    /// In OpenTofu, the root's outputs that read the stage and index a resource outside it.
+    /// The root's outputs that read the stage and index a resource outside it.
     fn indexing_outputs(&self) -> Vec<PartialOutput> {
         let graph = self.world.graph;
         let mut failures = Vec::new();

@@ -57,7 +57,7 @@ impl<'w> Run<'w> {
     ) -> Self {
         let graph = world.graph;
         let visited = graph.ancestors(watched, |_, _| true);
-        let refresh = world.release.reads_data_only_at_refresh().then(|| {
+        let refresh = world.release.has_refresh_walk().then(|| {
             let selected = Self::selected_at_refresh(world, progress, targets);
             Walk::new(world, Phase::Refresh, progress.clone(), selected).visit(&visited, validate)
         });

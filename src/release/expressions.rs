@@ -27,6 +27,11 @@ impl Release {
         self.since([1, 1], ALWAYS)
     }
 
+    /// Whether an unknown `for_each` makes a `dynamic` block unknown, or else gives one unknown block.
+    pub(crate) fn doubts_dynamic_length(self) -> bool {
+        self.since([0, 15], ALWAYS)
+    }
+
     /// Whether a conditional is sensitive where its condition, or the result that it does not pick, is.
     pub(crate) fn conditional_keeps_every_mark(self) -> bool {
         self.since([1, 10], [1, 10])

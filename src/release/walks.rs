@@ -3,7 +3,12 @@
 use super::{ALWAYS, NEVER, Release};
 
 impl Release {
-    /// Whether a refresh walk comes before the plan, and is the only one to read data sources.
+    /// Whether a refresh walk, which knows only what the state holds, comes before the plan.
+    pub(crate) fn has_refresh_walk(self) -> bool {
+        !self.since([0, 14], ALWAYS)
+    }
+
+    /// Whether the refresh walk is the only one to read data sources.
     pub(crate) fn reads_data_only_at_refresh(self) -> bool {
         !self.since([0, 13], ALWAYS)
     }
@@ -23,13 +28,24 @@ impl Release {
         self.since([0, 14], ALWAYS)
     }
 
+    /// Whether a data source also waits for changes upstream of the resources that it waits for.
+    pub(crate) fn upstream_changes_defer_data(self) -> bool {
+        !self.since([1, 1], ALWAYS)
+    }
+
     /// Whether a bare `module.m` waits for all of the module, and not only for its outputs.
     pub(crate) fn module_reference_waits_for_all(self) -> bool {
         self.since([0, 13], ALWAYS)
     }
 
-    /// Whether `sensitive` outputs and attributes mark the values that come from them.
-    pub(crate) fn tracks_sensitive_values(self) -> bool {
+    /// Whether a `sensitive` output marks the values that come from it.
+    pub(crate) fn marks_sensitive_outputs(self) -> bool {
+        let is_in_lapse = self.since([1, 8], NEVER) && !self.since([1, 13], NEVER);
+        self.since([0, 14], ALWAYS) && !is_in_lapse
+    }
+
+    /// Whether an attribute that its provider calls sensitive marks the values that come from it.
+    pub(crate) fn marks_sensitive_attributes(self) -> bool {
         self.since([0, 15], ALWAYS)
     }
 
@@ -49,6 +65,6 @@ impl Release {
 
     /// Whether a stage evaluates an output that also reads a resource outside it.
     pub(crate) fn stages_evaluate_partial_outputs(self) -> bool {
-        self.since(NEVER, [1, 9])
+        self.since([1, 3], ALWAYS) && !self.since([1, 10], NEVER)
     }
 }

@@ -84,7 +84,7 @@ impl<'w> Assembly<'_, 'w> {
 
     /// Only where refresh picks what it reads can a stage know less than a plain run does.
     fn visited(&self, kept: &Objects) -> Vec<ObjectId> {
-        let may_differ = self.planner.world.release.reads_data_only_at_refresh();
+        let may_differ = self.planner.world.release.has_refresh_walk();
         let is_call = |object: ObjectId| matches!(self.graph()[object].kind, Kind::Call(..));
         kept.iter().filter(|&object| may_differ || is_call(object)).collect()
     }

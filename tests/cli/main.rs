@@ -5,5 +5,6 @@ mod eval;
 mod fix;
 mod limits;
 mod plan;
+mod releases;
 mod sandbox;
 mod settings;

@@ -93,6 +93,9 @@ impl Place<'_> {
             self.fields(&content.body, schema, &iterators).map(Value::Map)
         };
         let elements = match collection.unmarked().0 {
+            Value::Unknown(unknown) if !self.release().doubts_dynamic_length() => {
+                return Ok(Value::list(ListKind::Tuple, [Value::unknown(Type::Any, unknown.trace.clone())]));
+            }
             Value::Unknown(unknown) => {
                 return Ok(Value::unknown(Type::list(Type::Any), unknown.trace.clone()));
             }

@@ -25,6 +25,10 @@ impl Place<'_> {
         if release.depends_on_always_defers() && !resource.depends_on.is_empty() {
             return Status::Pending { reason: Reason::DependsOn, doubt: None };
         }
+        let is_passed_over = self.is_passed_over_at_refresh(resource);
+        if is_passed_over && self.walk.phase == Phase::Refresh {
+            return Status::Pending { reason: Reason::AbsentAtRefresh, doubt: None };
+        }
         let unknowns = Trace::join(arguments.values().filter_map(Value::trace));
         let waits_for = match self.walk.phase {
             Phase::Refresh => members.blocked_by.clone().filter(|_| !release.is_legacy()),
@@ -36,18 +40,35 @@ impl Place<'_> {
             _ if resource.name.mode == Mode::Ephemeral => None,
             _ => {
                 let has_conditions = !resource.lifecycle.conditions.is_empty();
-                let own = if has_conditions {
-                    self.pending_among(&[self.object])
-                } else {
-                    self.awaited_changes(true)
-                };
+                let own =
+                    if has_conditions { self.pending_among(&[self.object]) } else { self.awaited_changes() };
                 Trace::join(own.into_iter().chain(self.module_copy().waits_for.clone()))
             }
         };
         match Trace::join(unknowns.into_iter().chain(waits_for)) {
+            // Applying only what it waits for would leave it unknown at the next refresh.
+            Some(trace) if is_passed_over => {
+                let own = self.cause(self.object, "", Reason::AbsentAtRefresh);
+                let doubt = trace.routes().into_iter().map(|route| route.doubt).min().flatten();
+                let own = doubt.map_or(own.clone(), |doubt| own.doubted(&doubt));
+                Status::Deferred(Trace::join([trace.clone(), own]).unwrap_or(trace))
+            }
             Some(trace) => Status::Deferred(trace),
             None => Status::Settled(Unseen::DataSource(self.object)),
         }
+    }
+
+    /// Under a `depends_on`, its own or a module's, refresh reads it only once the state lists it.
+    fn is_passed_over_at_refresh(&self, resource: &Resource) -> bool {
+        let graph = self.graph();
+        let call_around = |object: &ObjectId| graph.call_of(graph[*object].module);
+        let is_dependent =
+            |call: ObjectId| matches!(graph[call].kind, Kind::Call(it, _) if !it.depends_on.is_empty());
+        self.release().has_refresh_walk()
+            && (!resource.depends_on.is_empty()
+                || std::iter::successors(call_around(&self.object), call_around).any(is_dependent))
+            && !self.walk.progress.applied.contains(self.object)
+            && self.stored_instances(self.object).is_none()
     }
 
     /// Why refresh did not read this instance, unless it did.
@@ -73,21 +94,24 @@ impl Place<'_> {
         }
     }
 
-    /// The pending changes that `depends_on` waits for, and direct references too if they count.
-    pub(super) fn awaited_changes(&self, with_references: bool) -> Option<Trace> {
-        let graph = self.graph();
-        let with_references = with_references && self.release().references_defer_data();
-        let (mut direct, mut modules) = (Vec::new(), Vec::new());
-        for (other, edge) in graph.dependencies(self.object) {
-            match (edge.kind, graph[other].kind) {
-                (EdgeKind::DependsOn, Kind::WholeModule(_) | Kind::Output(_)) => modules.push(other),
-                (EdgeKind::DependsOn, _) => direct.push(other),
-                (EdgeKind::Reference, _) if with_references => direct.push(other),
-                _ => {}
+    /// The pending changes that `depends_on` waits for, and a data source's direct references too.
+    pub(super) fn awaited_changes(&self) -> Option<Trace> {
+        let (graph, release) = (self.graph(), self.release());
+        let is_call = matches!(graph[self.object].kind, Kind::Call(..));
+        let awaited = graph.dependencies(self.object).filter(|(other, edge)| match edge.kind {
+            EdgeKind::DependsOn => true,
+            EdgeKind::Reference => {
+                !is_call && release.references_defer_data() && graph[*other].is(Mode::Managed)
             }
-        }
-        let changes = direct.into_iter().filter_map(|other| self.change(other));
-        Trace::join(changes.chain(self.pending_among(&modules)))
+            _ => false,
+        });
+        let (with_upstream, alone): (Vec<_>, Vec<_>) = awaited.map(|(other, _)| other).partition(|&other| {
+            is_call
+                || release.upstream_changes_defer_data()
+                || matches!(graph[other].kind, Kind::WholeModule(_) | Kind::Output(_))
+        });
+        let changes = alone.into_iter().filter_map(|other| self.change(other));
+        Trace::join(changes.chain(self.pending_among(&with_upstream)))
     }
 
     /// The pending changes in `objects` and in all that they depend on.

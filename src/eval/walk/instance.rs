@@ -246,7 +246,7 @@ impl Attributes for Instance {
                 Opaque { element: Value::any_of(&either, list.iter()), ..either }.into()
             }
             _ => value.sensitive_if(
-                slot.is_some_and(|slot| slot.sensitive) && self.release.tracks_sensitive_values(),
+                slot.is_some_and(|slot| slot.sensitive) && self.release.marks_sensitive_attributes(),
             ),
         })
     }

@@ -201,7 +201,7 @@ impl Place<'_> {
                     let message = "in 0.11 an output cannot be a bare number or boolean: put it in quotes";
                     return Err(Fault::invalid(output.value.span, message));
                 }
-                let is_marked = output.sensitive && self.walk.world.release.tracks_sensitive_values();
+                let is_marked = output.sensitive && self.walk.world.release.marks_sensitive_outputs();
                 let value = self.named_value(&output.value)?;
                 let is_concealed = output.sensitive && !is_marked && self.walk.world.texts.is_some();
                 if is_concealed { secret::concealed(&value) } else { value.sensitive_if(is_marked) }

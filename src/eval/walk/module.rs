@@ -80,7 +80,7 @@ impl Called {
 impl Place<'_> {
     pub(super) fn call(&self, call: &ModuleCall, child: Option<usize>) -> Result<Called, Fault> {
         let members = self.members(&call.repetition)?;
-        let own = self.awaited_changes(false).map(|trace| {
+        let own = self.awaited_changes().map(|trace| {
             let span = call.depends_on.first().map_or(call.span, |first| first.span);
             trace.through(Hop { object: self.object, span })
         });

@@ -134,10 +134,15 @@ impl Place<'_> {
         else {
             return;
         };
-        let reads_in = if self.release().reads_data_only_at_refresh() { Phase::Refresh } else { Phase::Plan };
         let request =
             if request == Request::Plan && self.awaits_import() { Request::Import } else { request };
-        if self.walk.phase != if request == Request::Plan { Phase::Plan } else { reads_in } {
+        let is_made = match self.walk.phase {
+            Phase::Refresh => request != Request::Plan,
+            Phase::Plan if request == Request::Refresh => !self.release().has_refresh_walk(),
+            Phase::Plan => request == Request::Plan || !self.release().reads_data_only_at_refresh(),
+            Phase::Validate | Phase::Apply => false,
+        };
+        if !is_made {
             return;
         }
         let facts = self.facts(block, provider);

@@ -262,7 +262,8 @@ impl Place<'_> {
             Phase::Validate => sink == Sink::UntypedSet,
             // From 0.12 on, refresh leaves such a data source to the plan.
             Phase::Refresh if !self.release().is_legacy() => {
-                self.graph()[self.object].is(crate::address::Mode::Managed)
+                !self.graph()[self.object].is(crate::address::Mode::Data)
+                    && self.walk.selected.as_ref().is_none_or(|selected| selected.contains(self.object))
             }
             _ => true,
         };
