@@ -26,7 +26,7 @@ PLACE = re.compile(r" on (\S+) line (\d+)")
 BLOCKED = re.compile(r"cannot be determined until apply|containing type dynamic")
 UNREADABLE = re.compile(
     r"Unsupported (argument|block type)|Invalid resource type|Call to unknown function"
-    r"|Invalid legacy provider address"
+    r"|Invalid legacy provider address|Unable to Move Resource State"  # A state of 0.12 or of OpenTofu.
 )
 
 Place = tuple[str, int]
@@ -90,17 +90,17 @@ def backdate_state(space: Workspace) -> None:
 
 
 def compare(space: Workspace, real: Done, plan: dict[str, Any]) -> None:
-    others = [error for error in errors(real) if not BLOCKED.search(error)]
-    if others or plan["outcome"] == "invalid":
-        require(not real.ok, "tfstage calls it invalid, and a plain plan passes")
-        require(bool(others), "tfstage calls it invalid, and it is only blocked")
-        require(plan["outcome"] == "invalid", f"tfstage misses the error: {' '.join(others)[:300]}")
-        return
     found = {
         (finding["location"]["file"], finding["location"]["line"]): finding
         for finding in plan["findings"]
-        if finding["severity"] == "error" and finding["address"]
+        if finding["severity"] == "error" and finding["location"]
     }
+    others = [error for error in errors(real) if not BLOCKED.search(error)]
+    if plan["outcome"] == "invalid":
+        # Some releases call a value of the wrong type unknown, for as long as it is.
+        require(bool(others or refused(real) & found.keys()), "tfstage alone calls it invalid")
+        return
+    require(not others, f"tfstage misses the error: {' '.join(others)[:300]}")
     missed, unproven = refused(real) - found.keys(), found.keys() - refused(real)
     if not real.ok:
         # A plan skips whatever depends on a blocked object, so each of the others gets a plan of its own.
