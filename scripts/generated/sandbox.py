@@ -11,8 +11,8 @@ import toolchain
 from workspace import Done, Workspace
 
 PROVIDERS = ("local", "null", "random", "template", "tls")
-# Without its wrapper process, 0.11 leaves its log on standard error.
-LOG_LINE = re.compile(r"(?m)^\d{4}[/-]\d\d[/-]\d\d[ T].*\n")
+# Without their wrapper process, 0.11 and 0.12 log to standard error, and fail on standard output.
+LOG_LINE = re.compile(r"\d{4}/\d\d/\d\d ")
 
 
 class Sandbox(Workspace):
@@ -40,8 +40,7 @@ class Sandbox(Workspace):
     def execute(self, *command: str) -> Done:
         done = super().execute(*command)
         if LOG_LINE.match(done.stderr):
-            errors = "".join(done.stderr.partition("\nError")[1:])
-            done = done._replace(stderr=LOG_LINE.sub("", errors))
+            done = done._replace(stderr="".join(done.stdout.partition("Error")[1:]))
         words = command[2:] if command[0] == "sh" else [Path(command[0]).name, *command[1:]]
         printed = done.stdout + done.stderr if command[0] == str(self.binary) else done.stderr
         self.log.append(f"$ {' '.join(words)}    # exit {done.code}\n{printed}")

@@ -37,8 +37,17 @@ impl<'a> Printer<'a> {
         let files = labels.iter().map(|label| label.span.file).unique();
         let snippets = files.map(|file| snippet(self.sources, &labels, file)).collect_vec();
         let causes = self.causes(finding, &labels).into_iter().map(|cause| ("cause", cause));
-        let same =
-            (!others.is_empty()).then(|| format!("the same holds for {}", listed(others, self.most(4))));
+        let unsaid = finding
+            .address
+            .as_deref()
+            .filter(|it| it.starts_with("module.") && !finding.message.contains(it));
+        let same = match (unsaid, others) {
+            (None, []) => None,
+            (None, _) => Some(format!("the same holds for {}", listed(others, self.most(4)))),
+            (Some(own), _) => {
+                Some(format!("this is in {}", listed([own].iter().chain(others), self.most(4))))
+            }
+        };
         let hinge = finding.hinge.as_ref().map(|hinge| format!("this hinges on {hinge}"));
         let notes = same.iter().chain(&finding.notes).chain(&hinge).map(|note| ("note", inert(note).into()));
         let help = finding.help.iter().map(|help| ("help", help.lines().map(inert).join("\n")));

@@ -12,6 +12,7 @@ use crate::{
     release::Release,
     source::Span,
     stage::FirstRun,
+    syntax::{Expr, ExprKind},
     value::Unseen,
 };
 
@@ -41,7 +42,7 @@ fn finding(world: &World, Failure { object, fault, doubt }: &Failure) -> Option<
     let is_about_values = matches!(finding.rule, Rule::InvalidValue | Rule::AbsentInstance);
     Some(match doubt {
         Some(unseen) if finding.rule != Rule::Limit => in_doubt(graph, finding, unseen),
-        None if is_about_values && let Some(name) = overridable_default(graph, *object, span) => {
+        None if is_about_values && let Some(name) = placeholder_default(graph, *object, span) => {
             let hinge = format!("var.{name}, which is left at its default");
             let finding = in_doubt(graph, finding, &Unseen::Variable(name.clone()));
             Finding { hinge: Some(hinge), ..finding }
@@ -82,27 +83,30 @@ fn of_fault(world: &World, fault: &Fault, span: Span, is_editable: bool) -> Opti
 }
 
 /// Where a required variable has no value, the user has values that we were not shown, and those
-/// may replace a default too. This is such a default among what the failing place reads.
-fn overridable_default<'p>(graph: &Graph<'p>, object: ObjectId, span: Span) -> Option<&'p SmolStr> {
+/// may replace a default too. This is an empty default among what the failing object reads.
+fn placeholder_default<'p>(graph: &Graph<'p>, object: ObjectId, span: Span) -> Option<&'p SmolStr> {
     let unset = |object: ObjectId| match graph[object].kind {
-        Kind::Variable(it, None)
-            if graph[object].module == 0 && !graph.project.variables.contains_key(&it.name) =>
-        {
-            Some(it)
+        Kind::Variable(it, None) if graph[object].module == 0 => {
+            (!graph.project.variables.contains_key(&it.name)).then_some(it)
         }
         _ => None,
     };
     graph.objects_of(0).filter_map(unset).find(|variable| variable.default.is_none())?;
-    let default_among = |from: Vec<ObjectId>| {
-        let read = graph.ancestors(from, |_, kind| kind == EdgeKind::Reference);
-        read.iter()
-            .filter_map(unset)
-            .find(|variable| variable.default.is_some())
-            .map(|variable| &variable.name)
+    let is_empty = |default: &Expr| match &default.kind {
+        ExprKind::Null => true,
+        ExprKind::String(text) => text.is_empty(),
+        ExprKind::List(elements) => elements.is_empty(),
+        ExprKind::Object(entries) => entries.is_empty(),
+        ExprKind::Record(body) => body.items.is_empty(),
+        _ => false,
+    };
+    let above = |from: Vec<ObjectId>| {
+        let read = graph.ancestors(from, |_, kind| kind != EdgeKind::Provider);
+        read.iter().filter_map(unset).find(|it| it.default.as_ref().is_some_and(is_empty)).map(|it| &it.name)
     };
     let at_fault =
-        graph.dependencies(object).filter(|(_, edge)| span.contains(edge.span)).map(|(read, _)| read);
-    default_among(at_fault.collect())
+        graph.dependencies(object).filter(|(_, it)| span.contains(it.span) || it.span.contains(span));
+    above(at_fault.map(|(read, _)| read).collect()).or_else(|| above(vec![object]))
 }
 
 fn undeclared_name(span: Span, Undeclared { name, noun, near }: &Undeclared) -> Finding {

@@ -55,7 +55,10 @@ impl Place<'_> {
         }
         for (name, groups) in blocks {
             let ty = schema.and_then(|schema| schema.field(name)).map(|slot| &slot.ty);
-            fields.insert(name.clone(), gather(&groups, ty, is_legacy));
+            // A `dynamic` block that makes nothing leaves the blocks unset.
+            if !groups.iter().all(|group| matches!(group, Value::List(blocks) if blocks.is_empty())) {
+                fields.insert(name.clone(), gather(&groups, ty, is_legacy));
+            }
         }
         fields.retain(|_, value| *value != Value::Null);
         Ok(Map::new(MapKind::Object, fields))

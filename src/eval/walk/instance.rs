@@ -134,6 +134,10 @@ impl Instance {
         Some(match (slot.presence, &slot.default) {
             (_, Some(default)) => default.clone(),
             (Presence::Computed | Presence::OptionalComputed, None) => self.computed(name, slot.ty.clone()),
+            // A schema does not say which blocks the provider fills in where there are none.
+            _ if !is_recorded && slot.nested.is_some() => {
+                self.computed(name, slot.ty.clone()).doubted(&Unseen::Provider(self.object))
+            }
             _ if !is_recorded => self.unrecorded(slot.ty.clone()),
             _ if is_legacy && slot.ty.is_primitive() && self.awaited(name).is_some() => return None,
             _ if is_legacy => self.unrecorded(slot.ty.clone()),
