@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Invocation, Step, counted, findings, inert, json, script};
 use crate::{
-    diagnostic::Severity,
+    diagnostic::{Finding, Rule, Severity},
     load::Project,
     rules::{Analysis, Outcome},
 };
@@ -76,11 +76,15 @@ fn verdict(analysis: &Analysis) -> String {
             let places: rustc_hash::FxHashSet<_> = edited.map(|finding| finding.span).collect();
             format!("{}, then {applies}", counted(places.len(), "edit"))
         }
-        Outcome::Single if stages.is_empty() && analysis.count(Severity::Warning) == 0 => {
+        Outcome::Single if stages.is_empty() && !analysis.findings.iter().any(leaves_doubt) => {
             "nothing is blocked".into()
         }
         Outcome::Single if stages.is_empty() => "nothing that we can see is blocked".into(),
         Outcome::Single => format!("1 apply may do, and {applies} are safe"),
         _ => applies,
     }
+}
+
+fn leaves_doubt(finding: &Finding) -> bool {
+    finding.hinge.is_some() || matches!(finding.rule, Rule::ModuleNotInstalled | Rule::StateNotRead)
 }

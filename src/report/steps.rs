@@ -98,7 +98,7 @@ fn purposes(stage: &Stage) -> Vec<String> {
         let address = &target.address;
         Some(match &target.purpose {
             Purpose::Cause(attributes) if attributes.is_empty() => {
-                "applies what a data source waits for".into()
+                "applies what the next plan waits for".into()
             }
             Purpose::Cause(_) => return None,
             Purpose::Read => "a first stage reads only the data sources that it names".into(),

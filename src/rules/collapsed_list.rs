@@ -79,7 +79,7 @@ pub(super) fn blocks(blocked: &Blocked, name: &str) -> Finding {
     blocked
         .error(Rule::CollapsedBlocks, message)
         .note(BEFORE_STATE)
-        .help(format!("on 0.11, write each one as a `{name} {{ … }}` block, whose fields may be unknown"))
+        .help(format!("on 0.11, write them out as `{name} {{ … }}` blocks, whose fields may be unknown"))
         .help(format!("for 0.12, `tfstage migrate` writes a `dynamic \"{name}\"` block"))
 }
 
