@@ -1,6 +1,7 @@
 //! Finds what unknown values block in a Terraform plan, and prints the applies that get through.
 
 mod address;
+mod check;
 mod cli;
 mod config;
 mod diagnostic;
@@ -8,6 +9,7 @@ mod eval;
 mod graph;
 mod inputs;
 mod load;
+mod record;
 mod release;
 mod report;
 mod rules;

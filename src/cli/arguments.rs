@@ -4,13 +4,18 @@ use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
-use super::{eval, fix, inputs, plan};
+use super::{check, eval, fix, inputs, manual, plan};
 
 /// Finds what unknown values block in a Terraform plan, and prints the applies that get through.
 ///
 /// It runs no Terraform, no provider and nothing on the network.
 #[derive(Debug, Parser)]
 #[command(name = "tfstage", version, max_term_width = 100)]
+#[command(after_long_help = "\
+Examples:
+  tfstage plan               what to run now
+  tfstage check --recursive  whether each root of a repository would apply from nothing
+  tfstage plan --help        the flags of one command")]
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub(super) command: Command,
@@ -21,9 +26,12 @@ pub(super) struct Arguments {
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
     Plan(plan::Arguments),
+    Check(check::Arguments),
     Fix(fix::Arguments),
     Inputs(inputs::Arguments),
     Eval(eval::Arguments),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 /// People paste `-var` and `-var-file` from their Terraform commands.

@@ -1,14 +1,12 @@
 use std::{io, path::PathBuf};
 
-use crate::{load::LoadError, settings::SettingsError};
+use crate::load::LoadError;
 
 /// Why a command could not run.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Error {
     #[error(transparent)]
     Load(#[from] LoadError),
-    #[error(transparent)]
-    Settings(#[from] SettingsError),
     #[error("cannot read the provider schemas in {0}: {1}")]
     Schema(PathBuf, String),
     #[error("cannot write {0}: {1}")]

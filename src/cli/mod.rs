@@ -2,10 +2,12 @@
 
 mod arguments;
 mod changes;
+mod check;
 mod error;
 mod eval;
 mod fix;
 mod inputs;
+mod manual;
 mod output;
 mod plan;
 mod shared;
@@ -43,9 +45,12 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
 fn dispatch(command: &Command) -> Result<Status, Error> {
     match command {
         Command::Plan(arguments) => plan::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
         Command::Fix(arguments) => fix::run(arguments),
         Command::Inputs(arguments) => inputs::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),
+        Command::Completions(arguments) => manual::completions(arguments),
+        Command::Man(arguments) => manual::man(arguments),
     }
 }
 

@@ -9,7 +9,7 @@ use super::{
     shared::{Shared, StateFlags},
 };
 use crate::{
-    report::{Invocation, plan, script},
+    report::{Invocation, atlantis, plan, script},
     rules,
 };
 
@@ -67,7 +67,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
         Format::Json => output::exact(&plan::json(&invocation, &analysis)),
         Format::Sh => output::exact(&script::posix(&invocation, &analysis)),
         Format::Powershell => output::exact(&script::powershell(&invocation, &analysis)),
-        Format::Atlantis => output::exact(&script::atlantis(&invocation, &analysis)),
+        Format::Atlantis => output::exact(&atlantis::comments(&invocation, &analysis)),
     }?;
     Ok(analysis.outcome.into())
 }

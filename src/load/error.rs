@@ -11,6 +11,9 @@ pub(crate) enum LoadError {
     NotAFolder(PathBuf),
     #[error("there are no configuration files (*.tf, *.tf.json) in {0}")]
     NoConfiguration(PathBuf),
+    /// The place in a settings file or a record, and what is wrong there.
+    #[error("{0}: {1}")]
+    Invalid(String, String),
     #[error("cannot read the state in {0}: {1}")]
     State(String, StateError),
     #[error(

@@ -1,7 +1,7 @@
 //! Which files of a folder Terraform reads.
 
 use std::{
-    fs,
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -17,13 +17,25 @@ const OPENTOFU_ENDINGS: [&str; 2] = [".tofu", ".tofu.json"];
 /// The folders that hold configuration files, `folder` included, in order. Hidden folders and
 /// those that Git ignores are left out.
 pub(crate) fn folders_below(folder: &Path) -> Vec<PathBuf> {
-    let entries = ignore::WalkBuilder::new(folder).require_git(false).build().filter_map(Result::ok);
-    entries
+    search_below(folder).0
+}
+
+/// The same, with the folders that could not be searched.
+pub(crate) fn search_below(folder: &Path) -> (Vec<PathBuf>, Vec<(PathBuf, io::Error)>) {
+    let entries = ignore::WalkBuilder::new(folder).require_git(false).sort_by_file_name(Ord::cmp).build();
+    let (entries, faults): (Vec<_>, Vec<_>) = entries.partition_result();
+    let folders = (entries.iter())
         .filter(|entry| stem(&entry.file_name().to_string_lossy()).is_some() && entry.path().is_file())
-        .filter_map(|entry| Some(entry.path().parent()?.to_owned()))
-        .sorted()
-        .dedup()
-        .collect()
+        .filter_map(|entry| Some(entry.path().parent()?.to_owned()));
+    let unreadable = faults.into_iter().filter_map(|fault| match fault {
+        ignore::Error::WithPath { path, err } => Some((path, err.io_error()?.kind().into())),
+        _ => None,
+    });
+    (folders.sorted().dedup().collect(), unreadable.collect())
+}
+
+pub(crate) fn holds_configuration(folder: &Path) -> Result<bool, LoadError> {
+    Ok(!Files::default().configuration_names(folder, true)?.is_empty())
 }
 
 impl Files {

@@ -26,7 +26,7 @@ use self::environment::Environment;
 pub(crate) use self::{
     error::LoadError,
     files::{Files, read_named_file},
-    listing::folders_below,
+    listing::{folders_below, holds_configuration, search_below},
     project::*,
     repository::*,
     text::decode,

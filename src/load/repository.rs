@@ -1,13 +1,15 @@
 //! What lies around a root module: the files above it, and the folders that call each other.
 
 use std::{
-    env, io,
+    env,
+    ops::Range,
     path::{Path, PathBuf},
 };
 
 use super::{Files, LoadError, decode, files::read_regular_file};
 use crate::{
     release::Release,
+    source::{Sources, Span},
     syntax::{Block, Expr},
 };
 
@@ -29,9 +31,18 @@ pub(crate) fn nearest_file(folder: &Path, name: &str) -> Option<PathBuf> {
     folder.ancestors().map(|folder| folder.join(name)).find(|path| path.symlink_metadata().is_ok())
 }
 
-pub(crate) fn text_of(path: &Path) -> Result<String, LoadError> {
-    let unreadable = |cause: io::Error| LoadError::Unreadable(from_working_folder(path), cause);
-    read_regular_file(path).map(|bytes| decode(&bytes)).map_err(unreadable)
+/// Reads one of tfstage's own files with `parse`, which fails with a range of the text and a message.
+pub(crate) fn parse_file<T>(
+    path: &Path,
+    parse: impl FnOnce(&str) -> Result<T, (Range<usize>, String)>,
+) -> Result<T, LoadError> {
+    let shown = from_working_folder(path);
+    let bytes = read_regular_file(path).map_err(|cause| LoadError::Unreadable(shown.clone(), cause))?;
+    let sources = Sources::default();
+    let file = sources.add(shown, decode(&bytes));
+    parse(&sources.file(file).text).map_err(|(range, message)| {
+        LoadError::Invalid(sources.locate(Span::new(file, range)).to_string(), message)
+    })
 }
 
 /// The folders that `folder` calls as modules, with every link followed, whatever its release.

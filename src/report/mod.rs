@@ -1,6 +1,8 @@
 //! Results as text, JSON and scripts. Nothing is decided here.
 
 pub(crate) mod answer;
+pub(crate) mod atlantis;
+pub(crate) mod check;
 pub(crate) mod diff;
 pub(crate) mod findings;
 pub(crate) mod inputs;

@@ -1,10 +1,10 @@
-//! The steps as something to run: lines to copy, a script, or comments for Atlantis.
+//! The steps as something to run: lines to copy, or a script.
 
 use std::fmt::Write;
 
 use itertools::Itertools;
 
-use super::{Call, Invocation, Step, Word, inert, plan::summary, shell::holder, steps::targets};
+use super::{Call, Invocation, Step, inert, plan::summary};
 use crate::{diagnostic::Severity, rules::Analysis};
 
 /// A remark goes beside its command where both fit in this many columns.
@@ -43,42 +43,10 @@ pub(crate) fn powershell(invocation: &Invocation, analysis: &Analysis) -> String
     script
 }
 
-/// Atlantis applies the plan that it saved, so the targets belong on `atlantis plan`.
-pub(crate) fn atlantis(invocation: &Invocation, analysis: &Analysis) -> String {
-    let mut text = heading(invocation, analysis);
-    let (secrets, variables): (Vec<_>, Vec<_>) =
-        invocation.variables().partition(|word| matches!(word, Word::Secret(..)));
-    for secret in &secrets {
-        if let Word::Secret(_, name) = secret {
-            let _ = writeln!(text, "# Set {} on the server, since a comment would show it.", holder(name));
-        }
-    }
-    let folder = path_clean::clean(&invocation.request.folder).display().to_string();
-    let workspace = invocation.request.workspace.iter().flat_map(|name| ["-w".into(), name.as_str().into()]);
-    let project = ["-d".into(), Word::Text(folder)].into_iter().chain(workspace).collect_vec();
-    let comment = |verb: &str, extra: Vec<Word>| {
-        let separator = (!extra.is_empty()).then(|| "--".into());
-        let words = ["atlantis".into(), verb.into()].into_iter().chain(project.clone()).chain(separator);
-        words.chain(extra).map(|word| word.posix()).join(" ")
-    };
-    for step in invocation.steps(analysis) {
-        text.push('\n');
-        text.extend(step.remark.iter().map(|remark| format!("# {}\n", inert(remark))));
-        let _ = match &step.stage {
-            Some(stage) => {
-                let extra = variables.iter().cloned().chain(targets(stage)).collect();
-                writeln!(text, "{}\n{}", comment("plan", extra), comment("apply", Vec::new()))
-            }
-            None => writeln!(text, "# Run in your checkout, and push what changes: {}", inert(&step.posix())),
-        };
-    }
-    text
-}
-
 const NO_WAY: &str = "No commands get this configuration through. `tfstage plan` says why.";
 
 /// The summary, the errors and the warnings, as comments.
-fn heading(invocation: &Invocation, analysis: &Analysis) -> String {
+pub(super) fn heading(invocation: &Invocation, analysis: &Analysis) -> String {
     let sources = &invocation.project.files.sources;
     let findings =
         analysis.findings.iter().filter(|finding| finding.severity != Severity::Note).map(|finding| {

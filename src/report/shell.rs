@@ -85,7 +85,7 @@ impl Call {
 }
 
 /// The environment variable that holds the value of a sensitive variable.
-pub(super) fn holder(name: &str) -> String {
+fn holder(name: &str) -> String {
     format!("TF_VAR_{}", name.replace(|it: char| !it.is_ascii_alphanumeric(), "_"))
 }
 

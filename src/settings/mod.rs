@@ -44,19 +44,11 @@ pub(crate) struct SettingsFile {
     sections: Vec<(Pattern, Settings)>,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum SettingsError {
-    #[error(transparent)]
-    Load(#[from] LoadError),
-    #[error("{0}: {1}")]
-    Invalid(String, String),
-}
-
 impl SettingsFile {
     /// The nearest one in `folder` or above it. `folder` has every link followed, here and below.
-    pub(crate) fn find(folder: &Path) -> Result<Self, SettingsError> {
+    pub(crate) fn find(folder: &Path) -> Result<Self, LoadError> {
         match load::nearest_file(folder, FILE_NAME) {
-            Some(path) => parse::file(&path, load::text_of(&path)?),
+            Some(path) => load::parse_file(&path, |text| parse::file(&path, text)),
             None => Ok(Self::default()),
         }
     }

@@ -11,11 +11,10 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-use super::{Pattern, Settings, SettingsError, SettingsFile, command_words};
+use super::{Pattern, Settings, SettingsFile, command_words};
 use crate::{
     diagnostic::{Rule, Severity, nearest},
     load,
-    source::{Sources, Span},
 };
 
 const KEYS: [&str; 5] = ["terraform", "var-files", "schemas", "command", "rules"];
@@ -31,15 +30,7 @@ type Value<'a> = Spanned<DeValue<'a>>;
 type Parsed<T> = Result<T, (Range<usize>, String)>;
 
 /// `path` is absolute.
-pub(super) fn file(path: &Path, text: String) -> Result<SettingsFile, SettingsError> {
-    let sources = Sources::default();
-    let file = sources.add(load::from_working_folder(path), text);
-    whole(path, &sources.file(file).text).map_err(|(range, message)| {
-        SettingsError::Invalid(sources.locate(Span::new(file, range)).to_string(), message)
-    })
-}
-
-fn whole(path: &Path, text: &str) -> Parsed<SettingsFile> {
+pub(super) fn file(path: &Path, text: &str) -> Parsed<SettingsFile> {
     let table = DeTable::parse(text).map_err(|it| (it.span().unwrap_or_default(), it.message().into()))?;
     let mut file = SettingsFile { folder: path.parent().unwrap_or(path).into(), ..SettingsFile::default() };
     for (key, value) in in_order(table.get_ref()) {

@@ -1,10 +1,14 @@
 //! What a user sees: each command's streams, exit code and files.
 
 mod cases;
+mod check;
 mod eval;
 mod fix;
+mod ignore_comments;
 mod limits;
+mod manual;
 mod plan;
+mod record;
 mod releases;
 mod sandbox;
 mod settings;

@@ -37,6 +37,25 @@ fn commands_repeat_what_the_user_meant_and_no_secret() {
 }
 
 #[test]
+fn atlantis_comments_start_from_the_repository_and_stay_on_one_line() {
+    let sandbox = Sandbox::new().file("repo/.git/HEAD", "").file("repo/envs/a/main.tf", STAGED);
+    let ran = sandbox.env("TF_WORKSPACE", "blue").run("plan repo/envs/a --var 'name=a\nb' --format atlantis");
+    assert!(
+        ran.stdout.contains("# Set TF_VAR_name on the server, since a comment cannot hold its value."),
+        "{ran}"
+    );
+    assert_eq!(
+        ran.stdout.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect_vec(),
+        [
+            "atlantis plan -d envs/a -w blue -- -target=random_integer.size",
+            "atlantis apply -d envs/a -w blue --auto-merge-disabled",
+            "atlantis plan -d envs/a -w blue",
+            "atlantis apply -d envs/a -w blue",
+        ]
+    );
+}
+
+#[test]
 fn a_script_with_no_way_through_fails() {
     let sandbox = Sandbox::of("cases/0.11/data-depends-on-never-known");
     snapshot("plan/script_without_commands", sandbox.run("plan --terraform 0.11 --format sh"));

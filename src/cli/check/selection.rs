@@ -1,0 +1,106 @@
+//! From the paths on the command line to the roots to check.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    check::{Failure, Layout, slashed},
+    cli::{Error, shared},
+    load::{self, LoadError},
+    settings::{self, SettingsFile},
+};
+
+/// Every path is absolute, with its links followed.
+#[derive(Default)]
+pub(super) struct Selection {
+    /// Each root, with the folder on the command line that led to it.
+    pub(super) roots: BTreeMap<PathBuf, PathBuf>,
+    /// The folders that were searched for roots to the end.
+    searched: Vec<PathBuf>,
+    pub(super) failures: Vec<Failure>,
+}
+
+impl Selection {
+    pub(super) fn of(paths: &[PathBuf], recursive: bool) -> Result<Self, Error> {
+        let mut selection = Self::default();
+        for path in paths {
+            match folder_of(path) {
+                Ok(folder) if !path.is_dir() => selection.add_for_file(&folder)?,
+                Ok(folder) if recursive => selection.add_below(&folder)?,
+                Ok(folder) => drop(selection.roots.insert(folder.clone(), folder)),
+                Err(error) => selection.fail(path, &error),
+            }
+        }
+        if recursive {
+            let roots = Layout::of(selection.roots.keys().cloned()).roots();
+            selection.roots.retain(|folder, _| roots.contains(folder));
+        }
+        Ok(selection)
+    }
+
+    pub(super) fn was_searched(&self, folder: &Path) -> bool {
+        self.searched.iter().any(|start| folder.starts_with(start))
+    }
+
+    /// pre-commit passes whatever changed, in excluded folders and in those of variable files too.
+    fn add_for_file(&mut self, folder: &Path) -> Result<(), Error> {
+        let is_module = load::holds_configuration(folder).unwrap_or(true);
+        if is_module && !self.roots.contains_key(folder) && !SettingsFile::find(folder)?.excludes(folder) {
+            self.roots.insert(folder.into(), folder.into());
+        }
+        Ok(())
+    }
+
+    fn add_below(&mut self, start: &Path) -> Result<(), Error> {
+        let (folders, unreadable) = load::search_below(start);
+        let shown = load::from_working_folder(start);
+        if folders.is_empty() && unreadable.is_empty() {
+            self.fail(&shown, &LoadError::NoConfiguration(shown.clone()));
+        }
+        if unreadable.is_empty() {
+            self.searched.push(start.into());
+        }
+        let settings = SettingsFile::find(start)?;
+        for (path, cause) in unreadable.into_iter().filter(|(path, _)| !settings.excludes(path)) {
+            let path = load::from_working_folder(&path);
+            self.fail(&path, &LoadError::Unreadable(path.clone(), cause));
+        }
+        self.roots.extend(shared::without_excluded(start, folders)?.into_iter().map(|it| (it, start.into())));
+        Ok(())
+    }
+
+    fn fail(&mut self, path: &Path, error: &LoadError) {
+        self.failures.push(Failure { path: slashed(path), message: error.to_string() });
+    }
+}
+
+/// A link to a file stands for the folder that holds the link.
+fn folder_of(path: &Path) -> Result<PathBuf, LoadError> {
+    let real = load::real_path(path)?;
+    if real.is_dir() { Ok(real) } else { load::real_path(path.parent().unwrap_or(path)) }
+}
+
+/// The calls in each repository, read only when they are asked for.
+#[derive(Default)]
+pub(super) struct Callers(BTreeMap<PathBuf, (Layout, BTreeSet<PathBuf>)>);
+
+impl Callers {
+    /// Whether the repository has a root that calls `module`, and is not among those `checked`.
+    pub(super) fn has_other(&mut self, module: &Path, checked: &BTreeSet<PathBuf>) -> bool {
+        let marked = [".git", settings::FILE_NAME].iter().find_map(|name| load::nearest_file(module, name));
+        let here = || {
+            load::real_path(".".as_ref()).ok().filter(|it| it.parent().is_some() && module.starts_with(it))
+        };
+        let Some(top) = marked.and_then(|mark| Some(mark.parent()?.to_owned())).or_else(here) else {
+            return false;
+        };
+        let (layout, roots) = self.0.entry(top).or_insert_with_key(|top| {
+            let layout = Layout::of(shared::folders_below(top).unwrap_or_default());
+            let roots = layout.roots();
+            (layout, roots)
+        });
+        layout.callers(module).any(|caller| roots.contains(caller) && !checked.contains(caller))
+    }
+}
