@@ -70,7 +70,7 @@ impl Verb<'_> {
 
     pub(crate) fn filled(self, text: &str, fill: char) -> String {
         let missing = self.width.map_or(0, |width| width.saturating_sub(text.chars().count()));
-        let padding = String::from_iter(std::iter::repeat_n(fill, missing));
+        let padding = fill.to_string().repeat(missing);
         if self.has('-') { text.to_owned() + &padding } else { padding + text }
     }
 }

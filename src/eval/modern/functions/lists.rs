@@ -130,7 +130,7 @@ fn bounds(call: &Call) -> Outcome<std::ops::Range<usize>> {
 fn compact(call: &Call) -> Outcome {
     let list = call.value(0);
     let mut kept = members(list);
-    kept.retain(|element| *element != Value::Null && !element.as_str().is_some_and(|text| text.is_empty()));
+    kept.retain(|element| *element != Value::Null && *element != Value::from(""));
     let certain = kept.iter().filter(|each| is_filled(each) && each.refinements().not_null).count();
     let range = match list {
         Value::List(_) if certain == kept.len() => return Ok(new_list(kept)),

@@ -132,7 +132,7 @@ fn merged_type(call: &Call) -> Type {
         match (map, map.ty()) {
             (Value::Map(map), _) => all.extend(map.iter().map(|(key, value)| (key.clone(), value.ty()))),
             (_, Type::Object(fields)) => {
-                all.extend(fields.iter().map(|(key, field)| (key.clone(), field.ty.clone())))
+                all.extend(fields.iter().map(|(key, field)| (key.clone(), field.ty.clone())));
             }
             _ => return Type::Any,
         }

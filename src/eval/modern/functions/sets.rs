@@ -74,10 +74,13 @@ fn keep(call: &Call, shared: bool) -> Outcome {
     };
     let others: Option<Vec<_>> = others.iter().map(identities).collect();
     match others.filter(|_| !has_opaque_set(call) && identities(first).is_some()) {
-        Some(others) => Ok(set(first.iter().cloned().filter(|element| {
-            let identity = identity(element);
-            others.iter().all(|other| identity.as_ref().is_some_and(|own| other.contains(own)) == shared)
-        }))),
+        Some(others) => {
+            let is_kept = |element: &&Value| {
+                let identity = identity(element);
+                others.iter().all(|other| identity.as_ref().is_some_and(|own| other.contains(own)) == shared)
+            };
+            Ok(set(first.iter().filter(is_kept).cloned()))
+        }
         None if first.is_empty() => Ok(set([])),
         None => Ok(opaque_of(call, call.result_type(), first, (0.0, extent(call.value(0)).1)).into()),
     }

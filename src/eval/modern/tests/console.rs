@@ -1,16 +1,26 @@
 //! The answers of real consoles, as `scripts/record_console.py` writes them.
 
-use super::{Names, assert_none, evaluate, fixtures, parse, show};
+use itertools::Itertools;
+
+use super::{Names, evaluate, fixtures, parse, show};
 use crate::release::Release;
 
 #[test]
-#[ignore = "needs the built-in functions"]
 fn expressions_give_the_answers_of_terraform() {
-    assert_none(departures("expressions"));
+    check_recorded("expressions");
+}
+
+/// The snapshot lists each recorded answer that we leave open, or give otherwise.
+pub(in crate::eval::modern) fn check_recorded(name: &str) {
+    insta::with_settings!({
+        snapshot_path => format!("{}/snapshots/{name}", env!("CARGO_MANIFEST_DIR")),
+        prepend_module_to_snapshot => false,
+        omit_expression => true,
+    }, { insta::assert_snapshot!("departures", departures(name).join("\n")) });
 }
 
 /// Where we depart from `NAME.txt` (1.x), `NAME-0.12.txt` and `NAME-tofu.txt`. Files are read from the folder `NAME`.
-pub(in crate::eval::modern) fn departures(name: &str) -> impl Iterator<Item = String> {
+fn departures(name: &str) -> impl Iterator<Item = String> {
     let releases = [("", Release::V1), ("-0.12", Release::V0_12), ("-tofu", Release::TOFU)];
     releases.into_iter().flat_map(move |(suffix, release)| {
         let scope = Names::in_folder(name, release);

@@ -8,7 +8,7 @@ use std::{path::Path, sync::Arc};
 
 use itertools::Itertools;
 
-pub(super) use self::console::departures;
+pub(super) use self::console::check_recorded;
 use super::*;
 use crate::{
     load::Files,

@@ -49,12 +49,12 @@ fn formatlist(call: &Call) -> Outcome {
     }
     let may_be_list = |opaque: &Opaque| opaque.ty.is_sequence() || opaque.ty == Type::Any;
     let row = |at: usize| {
-        let cell = |operand: &Value| match operand {
+        let part = |operand: &Value| match operand {
             Value::List(list) => list.get(at).cloned().unwrap_or(Value::Null),
             Value::Opaque(list) if may_be_list(list) => picked(list),
             _ => operand.clone(),
         };
-        let row = operands.iter().map(cell).collect_vec();
+        let row = operands.iter().map(part).collect_vec();
         match Trace::join(row.iter().filter_map(Value::trace)) {
             Some(trace) => Ok(refined(call.release, Type::String, trace, not_null(None))),
             None => print(call, &row),

@@ -1,13 +1,19 @@
-use itertools::Itertools;
+use crate::{
+    eval::modern::{functions, tests::check_recorded},
+    release::Release,
+};
 
-use crate::eval::modern::tests::departures;
-
-/// The snapshot lists each recorded answer that we leave open, or give otherwise.
 #[test]
 fn functions_give_the_answers_of_terraform() {
-    insta::with_settings!({
-        snapshot_path => concat!(env!("CARGO_MANIFEST_DIR"), "/snapshots/functions"),
-        prepend_module_to_snapshot => false,
-        omit_expression => true,
-    }, { insta::assert_snapshot!("departures", departures("functions").join("\n")) });
+    check_recorded("functions");
+}
+
+#[test]
+fn every_function_is_recorded() {
+    let recording = include_str!("../../../../../fixtures/console/functions.txt");
+    // The console has no plan, and the others are recorded with the expressions.
+    let elsewhere = ["plantimestamp", "can", "try", "templatefile", "templatestring"];
+    for name in [Release::V0_12, Release::V1, Release::TOFU].into_iter().flat_map(functions::names) {
+        assert!(elsewhere.contains(&name) || recording.contains(&format!("\n{name}(")), "{name}");
+    }
 }

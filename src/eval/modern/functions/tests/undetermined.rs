@@ -45,7 +45,7 @@ fn an_opaque_result_keeps_what_is_certain() {
     check(&[
         (r#"length(concat(unset.l, ["a"])) > 0"#, "true"),
         (r#"length(split(",", unset.s)) > 0"#, "true"),
-        (r#"length(merge(unset.m, { a = 1 })) > 0"#, "true"),
+        ("length(merge(unset.m, { a = 1 })) > 0", "true"),
         (r#"length(compact([unset.s, "a"])) > 0"#, "true"),
         ("length(compact([unset.s])) > 0", "opaque"),
         ("length(flatten([unset.l, unset.s])) > 0", "true"),

@@ -77,7 +77,7 @@ fn mapping(items: Vec<Option<Value>>) -> Outcome {
     for (key, value) in items.into_iter().tuples() {
         match (key, value.ok_or(Stop::Opaque)?) {
             (None, Value::Map(merged)) => {
-                entries.extend(merged.iter().map(|(key, value)| (key.clone(), value.clone())))
+                entries.extend(merged.iter().map(|(key, value)| (key.clone(), value.clone())));
             }
             (None, _) => return Err(Stop::Opaque),
             (Some(key), value) => {
