@@ -49,7 +49,8 @@ impl Word {
             Self::Flag(flag, value) => powershell(&format!("{flag}={value}")),
             Self::Secret(flag, name) => {
                 let (start, holder) = (powershell(&format!("{flag}={name}=")), holder(name));
-                format!("({start} + ($env:{holder} ?? $(throw '{holder} is not set')))")
+                // An empty value is refused too, as `:?` refuses it: CI gives that for a missing secret.
+                format!("({start} + ($env:{holder} ? $env:{holder} : $(throw '{holder} is not set')))")
             }
         }
     }
