@@ -40,10 +40,11 @@ impl Layout {
         Self { calls, nodes }
     }
 
-    /// The folders that no other calls. Of a ring that nothing leads into, that is the first.
+    /// The folders that no other calls. Of a ring that nothing leads into, that is the first that was given.
     pub(crate) fn roots(&self) -> BTreeSet<PathBuf> {
-        let rings = condensation(self.calls.clone(), true);
-        rings.externals(Incoming).filter_map(|ring| rings[ring].iter().min().cloned()).collect()
+        let rings = condensation(self.calls.map(|node, _| node, |_, ()| ()), true);
+        let first = rings.externals(Incoming).filter_map(|ring| rings[ring].iter().min());
+        first.map(|&node| self.calls[node].clone()).collect()
     }
 
     /// The folders that lead to `folder`, by one call or by many.

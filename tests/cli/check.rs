@@ -70,6 +70,7 @@ fn a_root_is_a_folder_that_no_other_calls() {
         .file("envs/dev/.terraform/modules/m/main.tf", POOL);
     let expected = ["envs/dev", "envs/prod", "envs/test", "json", "modules/library", "old", "ring/a"];
     assert_eq!(roots(&sandbox, "--recursive"), json!(expected));
+    assert_eq!(roots(&sandbox, "--recursive ring/b"), json!(["ring/b"]));
 }
 
 #[test]

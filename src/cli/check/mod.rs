@@ -64,7 +64,7 @@ enum Format {
     Github,
     /// A GitLab Code Quality report
     Gitlab,
-    /// JUnit XML, with a test for each root
+    /// JUnit XML, with a failed test for each error and warning
     Junit,
     /// A comment for a pull request
     Markdown,
