@@ -10,6 +10,7 @@ mod graph;
 mod inputs;
 mod load;
 mod record;
+mod picture;
 mod release;
 mod report;
 mod rules;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
-use super::{check, eval, fix, inputs, manual, plan};
+use super::{check, eval, fix, graph, inputs, manual, plan};
 
 /// Finds what unknown values block in a Terraform plan, and prints the applies that get through.
 ///
@@ -29,6 +29,7 @@ pub(super) enum Command {
     Check(check::Arguments),
     Fix(fix::Arguments),
     Inputs(inputs::Arguments),
+    Graph(graph::Arguments),
     Eval(eval::Arguments),
     Completions(manual::Completions),
     Man(manual::Man),

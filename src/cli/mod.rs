@@ -6,6 +6,7 @@ mod check;
 mod error;
 mod eval;
 mod fix;
+mod graph;
 mod inputs;
 mod manual;
 mod output;
@@ -48,6 +49,7 @@ fn dispatch(command: &Command) -> Result<Status, Error> {
         Command::Check(arguments) => check::run(arguments),
         Command::Fix(arguments) => fix::run(arguments),
         Command::Inputs(arguments) => inputs::run(arguments),
+        Command::Graph(arguments) => graph::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),
         Command::Completions(arguments) => manual::completions(arguments),
         Command::Man(arguments) => manual::man(arguments),

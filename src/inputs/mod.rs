@@ -3,6 +3,7 @@
 //! Nothing is analysed here: each answer comes from a walk in which one input is supposed unknown.
 
 mod condition;
+mod fields;
 mod part;
 mod search;
 mod trial;

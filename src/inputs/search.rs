@@ -1,7 +1,7 @@
 //! Supposes less and less of an input unknown, to find what exactly must be known.
 
 use super::{
-    Block, Need, Part, Turn,
+    Block, Need, Part, Turn, fields,
     part::{members, structure},
     trial::{Others, Trial},
 };
@@ -52,6 +52,10 @@ impl Search<'_, '_> {
             _ if whole.blocks.is_empty() => Vec::new(),
             Type::List(_) | Type::Set(_) | Type::Map(_) => self.collection(whole, ty),
             Type::Any if part.is_whole() && is_iterated() => self.collection(whole, &Type::map(Type::Any)),
+            Type::Any if let Some(object) = self.as_object(&whole) => {
+                let inner = self.members(part, &object, &members(&object));
+                [Found { need: Need::Keys, ..whole }].into_iter().chain(inner).collect()
+            }
             Type::Object(_) | Type::Tuple(_) => {
                 let inner = self.members(part, ty, &members(ty));
                 let rest = inner.iter().fold(Found { need: Need::Null, ..whole }, without);
@@ -65,6 +69,15 @@ impl Search<'_, '_> {
         let value = part.around(&|| self.trial.unknown(ty, refinements.clone()), &self.trial.unseen());
         let blocks = self.trial.blocks(&value, self.others);
         Found { part: part.clone(), need: Need::Value, value, blocks }
+    }
+
+    /// The type of an element of no declared type, where the module takes an object for it.
+    fn as_object(&mut self, whole: &Found) -> Option<Type> {
+        matches!(whole.part.turns().last()?, Turn::Each | Turn::Picked).then_some(())?;
+        let (ty, unseen) = (fields::expected(self.trial, &whole.blocks)?, self.trial.unseen());
+        let object = whole.part.around(&|| structure(&ty, &|_, _| None, &unseen), &unseen);
+        let failures = [&object, &whole.value].map(|value| self.trial.failures(value, self.others));
+        (failures[0] <= failures[1]).then_some(ty)
     }
 
     /// Later releases may know of an unknown that it is not null, or how it starts.

@@ -66,6 +66,16 @@ impl<'p> Trial<'p> {
         self.blocks_among(&self.watched.clone(), value, others)
     }
 
+    /// How many expressions are wrong with `value`.
+    pub(super) fn failures(&mut self, value: &Value, others: &Others) -> usize {
+        self.suppose(value, others);
+        Run::new(&self.world, None, &Progress::default(), &[], self.watched.iter().copied()).failures().count()
+    }
+
+    fn suppose(&mut self, value: &Value, others: &Others) {
+        self.world.supposed = others.iter().cloned().chain([(self.input, value.clone())]).collect();
+    }
+
     /// What `value` blocks. Whatever is blocked without it is left out, unless it waits for it too.
     pub(super) fn blocks_among(
         &mut self,
@@ -73,7 +83,7 @@ impl<'p> Trial<'p> {
         value: &Value,
         others: &Others,
     ) -> Vec<Block> {
-        self.world.supposed = others.iter().cloned().chain([(self.input, value.clone())]).collect();
+        self.suppose(value, others);
         let (world, own) = (&self.world, self.unseen());
         let validate = Run::validate_among(world, watched.iter().copied());
         let run = Run::new(world, validate.as_ref(), &Progress::default(), &[], watched.iter().copied());

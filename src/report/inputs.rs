@@ -82,9 +82,13 @@ fn rows(graph: &Graph, input: &Input, verbose: bool, name: &dyn Fn(&str) -> Stri
     let row = |((part, need, _), alike): ((String, Need, bool), _)| {
         let alike: Vec<&Requirement> = Vec::from_iter(alike);
         let blocks = alike.iter().flat_map(|it| &it.blocks).collect_vec();
+        let (part, need) = match part.strip_suffix("[*]") {
+            Some(collection) if need == Need::Value => (collection, "its value, with every element"),
+            _ => (part.as_str(), need.words().1),
+        };
         Row {
             subject: name(&format!("{}{part}", input.variable.name)),
-            need: need.words().1,
+            need,
             when: when(graph, &alike, most, name),
             blocks: blocked(graph, &blocks, most, name),
         }
@@ -93,10 +97,10 @@ fn rows(graph: &Graph, input: &Input, verbose: bool, name: &dyn Fn(&str) -> Stri
     told.chunk_by(key).into_iter().map(row).collect()
 }
 
-/// The length of a list goes without saying, where each element must be known anyway.
+/// The length or the keys go without saying, where each element must be known anyway.
 fn is_implied(requirement: &Requirement, input: &Input) -> bool {
     let elements = format!("{}[*]", requirement.part);
-    requirement.need == Need::Length
+    matches!(requirement.need, Need::Length | Need::Keys)
         && input.requirements.iter().any(|other| {
             other.need == Need::Value
                 && other.part.to_string() == elements

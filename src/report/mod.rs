@@ -5,6 +5,7 @@ pub(crate) mod atlantis;
 pub(crate) mod check;
 pub(crate) mod diff;
 pub(crate) mod findings;
+pub(crate) mod graph;
 pub(crate) mod inputs;
 mod invocation;
 pub(crate) mod json;

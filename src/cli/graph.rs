@@ -1,0 +1,64 @@
+//! `tfstage graph`
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::{
+    Error, Status, output,
+    shared::{Shared, StateFlags},
+    view,
+};
+use crate::{graph::Graph, picture::Picture, report::graph::Drawing, rules};
+
+/// Draw the stages, and why each waits
+///
+/// Shows each cause, the hops that its unknown value takes, and what it blocks, inside the stage that
+/// applies them. Exits 1 where the configuration is invalid.
+#[derive(Debug, Args)]
+#[command(after_long_help = "\
+Examples:
+  tfstage graph | dot -Tsvg > stages.svg
+  tfstage graph envs/prod --format html > stages.html
+  tfstage graph --format mermaid")]
+pub(super) struct Arguments {
+    /// The root module
+    #[arg(default_value = ".", value_name = "DIR")]
+    folder: PathBuf,
+    /// What to print
+    #[arg(long, value_enum, default_value_t = Format::Dot)]
+    format: Format,
+    /// Show every resource and data source too
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    shared: Shared,
+    #[command(flatten)]
+    state: StateFlags,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Format {
+    /// For Graphviz
+    Dot,
+    /// For a `mermaid` block in Markdown
+    Mermaid,
+    /// One page, which needs no network and no other program
+    Html,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
+    let loaded = arguments.shared.load(&arguments.folder, arguments.state.source())?;
+    let analysis = &rules::analyse(&loaded.project, &loaded.catalog);
+    let status = view::tell_faults(&loaded.project, analysis);
+    if status == Status::Clean {
+        let picture = &Picture::new(&Graph::new(&loaded.project), analysis, arguments.all);
+        let drawing = Drawing { invocation: &arguments.shared.invocation(&loaded), analysis, picture };
+        output::exact(&match arguments.format {
+            Format::Dot => drawing.dot(),
+            Format::Mermaid => drawing.mermaid(),
+            Format::Html => drawing.html(),
+        })?;
+    }
+    Ok(status)
+}
