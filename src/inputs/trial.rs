@@ -69,7 +69,9 @@ impl<'p> Trial<'p> {
     /// How many expressions are wrong with `value`.
     pub(super) fn failures(&mut self, value: &Value, others: &Others) -> usize {
         self.suppose(value, others);
-        Run::new(&self.world, None, &Progress::default(), &[], self.watched.iter().copied()).failures().count()
+        Run::new(&self.world, None, &Progress::default(), &[], self.watched.iter().copied())
+            .failures()
+            .count()
     }
 
     fn suppose(&mut self, value: &Value, others: &Others) {

@@ -7,7 +7,8 @@ use super::{Arrow, Node, Part, Picture};
 
 impl Picture {
     pub(super) fn merged(self) -> Self {
-        let twins = self.joined(&self.first_twins());
+        let mut twins = self.joined(&self.first_twins());
+        twins.nodes.iter_mut().for_each(|node| node.members.sort_by(|a, b| a.name.cmp(&b.name)));
         twins.joined(&twins.first_hops())
     }
 

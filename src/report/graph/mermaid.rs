@@ -18,7 +18,7 @@ impl Drawing<'_> {
                 let label = lines(node).iter().map(line).join("<br>");
                 let _ = writeln!(text, "    n{place}(\"{label}\"):::{}", Look::of(node).class);
             }
-            text += "  end\n";
+            let _ = writeln!(text, "  end\n  style stage{at} fill:none,stroke:#9ca3af");
         }
         for arrow in &self.picture.arrows {
             let _ = writeln!(

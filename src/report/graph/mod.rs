@@ -45,8 +45,7 @@ impl Look {
     const BLOCKED: Self = Self { class: "blocked", meaning: "blocked", fill: "#fee2e2", border: "#b91c1c" };
     const DOUBTED: Self =
         Self { class: "doubted", meaning: "may be blocked", fill: "#fef3c7", border: "#b45309" };
-    const OTHER: Self =
-        Self { class: "other", meaning: "waits for nothing unknown", fill: "#e5e7eb", border: "#9ca3af" };
+    const OTHER: Self = Self { class: "other", meaning: "not blocked", fill: "#e5e7eb", border: "#9ca3af" };
 
     fn of(node: &Node) -> Self {
         match node.part.blocked {
@@ -102,7 +101,7 @@ fn lines(node: &Node) -> Vec<Line> {
             module = &member.module;
             lines.push(line(if module.is_empty() { "root module" } else { module }, false));
         }
-        let arrow = if at > 0 && node.is_only_hop() { "→ " } else { "" };
+        let arrow = if at > 0 && node.is_only_hop() { "→\u{a0}" } else { "" };
         lines.push(line(&format!("{arrow}{}", member.name), true));
     }
     lines.extend(
