@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
-use super::{check, eval, fix, graph, inputs, manual, plan};
+use super::{check, eval, explain, fix, graph, inputs, manual, plan};
 
 /// Finds what unknown values block in a Terraform plan, and prints the applies that get through.
 ///
@@ -31,6 +31,7 @@ pub(super) enum Command {
     Inputs(inputs::Arguments),
     Graph(graph::Arguments),
     Eval(eval::Arguments),
+    Explain(explain::Arguments),
     Completions(manual::Completions),
     Man(manual::Man),
 }

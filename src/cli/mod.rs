@@ -5,6 +5,7 @@ mod changes;
 mod check;
 mod error;
 mod eval;
+mod explain;
 mod fix;
 mod graph;
 mod inputs;
@@ -51,6 +52,7 @@ fn dispatch(command: &Command) -> Result<Status, Error> {
         Command::Inputs(arguments) => inputs::run(arguments),
         Command::Graph(arguments) => graph::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),
+        Command::Explain(arguments) => explain::run(arguments),
         Command::Completions(arguments) => manual::completions(arguments),
         Command::Man(arguments) => manual::man(arguments),
     }

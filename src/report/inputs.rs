@@ -84,6 +84,9 @@ fn rows(graph: &Graph, input: &Input, verbose: bool, name: &dyn Fn(&str) -> Stri
         let blocks = alike.iter().flat_map(|it| &it.blocks).collect_vec();
         let (part, need) = match part.strip_suffix("[*]") {
             Some(collection) if need == Need::Value => (collection, "its value, with every element"),
+            _ if let (Some(collection), Need::Value) = (part.strip_suffix("[?]"), need) => {
+                (collection, "the elements that the module picks")
+            }
             _ => (part.as_str(), need.words().1),
         };
         Row {

@@ -3,6 +3,7 @@
 mod cases;
 mod check;
 mod eval;
+mod explain;
 mod fix;
 mod graph;
 mod ignore_comments;
