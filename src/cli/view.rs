@@ -23,5 +23,5 @@ pub(super) fn tell_faults(project: &Project, analysis: &Analysis) -> Status {
 
 /// Whether the configuration was read whole, and has no cycle.
 pub(super) fn can_be_walked(graph: &Graph) -> bool {
-    !graph.project.findings.iter().any(Finding::is_error) && graph.order().len() == graph.len()
+    !graph.project.findings.iter().any(Finding::is_error) && !graph.has_cycle()
 }

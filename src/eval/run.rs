@@ -100,10 +100,10 @@ impl<'w> Run<'w> {
 
     /// Those of the plan come first, since they explain the most.
     pub(crate) fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
-        self.plan.obstacles.iter().chain(self.refresh.iter().flat_map(|walk| &walk.obstacles))
+        self.plan.notes.obstacles.iter().chain(self.refresh.iter().flat_map(|walk| &walk.notes.obstacles))
     }
 
     pub(crate) fn failures(&self) -> impl Iterator<Item = &Failure> {
-        self.plan.failures.iter().chain(self.refresh.iter().flat_map(|walk| &walk.failures))
+        self.plan.notes.failures.iter().chain(self.refresh.iter().flat_map(|walk| &walk.notes.failures))
     }
 }

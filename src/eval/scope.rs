@@ -27,5 +27,5 @@ pub(crate) trait Scope {
     }
 
     /// Hears of each template that is rendered, so that rules can look at it.
-    fn rendered(&self, _template: &std::sync::Arc<crate::syntax::Expr>, _names: &[smol_str::SmolStr]) {}
+    fn rendered(&self, _template: &std::sync::Arc<crate::syntax::Expr>) {}
 }

@@ -9,7 +9,7 @@ use crate::address::ObjectId;
 impl Graph<'_> {
     /// A shortest cycle through each knot: every object on it, with its edge to the next.
     pub(crate) fn cycles(&self) -> Vec<Vec<(ObjectId, Edge)>> {
-        if self.order.len() == self.len() {
+        if !self.has_cycle() {
             return Vec::new();
         }
         let edges = EdgeFiltered::from_fn(&self.dependencies, |edge| edge.weight().kind.is_firm());

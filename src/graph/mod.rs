@@ -26,8 +26,8 @@ pub(crate) struct Graph<'p> {
     names: resolve::Names<'p>,
     /// For each module, its objects and the call that made it.
     modules: Vec<ModuleObjects>,
-    /// Dependencies first. Empty where there is a cycle.
-    order: Vec<ObjectId>,
+    /// For each object, the length of the longest chain that it depends on. Empty where there is a cycle.
+    depths: Vec<u32>,
     /// References to nothing, which Terraform refuses before it evaluates anything.
     pub(crate) undeclared: Vec<(ObjectId, Span, Undeclared)>,
 }
@@ -120,19 +120,25 @@ impl<'p> Graph<'p> {
             dependencies: DiGraph::new(),
             names: resolve::Names::default(),
             modules: Vec::new(),
-            order: Vec::new(),
+            depths: Vec::new(),
             undeclared: Vec::new(),
         };
         graph.add_objects();
         graph.add_edges();
-        graph.order = graph.sorted(|_| true).or_else(|| graph.sorted(EdgeKind::is_firm)).unwrap_or_default();
+        graph.depths =
+            graph.measured(|_| true).or_else(|| graph.measured(EdgeKind::is_firm)).unwrap_or_default();
         graph
     }
 
-    fn sorted(&self, follows: fn(EdgeKind) -> bool) -> Option<Vec<ObjectId>> {
+    fn measured(&self, follows: fn(EdgeKind) -> bool) -> Option<Vec<u32>> {
         let edges = EdgeFiltered::from_fn(&self.dependencies, |edge| follows(edge.weight().kind));
         let dependents_first = petgraph::algo::toposort(&edges, None).ok()?;
-        Some(dependents_first.into_iter().rev().map(id).collect())
+        let mut depths = vec![0; self.len()];
+        for object in dependents_first.into_iter().rev().map(id) {
+            let followed = self.dependencies(object).filter(|(_, edge)| follows(edge.kind));
+            depths[object.index()] = followed.map(|(other, _)| depths[other.index()] + 1).max().unwrap_or(0);
+        }
+        Some(depths)
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -143,9 +149,19 @@ impl<'p> Graph<'p> {
         (0..self.len() as u32).map(ObjectId)
     }
 
-    /// Every object, after all that it depends on.
-    pub(crate) fn order(&self) -> &[ObjectId] {
-        &self.order
+    pub(crate) fn has_cycle(&self) -> bool {
+        self.depths.len() != self.len()
+    }
+
+    /// By [`Self::depth`], so that each comes after all that it depends on. Empty where there is a cycle.
+    pub(crate) fn in_order(&self, objects: &Objects) -> Vec<ObjectId> {
+        let mut ordered: Vec<ObjectId> = objects.iter().filter(|_| !self.has_cycle()).collect();
+        ordered.sort_by_key(|&object| self.depth(object));
+        ordered
+    }
+
+    pub(crate) fn depth(&self, object: ObjectId) -> u32 {
+        self.depths.get(object.index()).copied().unwrap_or_default()
     }
 
     /// The objects that a module declares, without those of the modules that it calls.

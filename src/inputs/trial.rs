@@ -89,7 +89,7 @@ impl<'p> Trial<'p> {
         let (world, own) = (&self.world, self.unseen());
         let validate = Run::validate_among(world, watched.iter().copied());
         let run = Run::new(world, validate.as_ref(), &Progress::default(), &[], watched.iter().copied());
-        let obstacles = validate.iter().flat_map(|walk| &walk.obstacles).chain(run.obstacles());
+        let obstacles = validate.iter().flat_map(|walk| &walk.notes.obstacles).chain(run.obstacles());
         let blocks = obstacles.filter_map(|obstacle| {
             let mut routes = obstacle.trace.routes().into_iter();
             let route = routes.find(|route| route.cause.object() == Some(self.input))?;

@@ -1,5 +1,9 @@
 //! How releases differ in their built-in functions.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::{ALWAYS, NEVER, Release};
 
 /// The functions that came after 0.12.0, with the first Terraform and the first OpenTofu to have them.
@@ -26,8 +30,14 @@ const ADDITIONS: &[(&[&str], [u32; 3], [u32; 2])] = &[
 ];
 
 fn addition(name: &str) -> Option<([u32; 3], [u32; 2])> {
-    let found = ADDITIONS.iter().find(|(names, ..)| names.contains(&name));
-    found.map(|&(_, terraform, opentofu)| (terraform, opentofu))
+    type Firsts = ([u32; 3], [u32; 2]);
+    static BY_NAME: LazyLock<FxHashMap<&str, Firsts>> = LazyLock::new(|| {
+        let each = |&(names, terraform, opentofu): &(&[&'static str], _, _)| {
+            names.iter().map(move |&name| (name, (terraform, opentofu))).collect::<Vec<_>>()
+        };
+        ADDITIONS.iter().flat_map(each).collect()
+    });
+    BY_NAME.get(name).copied()
 }
 
 impl Release {

@@ -7,7 +7,7 @@ use crate::{
 };
 
 pub(super) fn find<'a>(plan: &'a Walk) -> impl Iterator<Item = Finding> + 'a {
-    plan.empty_inlines.iter().map(|found| finding(plan, found))
+    plan.notes.empty_inlines.iter().map(|found| finding(plan, found))
 }
 
 fn finding(plan: &Walk, &EmptyInline { object, span, has_blank }: &EmptyInline) -> Finding {

@@ -24,7 +24,7 @@ pub(super) fn undeclared<'a>(graph: &'a Graph) -> impl Iterator<Item = Finding> 
 }
 
 pub(super) fn find(world: &World, first: &FirstRun) -> Vec<Finding> {
-    let failures = first.validate.iter().flat_map(|walk| &walk.failures).chain(first.run.failures());
+    let failures = first.validate.iter().flat_map(|walk| &walk.notes.failures).chain(first.run.failures());
     // An instance that waits for a stage may never exist, and nothing that the user passes settles that.
     let failures = failures.filter(|failure| failure.doubt != Some(Unseen::Applied));
     let distinct = failures.sorted_by_key(|it| it.doubt.is_some()).unique_by(|it| (it.object, it.fault.span));

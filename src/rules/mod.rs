@@ -103,8 +103,12 @@ pub(crate) fn analyse_world<'w>(world: &'w World<'w>) -> Analysis {
 /// What passes the plan, and is not what its author meant.
 fn advice(plan: &Walk) -> Vec<Finding> {
     let world = plan.world;
-    let templates =
-        plan.templates.iter().filter(|it| world.is_editable(it.object)).unique_by(|it| it.template.span);
+    let templates = plan
+        .notes
+        .templates
+        .iter()
+        .filter(|it| world.is_editable(it.object))
+        .unique_by(|it| it.template.span);
     let in_templates = templates.flat_map(|template| {
         [escaped_interpolation::find(world, template), positional_identity::in_template(world, template)]
             .concat()

@@ -145,9 +145,8 @@ impl<'w> Assembly<'_, 'w> {
         if !self.planner.world.release.is_legacy() || self.has_state_after(run, kept) {
             return None;
         }
-        let candidates =
-            graph.order().iter().copied().filter(|&it| plain.has_instances(it) && !self.blocked.contains(it));
-        candidates.min_by_key(|&candidate| !graph[candidate].is(Mode::Data))
+        let candidates = graph.ids().filter(|&it| plain.has_instances(it) && !self.blocked.contains(it));
+        candidates.min_by_key(|&candidate| (!graph[candidate].is(Mode::Data), graph.depth(candidate)))
     }
 
     fn has_state_after(&self, run: &Run, kept: &Objects) -> bool {

@@ -33,7 +33,7 @@ impl<'w> FirstRun<'w> {
 
     /// What validate refuses, no stage cures.
     pub(crate) fn refused(&self) -> &[Obstacle] {
-        self.validate.as_ref().map_or(&[], |walk| &walk.obstacles)
+        self.validate.as_ref().map_or(&[], |walk| &walk.notes.obstacles)
     }
 }
 

@@ -120,7 +120,7 @@ impl Evaluator<'_> {
             return Err(Fault::invalid(place(1), "a key of this map is no valid name for a variable"));
         }
         if is_file {
-            self.scope.rendered(&template, &variables.keys().cloned().collect::<Vec<_>>());
+            self.scope.rendered(&template);
         }
         let result = self.render(&template, &variables)?;
         let result =

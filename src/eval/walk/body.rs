@@ -135,6 +135,7 @@ fn gather(groups: &[Value], ty: Option<&Type>, is_legacy: bool) -> Value {
     }
     match ty {
         Some(Type::Object(_)) => blocks.pop().unwrap_or(Value::Null),
+        Some(Type::Map(_)) if is_legacy && let [only @ Value::Map(_)] = blocks.as_slice() => only.clone(),
         // 0.11 writes a map as blocks, which merge.
         Some(Type::Map(_)) if is_legacy => {
             let maps =

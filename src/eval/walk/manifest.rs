@@ -114,7 +114,7 @@ impl Place<'_> {
             _ => return,
         };
         let doubt = self.doubt.filter(|&unseen| *unseen != Unseen::Applied).cloned();
-        self.walk.notes.borrow_mut().manifests.push(Manifest { object: self.object, span, doubt, role });
+        self.note(|notes| notes.manifests.push(Manifest { object: self.object, span, doubt, role }));
     }
 }
 

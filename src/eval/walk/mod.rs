@@ -11,6 +11,7 @@ mod instance;
 mod legacy_reference;
 mod manifest;
 mod module;
+mod notes;
 mod place;
 mod provider;
 mod provider_facts;
@@ -22,17 +23,20 @@ mod shape;
 mod template_file;
 mod variable;
 
-use std::{cell::RefCell, sync::Arc};
+use std::{cell::RefCell, sync::atomic::AtomicUsize};
 
 pub(crate) use console::Console;
 pub(crate) use legacy_reference::Access;
 pub(super) use manifest::is_involved as involves_manifests;
 use module::{Called, ModuleCopy};
+use notes::Notes;
+pub(crate) use notes::RenderedTemplate;
 pub(crate) use place::Place;
 pub(crate) use provisioner::EmptyInline;
+use rayon::prelude::*;
 use resource::Expanded;
 
-use super::{Failure, Fault, FaultKind, Obstacle, Progress, World};
+use super::{Fault, FaultKind, Progress, World};
 use crate::{
     address::{ModuleInstance, ObjectId},
     graph::{Kind, Objects},
@@ -60,29 +64,13 @@ pub(crate) struct Walk<'w> {
     /// For each object that was visited, where its outcomes start: one for each copy of its module.
     starts: Vec<Option<u32>>,
     outcomes: Vec<Outcome>,
-    notes: RefCell<Notes>,
-    pub(crate) obstacles: Vec<Obstacle>,
-    pub(crate) failures: Vec<Failure>,
-    pub(crate) templates: Vec<RenderedTemplate>,
-    pub(crate) empty_inlines: Vec<EmptyInline>,
+    /// How many instances it has met, for the limit on them.
+    instances: AtomicUsize,
+    pub(crate) notes: Notes,
 }
 
-/// What evaluation jots down through a shared reference.
-#[derive(Default)]
-struct Notes {
-    obstacles: Vec<Obstacle>,
-    failures: Vec<Failure>,
-    templates: Vec<RenderedTemplate>,
-    empty_inlines: Vec<EmptyInline>,
-    manifests: Vec<manifest::Manifest>,
-    instances: usize,
-}
-
-pub(crate) struct RenderedTemplate {
-    pub(crate) object: ObjectId,
-    pub(crate) template: Arc<Expr>,
-    pub(crate) names: Vec<smol_str::SmolStr>,
-}
+/// How many objects a thread takes at a time. A level with no more is not worth sharing.
+const BATCH: usize = 48;
 
 /// What an object is, in one instance of its module.
 enum Outcome {
@@ -112,38 +100,54 @@ impl<'w> Walk<'w> {
             copies,
             starts: vec![None; world.graph.len()],
             outcomes: Vec::new(),
-            notes: RefCell::default(),
-            obstacles: Vec::new(),
-            failures: Vec::new(),
-            templates: Vec::new(),
-            empty_inlines: Vec::new(),
+            instances: AtomicUsize::new(0),
+            notes: Notes::default(),
         }
     }
 
     /// `earlier` is the walk before this one in the same run.
     pub(super) fn visit(mut self, objects: &Objects, earlier: Option<&Self>) -> Self {
         let graph = self.world.graph;
-        for &object in graph.order().iter().filter(|&&object| objects.contains(object)) {
-            let start = self.outcomes.len() as u32;
-            for copy in 0..self.copies[graph[object].module].len() {
-                let place = Place::new(&self, object, copy).after(earlier);
-                let mut outcome = place.outcome().unwrap_or_else(|fault| {
-                    place.fail(fault);
-                    Outcome::Failed
-                });
+        // No object of a level reads another, so threads can share it and give the same result.
+        for level in graph.in_order(objects).chunk_by(|&a, &b| graph.depth(a) == graph.depth(b)) {
+            let batches: Vec<_> =
+                level.par_chunks(BATCH).map(|batch| self.evaluate(batch, earlier)).collect();
+            for (batch, (outcomes, notes)) in level.chunks(BATCH).zip(batches) {
+                self.record(batch, outcomes);
+                self.notes.append(notes);
+            }
+        }
+        let unserved = manifest::unserved_kinds(&self, &self.notes.manifests);
+        self.notes.obstacles.extend(unserved);
+        self
+    }
+
+    /// An outcome for each object in each copy of its module.
+    fn evaluate(&self, objects: &[ObjectId], earlier: Option<&Self>) -> (Vec<Outcome>, Notes) {
+        let notes = RefCell::default();
+        let outcomes = objects.iter().flat_map(|&object| self.places(object)).map(|place| {
+            let place = Place { earlier, notes: Some(&notes), ..place };
+            place.outcome().unwrap_or_else(|fault| {
+                place.fail(fault);
+                Outcome::Failed
+            })
+        });
+        (outcomes.collect(), notes.take())
+    }
+
+    fn record(&mut self, objects: &[ObjectId], outcomes: Vec<Outcome>) {
+        let (graph, mut outcomes) = (self.world.graph, outcomes.into_iter());
+        for &object in objects {
+            let module = graph[object].module;
+            self.starts[object.index()] = Some(self.outcomes.len() as u32);
+            for (copy, mut outcome) in outcomes.by_ref().take(self.copies[module].len()).enumerate() {
                 if let (Outcome::Call(called), Some(child)) = (&mut outcome, graph.child_of(object)) {
-                    let parent = self.copies[graph[object].module][copy].clone();
+                    let parent = self.copies[module][copy].clone();
                     called.add_copies(&graph[object], &parent, copy, &mut self.copies[child]);
                 }
                 self.outcomes.push(outcome);
             }
-            self.starts[object.index()] = Some(start);
         }
-        let notes = self.notes.take();
-        (self.obstacles, self.failures, self.templates) = (notes.obstacles, notes.failures, notes.templates);
-        self.empty_inlines = notes.empty_inlines;
-        self.obstacles.extend(manifest::unserved_kinds(&self, &notes.manifests));
-        self
     }
 
     /// `None` where the object has not been visited.

@@ -1,10 +1,8 @@
 //! The scope of an expression during a walk.
 
-use std::sync::Arc;
+use std::{cell::RefCell, sync::Arc};
 
-use smol_str::SmolStr;
-
-use super::{Outcome, RenderedTemplate, Walk, module::ModuleCopy, repetition::Member};
+use super::{Notes, Outcome, RenderedTemplate, Walk, module::ModuleCopy, repetition::Member};
 use crate::{
     address::ObjectId,
     eval::{self, Failure, Fault, FaultKind, Obstacle, Scope, Sink},
@@ -21,6 +19,8 @@ use crate::{
 pub(crate) struct Place<'a> {
     pub(super) walk: &'a Walk<'a>,
     pub(super) earlier: Option<&'a Walk<'a>>,
+    /// `None` once the walk is over, when nothing more is recorded.
+    pub(super) notes: Option<&'a RefCell<Notes>>,
     /// Who is blamed for what goes wrong.
     pub(super) object: ObjectId,
     /// Where names are looked up, and in which of that module's instances.
@@ -41,11 +41,13 @@ impl<'a> Place<'a> {
 
     pub(crate) fn in_module(walk: &'a Walk<'a>, object: ObjectId, module: usize, copy: usize) -> Self {
         let doubt = walk.copies[module][copy].doubt.as_ref();
-        Self { walk, earlier: None, object, module, copy, member: None, own: None, doubt }
+        Self { walk, earlier: None, notes: None, object, module, copy, member: None, own: None, doubt }
     }
 
-    pub(super) fn after(self, earlier: Option<&'a Walk<'a>>) -> Self {
-        Self { earlier, ..self }
+    pub(super) fn note(&self, write: impl FnOnce(&mut Notes)) {
+        if let Some(notes) = self.notes {
+            write(&mut notes.borrow_mut());
+        }
     }
 
     pub(super) fn of_member(self, member: &'a Member) -> Self {
@@ -87,13 +89,13 @@ impl<'a> Place<'a> {
         // An instance that waits for an earlier stage is taken to exist.
         let absence = self.doubt.filter(|&unseen| *unseen != Unseen::Applied).cloned();
         let (object, phase, doubt) = (self.object, self.walk.phase, absence.or(doubt));
-        self.walk.notes.borrow_mut().obstacles.push(Obstacle { object, phase, sink, span, trace, doubt });
+        self.note(|notes| notes.obstacles.push(Obstacle { object, phase, sink, span, trace, doubt }));
     }
 
     pub(super) fn fail(&self, fault: Fault) {
         if !matches!(*fault.kind, FaultKind::Upstream) {
             let failure = Failure { object: self.object, fault, doubt: self.doubt.cloned() };
-            self.walk.notes.borrow_mut().failures.push(failure);
+            self.note(|notes| notes.failures.push(failure));
         }
     }
 
@@ -167,11 +169,11 @@ impl Scope for Place<'_> {
         self.walk.world.texts.as_deref()
     }
 
-    fn rendered(&self, template: &Arc<Expr>, names: &[SmolStr]) {
-        let templates = &mut self.walk.notes.borrow_mut().templates;
-        if templates.last().is_none_or(|last| last.template.span != template.span) {
-            let (object, template, names) = (self.object, template.clone(), names.to_vec());
-            templates.push(RenderedTemplate { object, template, names });
-        }
+    fn rendered(&self, template: &Arc<Expr>) {
+        self.note(|Notes { templates, .. }| {
+            if templates.last().is_none_or(|last| last.template.span != template.span) {
+                templates.push(RenderedTemplate { object: self.object, template: template.clone() });
+            }
+        });
     }
 }

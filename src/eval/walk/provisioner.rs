@@ -1,6 +1,6 @@
 //! What the provisioners of a new instance will meet. A plan does not look at them, and the apply does.
 
-use std::sync::Arc;
+use std::{cell::RefCell, sync::Arc};
 
 use super::{Place, instance::Instance};
 use crate::{address::ObjectId, config::Resource, eval::FaultKind, source::Span, value::Value};
@@ -40,9 +40,9 @@ impl Place<'_> {
 
     /// Reports only the faults that do not hinge on what is unknown now.
     fn at_apply(&self, expr: &crate::syntax::Expr) -> Option<Value> {
-        let obstacles = self.walk.notes.borrow().obstacles.len();
-        let result = self.evaluate(expr);
-        self.walk.notes.borrow_mut().obstacles.truncate(obstacles);
+        let notes = RefCell::default();
+        let result = Place { notes: Some(&notes), ..*self }.evaluate(expr);
+        self.note(|kept| kept.templates.append(&mut notes.borrow_mut().templates));
         let is_final = |kind: &FaultKind| {
             matches!(
                 kind,
@@ -59,7 +59,7 @@ impl Place<'_> {
             commands.iter().any(|it| *it == Value::Null || it.as_str().is_some_and(|it| it.is_empty()));
         if has_blank || commands.is_empty() {
             let found = EmptyInline { object: self.object, span, has_blank };
-            self.walk.notes.borrow_mut().empty_inlines.push(found);
+            self.note(|notes| notes.empty_inlines.push(found));
         }
     }
 }

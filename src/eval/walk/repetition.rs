@@ -1,5 +1,7 @@
 //! `count`, `for_each` and `enabled`: which instances a block has.
 
+use std::sync::atomic::Ordering;
+
 use super::{Phase, Place};
 use crate::{
     address::Key,
@@ -147,15 +149,11 @@ impl Place<'_> {
             Repetition::ForEach(expr) => self.for_each(expr)?,
             Repetition::Enabled(expr) => self.enabled(expr)?,
         };
-        let all = &mut self.walk.notes.borrow_mut().instances;
-        *all += members.list.len();
-        if *all > MAX_ALL_INSTANCES {
+        let before = self.walk.instances.fetch_add(members.list.len(), Ordering::Relaxed);
+        if before + members.list.len() > MAX_ALL_INSTANCES {
             let message = format!("the configuration has more than {MAX_ALL_INSTANCES} instances");
-            let kind = if *all - members.list.len() > MAX_ALL_INSTANCES {
-                FaultKind::Upstream
-            } else {
-                FaultKind::Limit(message)
-            };
+            let kind =
+                if before > MAX_ALL_INSTANCES { FaultKind::Upstream } else { FaultKind::Limit(message) };
             return Err(Fault::new(self.graph()[self.object].span(), kind));
         }
         Ok(members)

@@ -26,7 +26,7 @@ impl Place<'_> {
         }
         let Some(variables) = self.template_variables(arguments.get("vars")) else { return Ok(None) };
         let rendered = self.template(written, text).and_then(|template| {
-            self.rendered(&template, &variables.keys().cloned().collect::<Vec<_>>());
+            self.rendered(&template);
             modern::render(&template, &variables, &Provider(self))
         });
         match rendered {

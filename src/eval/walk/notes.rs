@@ -1,0 +1,34 @@
+//! What a walk meets, beside the values.
+
+use std::sync::Arc;
+
+use super::{EmptyInline, manifest::Manifest};
+use crate::{
+    address::ObjectId,
+    eval::{Failure, Obstacle},
+    syntax::Expr,
+};
+
+#[derive(Default)]
+pub(crate) struct Notes {
+    pub(crate) obstacles: Vec<Obstacle>,
+    pub(crate) failures: Vec<Failure>,
+    pub(crate) templates: Vec<RenderedTemplate>,
+    pub(crate) empty_inlines: Vec<EmptyInline>,
+    pub(super) manifests: Vec<Manifest>,
+}
+
+impl Notes {
+    pub(super) fn append(&mut self, mut other: Self) {
+        self.obstacles.append(&mut other.obstacles);
+        self.failures.append(&mut other.failures);
+        self.templates.append(&mut other.templates);
+        self.empty_inlines.append(&mut other.empty_inlines);
+        self.manifests.append(&mut other.manifests);
+    }
+}
+
+pub(crate) struct RenderedTemplate {
+    pub(crate) object: ObjectId,
+    pub(crate) template: Arc<Expr>,
+}
