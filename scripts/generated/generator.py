@@ -10,11 +10,13 @@ from .tree import HOLE, Block, Configuration, Expression
 
 VALUE_TYPES = "SSLLMNB"
 DEEPEST_MODULE = 2
+# The fewest and most blocks of a root, by whether it is for 0.11.
+SIZES = {True: (3, 8), False: (5, 9)}
 
 
 def generate(release: str, seed: int) -> Configuration:
     generator = Generator(release, random.Random(f"{release} {seed}"))
-    configuration = Configuration(release, generator.module(Scope(0), generator.random.randint(3, 8)), ())
+    configuration = Configuration(release, generator.module(Scope(0), generator.random.randint(*SIZES[release == "0.11"])), ())
     names = list(configuration.targets())
     if not generator.chance(0.4):
         return configuration
@@ -122,6 +124,8 @@ class Generator:
     def repetition(self, scope: Scope) -> tuple[str, dict[str, Expression]]:
         """One of "", "count", "switch" (a count that can be 0) and "for_each", with its argument."""
         choices = ["", "", "", "count", "count", "switch", "count" if self.legacy else "for_each"]
+        # Later releases block far less, so they get more to block.
+        choices += [] if self.legacy else ["count", "for_each", "for_each"]
         match repetition := self.random.choice(choices):
             case "count":
                 return repetition, {"count": self.argument(scope, "N")}
@@ -144,7 +148,7 @@ class Generator:
 
     def instance_uses(self, address: str, repetition: str, field: str, ty: str) -> Iterator[tuple[str, str]]:
         """The ways to read one attribute or output, by type."""
-        splat = f"{address}.*.{field}" if self.legacy else f"{address}[*].{field}"
+        splat = f"{address}.*.{field}" if self.legacy else f"({address}[*].{field})"
         size = f"{address}.count" if self.legacy else f"length({address})"
         if not repetition:
             yield from self.uses(f"{address}.{field}", ty)
@@ -178,7 +182,7 @@ class Generator:
 
     def expression(self, scope: Scope, ty: str, depth: int) -> Expression:
         references = scope.references[ty]
-        if references and self.chance(0.35 if depth else 0.85):
+        if references and self.chance((0.35 if self.legacy else 0.5) if depth else 0.9):
             # Later blocks are likelier, which makes chains.
             return references[max(self.random.randrange(len(references)) for _ in range(2))]
         return self.compound(scope, ty, depth - 1) if depth else self.literal(ty)

@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use super::{Place, collapsed, secret};
 use crate::{
-    address::{Key, ModuleInstance, ObjectId},
+    address::{Key, Mode, ModuleInstance, ObjectId},
     eval::{Texts, legacy},
     release::Release,
     schema::{Presence, Schema, Slot},
@@ -20,6 +20,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub(super) struct Instance {
     object: ObjectId,
+    mode: Mode,
     span: Span,
     module: ModuleInstance,
     key: Key,
@@ -53,6 +54,7 @@ impl Place<'_> {
         let world = self.walk.world;
         Instance {
             object: self.object,
+            mode: world.graph[self.object].resource().map_or(Mode::Managed, |resource| resource.name.mode),
             span: world.graph[self.object].span(),
             module: self.module_copy().address.clone(),
             key,
@@ -147,12 +149,14 @@ impl Instance {
     }
 
     fn configured(&self, name: &SmolStr, value: &Value, slot: Option<&Slot>) -> Value {
-        let is_framework = self.schema.as_ref().is_some_and(|schema| schema.framework);
+        // From 0.12 on, Terraform plans a deferred data source without asking its provider.
+        let keeps_shape = self.schema.as_ref().is_some_and(|schema| schema.framework)
+            || (self.mode != Mode::Managed && !self.release.is_legacy());
         let is_nested = slot.map_or(matches!(value, Value::List(_)), |slot| slot.nested.is_some());
         let value = match value {
             _ if is_nested => self.nested(name, value),
             // The SDK stores a collection flat, with no room for an unknown element.
-            _ if !is_framework && slot.is_some_and(|slot| slot.ty != Type::Any) => collapsed(value),
+            _ if !keeps_shape && slot.is_some_and(|slot| slot.ty != Type::Any) => collapsed(value),
             _ => value.clone(),
         };
         value.map_unknowns(&|unknown| match &self.status {
