@@ -11,6 +11,7 @@ mod inputs;
 mod load;
 mod picture;
 mod record;
+mod migrate;
 mod release;
 mod report;
 mod rules;

@@ -30,6 +30,7 @@ pub(super) enum Command {
     Fix(fix::Arguments),
     Inputs(inputs::Arguments),
     Graph(graph::Arguments),
+    Migrate(super::migrate::Arguments),
     Eval(eval::Arguments),
     Explain(explain::Arguments),
     Completions(manual::Completions),

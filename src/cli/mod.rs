@@ -10,6 +10,7 @@ mod fix;
 mod graph;
 mod inputs;
 mod manual;
+mod migrate;
 mod output;
 mod plan;
 mod shared;
@@ -51,6 +52,7 @@ fn dispatch(command: &Command) -> Result<Status, Error> {
         Command::Fix(arguments) => fix::run(arguments),
         Command::Inputs(arguments) => inputs::run(arguments),
         Command::Graph(arguments) => graph::run(arguments),
+        Command::Migrate(arguments) => migrate::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Completions(arguments) => manual::completions(arguments),

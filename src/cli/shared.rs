@@ -73,6 +73,16 @@ pub(super) struct Loaded {
 impl Shared {
     /// Reads the root in `folder` as the flags say, and where they say nothing, as its settings do.
     pub(super) fn load(&self, folder: &Path, state: StateSource) -> Result<Loaded, Error> {
+        self.read(folder, state, false)
+    }
+
+    /// As 0.11, whatever release the folder is on its way to.
+    pub(super) fn load_for_migration(&self, folder: &Path, state: StateSource) -> Result<Loaded, Error> {
+        let terraform = self.terraform.filter(|release| release.is_legacy()).or(Some(Release::V0_11));
+        Self { terraform, ..self.clone() }.read(folder, state, true)
+    }
+
+    fn read(&self, folder: &Path, state: StateSource, is_half_migrated: bool) -> Result<Loaded, Error> {
         let real = load::real_path(folder)?;
         let settings = SettingsFile::find(&real)?.settings_for(&real);
         let command = self.command.clone().or(settings.command).unwrap_or_default();
@@ -88,6 +98,7 @@ impl Shared {
             shares_variables: self.is_for_many,
             workspace: self.workspace.clone(),
             state,
+            is_half_migrated,
         };
         let project = load::project(&request, &eval::constant_text)?;
         if self.is_for_many {

@@ -133,7 +133,7 @@ pub(super) fn overlay(base: &mut Body, layers: Vec<Body>, key: impl Fn(&Item) ->
 }
 
 /// `a "b" { … }` is `a = { b { … } }`.
-pub(super) fn into_attribute(item: Item) -> Attribute {
+pub(crate) fn into_attribute(item: Item) -> Attribute {
     match item {
         Item::Attribute(attribute) => attribute,
         Item::Block(block) => {
@@ -143,7 +143,7 @@ pub(super) fn into_attribute(item: Item) -> Attribute {
     }
 }
 
-pub(super) fn into_block(item: Item) -> Option<Block> {
+pub(crate) fn into_block(item: Item) -> Option<Block> {
     match item {
         Item::Block(block) => Some(block),
         Item::Attribute(Attribute { name, value: Expr { kind: ExprKind::Record(body), .. } }) => {

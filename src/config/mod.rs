@@ -15,7 +15,7 @@ mod settings;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use body::{is_map, values};
+pub(crate) use body::{into_attribute, into_block, is_map, values};
 pub(crate) use constructs::visit_constructs;
 pub(crate) use json::{blocks_from_json, values_from_json};
 pub(crate) use model::*;

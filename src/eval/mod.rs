@@ -23,7 +23,7 @@ pub(crate) use partial_output::{PartialOutput, partial_outputs};
 pub(crate) use run::{Progress, Run};
 pub(crate) use scope::Scope;
 pub(crate) use texts::Texts;
-pub(crate) use walk::{Console, EmptyInline, Phase, Place, RenderedTemplate, Walk};
+pub(crate) use walk::{Access, Console, EmptyInline, Phase, Place, RenderedTemplate, Walk};
 pub(crate) use world::World;
 
 use crate::{syntax::Expr, value::Value};

@@ -99,7 +99,7 @@ impl<'p> World<'p> {
     }
 
     /// Whether the state that we were given holds an instance of a resource outside repeated modules.
-    pub(super) fn is_stored(&self, object: ObjectId) -> bool {
+    pub(crate) fn is_stored(&self, object: ObjectId) -> bool {
         self.graph[object].resource().is_some_and(|resource| {
             let key = (self.graph.module_path(self.graph[object].module), resource.name.clone());
             self.state.resources.get(&key).is_some_and(|instances| !instances.is_empty())

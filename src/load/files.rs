@@ -19,6 +19,8 @@ pub(crate) struct Files {
     pub(crate) shown_root: PathBuf,
     pub(crate) home: Option<PathBuf>,
     pub(crate) originals: Originals,
+    /// See [`super::Request::is_half_migrated`].
+    pub(crate) is_half_migrated: bool,
 }
 
 impl Files {

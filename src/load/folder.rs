@@ -26,7 +26,9 @@ pub(super) fn read(files: &Files, folder: &Path, release: Release) -> Result<Fol
     let names = files.configuration_names(folder, release.reads_tofu_files())?;
     let parse = |name: &String| {
         let file = files.add(&folder.join(name))?;
-        Ok((file, files.parse_configuration(file, release)))
+        let later =
+            || files.is_half_migrated.then(|| files.parse_configuration(file, Release::V0_12).ok())?;
+        Ok((file, files.parse_configuration(file, release).or_else(|fault| later().ok_or(fault))))
     };
     let results: Vec<Result<_, LoadError>> = names.par_iter().map(parse).collect();
     let (mut ids, mut primary, mut overrides, mut faults) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -67,6 +69,22 @@ impl Files {
         }
         let place = |range| Span::new(edited, range);
         modern::parse_template(text, place(0..text.len()), &place).map(drop)
+    }
+
+    /// The syntax of new text for a configuration file or a variable file.
+    pub(crate) fn parse_edited(
+        &self,
+        file: FileId,
+        text: &str,
+        release: Release,
+        holds_values: bool,
+    ) -> Parsed<File> {
+        let edited = self.sources.add(&self.sources.file(file).path, text.into());
+        if holds_values {
+            self.parse_values(edited, release)
+        } else {
+            self.parse_configuration(edited, release)
+        }
     }
 
     /// The syntax of a variable file.

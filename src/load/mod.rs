@@ -129,6 +129,7 @@ impl<'a> Loader<'a> {
             root: self.root.clone(),
             shown_root: self.request.folder.clone(),
             home: self.environment.home.clone(),
+            is_half_migrated: self.request.is_half_migrated,
             ..Files::default()
         }
     }

@@ -25,6 +25,8 @@ pub(crate) struct Request {
     pub(crate) shares_variables: bool,
     pub(crate) workspace: Option<String>,
     pub(crate) state: StateSource,
+    /// A file that only 0.12 parses is read as 0.12, since a migration may have got that far.
+    pub(crate) is_half_migrated: bool,
 }
 
 #[derive(Clone, Debug)]

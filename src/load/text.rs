@@ -37,6 +37,11 @@ impl Files {
         Ok(self.add_bytes(path, shown, &bytes))
     }
 
+    /// The same for a path that an expression names, if it leads to a file.
+    pub(crate) fn add_named(&self, path: &str) -> Option<FileId> {
+        self.add(&self.resolve(path)).ok()
+    }
+
     pub(super) fn add_bytes(&self, path: &Path, shown: PathBuf, bytes: &[u8]) -> FileId {
         let (text, _, is_malformed) = UTF_8.decode(bytes);
         let file = self.sources.add(shown, text.into_owned());

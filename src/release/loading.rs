@@ -156,6 +156,13 @@ impl Constraint {
         })
     }
 
+    /// Whether it allows any version from `least` on.
+    pub(crate) fn reaches(&self, least: [u32; 3]) -> bool {
+        let named = self.0.iter().map(|bound| bound.version.0).chain([least]);
+        let near = named.flat_map(|[major, minor, patch]| [[major, minor, patch], [major, minor, patch + 1]]);
+        near.filter(|version| *version >= least).any(|version| self.allows(Version(version)))
+    }
+
     /// Whether it names a Terraform older than 0.12, as code of that time does.
     pub(crate) fn names_legacy(&self) -> bool {
         self.0.iter().any(|bound| bound.version.is_legacy())

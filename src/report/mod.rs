@@ -10,6 +10,7 @@ pub(crate) mod graph;
 pub(crate) mod inputs;
 mod invocation;
 pub(crate) mod json;
+pub(crate) mod migration;
 pub(crate) mod plan;
 pub(crate) mod script;
 mod shell;

@@ -13,6 +13,8 @@ pub(crate) struct Call {
     pub(crate) words: Vec<Word>,
     /// What is piped into it.
     pub(crate) input: Option<Box<Call>>,
+    /// The file that what it prints goes to.
+    pub(crate) output: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +63,7 @@ impl Call {
         let environment = self.environment.iter().map(|(name, value)| format!("{name}={}", posix(value)));
         let command = environment.chain(self.words.iter().map(Word::posix)).join(" ");
         let command = self.input.iter().map(|input| input.posix()).chain([command]).join(" | ");
+        let command = [command].into_iter().chain(self.output.as_deref().map(posix)).join(" > ");
         match &self.folder {
             Some(folder) => format!("( cd {} && {command} )", posix(folder)),
             None => command,
@@ -71,6 +74,7 @@ impl Call {
         let command = format!("& {}", self.words.iter().map(Word::powershell).join(" "));
         let input = self.input.iter().map(|input| format!("$({})", input.powershell()));
         let command = input.chain([command]).join(" | ");
+        let command = [command].into_iter().chain(self.output.as_deref().map(powershell)).join(" > ");
         let command = self.environment.iter().fold(command, |command, (name, value)| {
             let (saved, value) = (format!("$saved_{name}"), powershell(value));
             format!("{saved} = $env:{name}; $env:{name} = {value}; try {{ {command} }} finally {{ $env:{name} = {saved} }}")

@@ -1,0 +1,225 @@
+//! `tfstage migrate`
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
+
+use clap::{Args, ValueEnum};
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::{
+    Error, Status,
+    changes::Changes,
+    output,
+    shared::{self, Loaded, Shared, StateFlags},
+};
+use crate::{
+    diagnostic::{Finding, Rule, Severity},
+    graph::Graph,
+    load,
+    migrate::{self, Migration, Root, Upgrade},
+    report::{
+        Step, Word, counted, findings, json,
+        migration::{self, Phase},
+    },
+    rules::{self, Analysis},
+};
+
+/// Rewrite Terraform 0.11 as 0.12, without changing a value
+///
+/// Prints a diff, and changes files only with --write. It ends with the commands of the upgrade. Exits
+/// 0 where nothing is left, 2 where edits are pending or a person is needed, and 1 where a file does
+/// not parse or the configuration is invalid.
+#[derive(Debug, Args)]
+#[command(after_long_help = "\
+Examples:
+  tfstage migrate
+  tfstage migrate envs/prod --write
+  tfstage migrate --recursive --write")]
+pub(super) struct Arguments {
+    /// The root module, which is covered with the local modules that it calls
+    #[arg(default_value = ".", value_name = "DIR")]
+    folder: PathBuf,
+    /// Change the files
+    #[arg(long)]
+    write: bool,
+    /// Cover every folder below DIR
+    #[arg(long, conflicts_with = "state")]
+    recursive: bool,
+    /// What to print
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Show every finding with its source
+    #[arg(long, short)]
+    verbose: bool,
+    #[command(flatten)]
+    shared: Shared,
+    #[command(flatten)]
+    state: StateFlags,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq, ValueEnum)]
+enum Format {
+    /// The diff, with the findings and the commands on standard error
+    Text,
+    /// One object
+    Json,
+}
+
+/// What there is to say of one root.
+struct Outcome<'a> {
+    loaded: &'a Loaded,
+    findings: Vec<Finding>,
+    phases: Vec<Phase>,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
+    let (loaded, mut status) = load_roots(arguments)?;
+    let graphs = loaded.iter().map(|it| Graph::new(&it.project)).collect_vec();
+    let roots = loaded.iter().zip(&graphs).map(|(Loaded { project, catalog, .. }, graph)| {
+        let variable_files = [project.variable_files.clone(), project.other_variable_files()?].concat();
+        Ok(Root { graph, catalog, variable_files })
+    });
+    let Migration { files, upgrades } = migrate::migrate(&roots.collect::<Result<Vec<_>, Error>>()?);
+    let mut changes = Changes::default();
+    for rewritten in &files {
+        changes.add(&loaded[rewritten.root].project.files, rewritten.file, &rewritten.text)?;
+    }
+    if arguments.write {
+        changes.write()?;
+    }
+    let is_pending = !arguments.write && !changes.is_empty();
+    let mut outcomes = loaded
+        .iter()
+        .zip(upgrades)
+        .map(|(it, upgrade)| outcome(arguments, it, upgrade, is_pending))
+        .collect_vec();
+    // Roots that share a module meet the same faults in it.
+    let mut said = BTreeSet::new();
+    for Outcome { loaded, findings, .. } in &mut outcomes {
+        let sources = &loaded.project.files.sources;
+        findings.retain(|it| {
+            said.insert((it.span.map(|span| sources.locate(span).to_string()), it.message.clone()))
+        });
+    }
+    for finding in outcomes.iter().flat_map(|outcome| &outcome.findings) {
+        status = status.max(match finding.severity {
+            Severity::Error if finding.rule == Rule::Syntax || !arguments.recursive => Status::Failed,
+            Severity::Error | Severity::Warning => Status::Findings,
+            Severity::Note => Status::Clean,
+        });
+    }
+    match arguments.format {
+        Format::Json => output::exact(&document(&outcomes, &changes, arguments.write))?,
+        Format::Text => {
+            output::diff(&changes.diff())?;
+            output::aside(&text(arguments, &outcomes, &changes));
+        }
+    }
+    Ok(if is_pending { status.max(Status::Findings) } else { status })
+}
+
+/// A folder that another calls is no root, unless it has a state, a backend or a variable file.
+fn load_roots(arguments: &Arguments) -> Result<(Vec<Loaded>, Status), Error> {
+    let mut folders =
+        if arguments.recursive { shared::folders_below(&arguments.folder)? } else { Vec::new() };
+    if folders.is_empty() {
+        folders.push(arguments.folder.clone());
+    }
+    let (mut status, mut all) = (Status::Clean, Vec::new());
+    for folder in &folders {
+        match arguments
+            .shared
+            .for_many(arguments.recursive)
+            .load_for_migration(folder, arguments.state.source())
+        {
+            Ok(loaded) => all.push(loaded),
+            Err(error) if folders.len() > 1 => {
+                output::failure(&error);
+                status = Status::Failed;
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let called = all
+        .iter()
+        .flat_map(|it| it.project.modules.iter().skip(1).map(|module| PathBuf::from(&*module.path)));
+    let called: BTreeSet<_> = called.collect();
+    let is_run = |Loaded { project, .. }: &Loaded| {
+        project.state_origin.is_some()
+            || !project.variable_files.is_empty()
+            || project.modules[0].config.settings.backend.is_some()
+            || project.other_variable_files().is_ok_and(|files| !files.is_empty())
+    };
+    all.retain(|it| !called.contains(&it.project.files.root) || is_run(it));
+    // A folder has its variable files only where it is read as a root, so that has to come first.
+    all.sort_by_key(|it| !called.contains(&it.project.files.root));
+    Ok((all, status))
+}
+
+fn outcome<'a>(arguments: &Arguments, loaded: &'a Loaded, upgrade: Upgrade, is_pending: bool) -> Outcome<'a> {
+    let analysis = upgrade.is_whole.then(|| rules::analyse(&loaded.project, &loaded.catalog));
+    let invocation = loaded.invocation();
+    let rewrite = is_pending.then(|| {
+        let request =
+            load::Request { folder: arguments.folder.clone(), release: None, ..loaded.request.clone() };
+        let mut call =
+            crate::report::Invocation { request: &request, ..invocation }.tfstage(&["migrate", "--write"]);
+        call.words.extend(arguments.recursive.then(|| Word::from("--recursive")));
+        call
+    });
+    let is_stopped = upgrade.findings.iter().any(Finding::is_error);
+    let phases = if is_stopped {
+        Vec::new()
+    } else {
+        migration::phases(&invocation, &upgrade, analysis.as_ref(), rewrite)
+    };
+    let mut findings = analysis.map(lasting_faults).unwrap_or_default();
+    findings.extend(upgrade.findings);
+    Outcome { loaded, findings, phases }
+}
+
+/// What is wrong on 0.11 whatever its variables are, and so stays wrong.
+fn lasting_faults(analysis: Analysis) -> Vec<Finding> {
+    let lasts = |it: &Finding| it.is_error() && matches!(it.rule, Rule::UndeclaredReference | Rule::Cycle);
+    analysis.findings.into_iter().filter(lasts).collect()
+}
+
+fn text(arguments: &Arguments, outcomes: &[Outcome], changes: &Changes) -> String {
+    let findings = outcomes
+        .iter()
+        .map(|it| findings::text(&it.loaded.project.files.sources, &it.findings, arguments.verbose));
+    let count = counted(changes.paths().len(), "file");
+    let made = match (changes.is_empty(), arguments.write) {
+        (true, _) => "Nothing to rewrite.".into(),
+        (_, true) => format!("Rewrote {count}."),
+        (_, false) => format!("Found {count} to rewrite; --write makes the change."),
+    };
+    let left = outcomes.iter().flat_map(|it| &it.findings).filter(|it| it.severity != Severity::Note).count();
+    let left =
+        if left == 0 { String::new() } else { format!(" Left for a person: {}.", counted(left, "place")) };
+    let commands = outcomes.iter().map(|it| {
+        let folder = path_clean::clean(&it.loaded.request.folder);
+        migration::text(&it.phases, (outcomes.len() > 1).then(|| folder.to_string_lossy()).as_deref())
+    });
+    format!("{}{made}{left}\n{}", findings.format(""), commands.format(""))
+}
+
+fn document(outcomes: &[Outcome], changes: &Changes, written: bool) -> String {
+    let findings = outcomes.iter().flat_map(|Outcome { loaded, findings, .. }| {
+        findings.iter().map(|finding| json::finding(&loaded.project.files.sources, finding))
+    });
+    // With several roots, all that needs 0.11 comes before the one rewrite.
+    let phases = (0..2).flat_map(|at| outcomes.iter().filter_map(move |outcome| outcome.phases.get(at)));
+    let commands = phases.flat_map(|phase| &phase.steps).map(Step::posix);
+    json::document(&json!({
+        "format_version": json::FORMAT_VERSION,
+        "written": written,
+        "files": changes.paths().map(Path::to_string_lossy).collect::<Value>(),
+        "diff": changes.diff(),
+        "findings": findings.collect::<Value>(),
+        "commands": commands.collect::<Value>(),
+    }))
+}

@@ -1,0 +1,144 @@
+//! Variables: their type constraints, and the values that they are given.
+
+use itertools::Itertools;
+
+use crate::{
+    config::Variable,
+    diagnostic::Rule,
+    eval::legacy::Kind,
+    migrate::{
+        code::{Code, Want},
+        expression::body_of,
+        flow::Holder,
+        names,
+        rewriter::Rewriter,
+        shape::{Shape, Traits},
+    },
+    source::Span,
+    syntax::{Expr, ExprKind, Name},
+};
+
+impl Rewriter<'_> {
+    /// "list" and "map" say nothing of their members, so only what we see of those can.
+    pub(super) fn type_constraint(&self, variable: &Variable, span: Span) -> Code {
+        let text = match kind(variable) {
+            Kind::List if self.holds_strings(variable) => "list(string)",
+            Kind::Map if self.holds_strings(variable) => "map(string)",
+            // `list(any)` would refuse members that differ, or convert them to one type.
+            Kind::List | Kind::Map => "any",
+            _ => "string",
+        };
+        Code::word(text, span)
+    }
+
+    fn given(&self, variable: &Variable) -> Shape {
+        self.flow.shape(&(self.estate.unit(self.root, self.module), Holder::Variable, variable.name.clone()))
+    }
+
+    fn holds_strings(&self, variable: &Variable) -> bool {
+        let member = self.given(variable).member();
+        let is_used_so = self.origin(variable.span).is_some_and(|it| self.flow.demands.flat.contains(&it));
+        !member.is_collection() && (is_used_so || member.has(Traits::SCALAR))
+    }
+
+    /// What a reference gives: what we see passed, and what others may pass.
+    pub(in crate::migrate) fn variable_shape(&self, variable: &Variable) -> Shape {
+        let (given, unseen) = (self.given(variable), Traits::UNSEEN | Traits::EMPTY);
+        let is_typed = variable.ty.is_some();
+        let mut shape = match kind(variable) {
+            Kind::List => Shape { elements: Some(Box::new(given.member())), ..Shape::default() },
+            Kind::Map => {
+                Shape { entries: given.entries.clone().or(Some(Box::default())), ..Shape::default() }
+            }
+            Kind::Any if given.is_nothing() => return Shape::unknown(),
+            Kind::Any => return given,
+            _ if is_typed => return given.scalar().stringified().with(unseen),
+            _ => return given.scalar().with(unseen | Traits::LOOSE),
+        };
+        let (is_flat, is_unseen) = (self.holds_strings(variable), given.member().is_nothing());
+        shape.change_members(&|member| match member {
+            _ if member.is_nothing() && !is_unseen => member,
+            _ if is_flat && is_typed => member.stringified().with(unseen),
+            _ if is_flat => member.scalar().with(unseen),
+            _ if member.is_collection() => member.with(Traits::UNSEEN),
+            _ => {
+                let mut member = member.or(&Shape::unknown());
+                member.inputs.extend(self.origin(variable.span));
+                member
+            }
+        });
+        let kept = if is_flat && is_typed { Traits::UNORDERED } else { Traits::UNORDERED | Traits::SET };
+        shape.with(unseen | (given.traits & kept))
+    }
+
+    /// A default, an argument of a call, or a line of a variable file.
+    pub(in crate::migrate) fn variable_value(&self, variable: &Variable, values: &[&Expr]) -> Code {
+        let want = match kind(variable) {
+            Kind::List => Want::Set(Box::new(Want::Keep)),
+            Kind::Map => Want::Map(Box::new(Want::Keep)),
+            _ => Want::Keep,
+        };
+        self.merged(values, &want)
+    }
+
+    pub(in crate::migrate) fn constant_shape(&self, variable: &Variable, value: &Expr) -> Shape {
+        self.constantly(|| self.variable_value(variable, &[value])).shape
+    }
+
+    /// A line of a variable file.
+    pub(super) fn assignment(&self, name: &Name, values: &[&Expr]) -> (String, Code) {
+        let renamed = names::variable(self.config(), &name.text);
+        let variable = self.config().variables.iter().find(|it| it.name == name.text || it.name == *renamed);
+        let code = match (variable, values) {
+            (Some(variable), _) => self.constantly(|| self.over_weaker_maps(variable, values)),
+            (None, [settings]) if name.text == "terragrunt" => {
+                let message = "the Terragrunt for 0.12 reads its settings from terragrunt.hcl";
+                self.warn(Rule::RemovedFeature, name.span, message, "move them there");
+                self.merged(&[settings], &Want::Keep)
+            }
+            (None, _) => self.constantly(|| self.merged(values, &Want::Keep)),
+        };
+        (renamed.into(), code)
+    }
+
+    /// 0.11 merges a map over the default and over those of weaker files, and 0.12 replaces them.
+    fn over_weaker_maps(&self, variable: &Variable, values: &[&Expr]) -> Code {
+        let bodies: Option<Vec<_>> = values.iter().map(|value| body_of(value)).collect();
+        let (Some(bodies), Kind::Map, [.., last]) = (bodies, kind(variable), values) else {
+            return self.variable_value(variable, values);
+        };
+        let layers = self.graph.project.variables.get(&variable.name).map_or(&[][..], Vec::as_slice);
+        let own = layers.iter().position(|layer| layer.span.file == last.span.file).unwrap_or(0);
+        // What comes from the environment may be a secret, and has no place in a file.
+        let weaker = layers[..own].iter().filter(|layer| self.origin(layer.span).is_some());
+        let weaker = variable.default.iter().chain(weaker).filter_map(body_of).collect_vec();
+        let rewriters = weaker.iter().map(|body| self.for_copy_from(body.span)).collect_vec();
+        self.record(&bodies, last.span, &Want::Keep, &rewriters.iter().zip(weaker).collect_vec())
+    }
+
+    /// For constants of another file that are written into this one.
+    fn for_copy_from(&self, span: Span) -> Rewriter<'_> {
+        let other = Rewriter::new(self.estate, self.flow, self.root, self.module, span.file);
+        other.is_constant.set(true);
+        Rewriter { line_break: self.line_break, is_json: true, ..other }
+    }
+}
+
+/// As either release declares it.
+fn kind(variable: &Variable) -> Kind {
+    let declared = variable.ty.as_ref().and_then(|ty| match &ty.kind {
+        ExprKind::String(name) => Some(name),
+        ExprKind::Reference(name) => Some(&name.root),
+        ExprKind::Call(call) => Some(&call.name.text),
+        _ => None,
+    });
+    match (declared.map(|name| name.as_str()), variable.default.as_ref().map(|default| &default.kind)) {
+        (Some("list" | "set" | "tuple"), _) | (None | Some("" | "any"), Some(ExprKind::List(_))) => {
+            Kind::List
+        }
+        (Some("map" | "object"), _)
+        | (None | Some("" | "any"), Some(ExprKind::Record(_) | ExprKind::Object(_))) => Kind::Map,
+        (Some("any"), _) => Kind::Any,
+        _ => Kind::String,
+    }
+}

@@ -1,0 +1,77 @@
+//! All the roots of one run, seen as one set of folders.
+
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+
+use super::{Root, shape::Origin};
+use crate::{
+    config::Module,
+    source::{FileId, Span},
+};
+
+/// A folder, whoever calls it.
+pub(super) struct Unit {
+    /// The first root that reads it, and its place among the modules of that root.
+    pub(super) root: usize,
+    pub(super) module: usize,
+    /// Terraform is run in it.
+    pub(super) is_root: bool,
+}
+
+pub(super) struct Estate<'a> {
+    pub(super) roots: &'a [Root<'a>],
+    pub(super) units: Vec<Unit>,
+    /// For each root, the unit of each of its modules.
+    places: Vec<Vec<usize>>,
+    /// A number for each file, which links and roots share.
+    numbers: FxHashMap<(usize, FileId), usize>,
+}
+
+impl<'a> Estate<'a> {
+    pub(super) fn new(roots: &'a [Root<'a>]) -> Self {
+        let mut estate = Self { roots, units: Vec::new(), places: Vec::new(), numbers: FxHashMap::default() };
+        let mut by_path: FxHashMap<PathBuf, usize> = FxHashMap::default();
+        let mut by_files: FxHashMap<Vec<usize>, usize> = FxHashMap::default();
+        for (root, Root { graph, variable_files, .. }) in roots.iter().enumerate() {
+            let files = &graph.project.files;
+            let mut number = |file: FileId| {
+                *estate.numbers.entry((root, file)).or_insert_with(|| {
+                    let path = files.real_path(file).unwrap_or_else(|| files.sources.file(file).path.clone());
+                    let next = by_path.len();
+                    *by_path.entry(path).or_insert(next)
+                })
+            };
+            variable_files.iter().for_each(|&file| _ = number(file));
+            let mut places = Vec::new();
+            for (module, loaded) in graph.project.modules.iter().enumerate() {
+                let files = loaded.files.iter().map(|&file| number(file)).collect();
+                let unit = *by_files.entry(files).or_insert(estate.units.len());
+                match estate.units.get_mut(unit) {
+                    Some(known) => known.is_root |= module == 0,
+                    None => estate.units.push(Unit { root, module, is_root: module == 0 }),
+                }
+                places.push(unit);
+            }
+            estate.places.push(places);
+        }
+        estate
+    }
+
+    pub(super) fn unit(&self, root: usize, module: usize) -> usize {
+        self.places[root][module]
+    }
+
+    pub(super) fn config(&self, root: usize, module: usize) -> &'a Module {
+        &self.roots[root].graph.project.modules[module].config
+    }
+
+    /// `None` for text that is no file, such as a `--var`.
+    pub(super) fn origin(&self, root: usize, span: Span) -> Option<Origin> {
+        Some(Origin { file: self.file_number(root, span.file)?, offset: span.start })
+    }
+
+    pub(super) fn file_number(&self, root: usize, file: FileId) -> Option<usize> {
+        self.numbers.get(&(root, file)).copied()
+    }
+}

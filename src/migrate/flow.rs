@@ -1,0 +1,131 @@
+//! Follows shapes through variables, locals and outputs, and demands back to where values are stored.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use super::{
+    code::Want,
+    estate::Estate,
+    rewriter::Rewriter,
+    shape::{Origin, Shape},
+};
+use crate::{address::ObjectId, config, graph::Kind, syntax::Attribute};
+
+/// Modules that feed one another's calls can keep a shape changing. Each round knows more than it must.
+const MAX_ROUNDS: usize = 12;
+
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub(super) enum Holder {
+    Variable,
+    Local,
+    Output,
+}
+
+/// A named value of a unit.
+pub(super) type Slot = (usize, Holder, SmolStr);
+
+#[derive(Default)]
+pub(super) struct Flow {
+    shapes: FxHashMap<Slot, Shape>,
+    /// Those of the round before, which hold what later callers pass.
+    earlier: FxHashMap<Slot, Shape>,
+    pub(super) demands: Demands,
+}
+
+/// What the users of values need of the places that they come from.
+#[derive(Default)]
+pub(super) struct Demands {
+    /// Flags that have to be "1" or "0".
+    pub(super) digits: FxHashSet<Origin>,
+    /// Scalars that have to be strings.
+    pub(super) strings: FxHashSet<Origin>,
+    /// List and map variables whose members are used as scalars.
+    pub(super) flat: FxHashSet<Origin>,
+}
+
+impl Demands {
+    /// Whether any is new.
+    pub(super) fn absorb(&mut self, more: Self) -> bool {
+        let count = |it: &Self| it.digits.len() + it.strings.len() + it.flat.len();
+        let before = count(self);
+        self.digits.extend(more.digits);
+        self.strings.extend(more.strings);
+        self.flat.extend(more.flat);
+        count(self) > before
+    }
+}
+
+impl Flow {
+    /// For a variable, all that it is given, before its type has a say.
+    pub(super) fn shape(&self, slot: &Slot) -> Shape {
+        match (self.shapes.get(slot), self.earlier.get(slot)) {
+            (Some(now), Some(earlier)) if slot.1 == Holder::Variable => now.clone().or(earlier),
+            (now, earlier) => now.or(earlier).cloned().unwrap_or_default(),
+        }
+    }
+
+    /// `orders` holds, for each root, the objects to look at with their dependencies first.
+    pub(super) fn settle(&mut self, estate: &Estate, orders: &[Vec<ObjectId>]) {
+        self.shapes.clear();
+        for _ in 0..MAX_ROUNDS {
+            self.earlier = std::mem::take(&mut self.shapes);
+            for (root, order) in orders.iter().enumerate() {
+                for &object in order {
+                    if let Some((slot, shape)) = self.stored_in(estate, root, object) {
+                        self.shapes.entry(slot).or_default().absorb(&shape.trimmed());
+                    }
+                }
+                for (slot, shape) in self.in_variable_files(estate, root) {
+                    self.shapes.entry(slot).or_default().absorb(&shape.trimmed());
+                }
+            }
+            if self.shapes == self.earlier {
+                break;
+            }
+        }
+        self.earlier.clear();
+    }
+
+    fn stored_in(&self, estate: &Estate, root: usize, object: ObjectId) -> Option<(Slot, Shape)> {
+        let graph = estate.roots[root].graph;
+        let module = graph[object].module;
+        let within = |module, span| Rewriter::new(estate, self, root, module, span);
+        let (holder, name, shape) = match graph[object].kind {
+            Kind::Local(Attribute { name, value }) => {
+                (Holder::Local, &name.text, within(module, value.span.file).stored(value, &Want::Keep).shape)
+            }
+            Kind::Output(output) => {
+                let code = within(module, output.value.span.file).output_value(&[&output.value]);
+                (Holder::Output, &output.name, code.shape)
+            }
+            Kind::Variable(variable, argument) => {
+                let given = estate.roots[root].graph.project.variables.get(&variable.name);
+                let constants =
+                    variable.default.iter().chain(given.filter(|_| module == 0).into_iter().flatten());
+                let constants =
+                    constants.map(|value| within(module, value.span.file).constant_shape(variable, value));
+                let passed = argument.map(|Attribute { value, .. }| {
+                    within(graph.scope_of(object), value.span.file).variable_value(variable, &[value]).shape
+                });
+                let shape = constants.fold(passed.unwrap_or_default(), |all, one| all.or(&one));
+                (Holder::Variable, &variable.name, shape)
+            }
+            _ => return None,
+        };
+        Some(((estate.unit(root, module), holder, name.clone()), shape))
+    }
+
+    /// Also in the files that this run does not read, such as one for each environment.
+    fn in_variable_files(&self, estate: &Estate, root: usize) -> Vec<(Slot, Shape)> {
+        let (project, variables) = (estate.roots[root].graph.project, &estate.config(root, 0).variables);
+        let files = estate.roots[root].variable_files.iter();
+        let parsed = files.filter_map(|&file| project.files.parse_values(file, project.release).ok());
+        let shaped = |Attribute { name, value }| {
+            let variable = variables.iter().find(|variable| variable.name == name.text)?;
+            let shape =
+                Rewriter::new(estate, self, root, 0, value.span.file).constant_shape(variable, &value);
+            Some(((estate.unit(root, 0), Holder::Variable, name.text), shape))
+        };
+        parsed.flat_map(|file| config::values(file.body)).filter_map(shaped).collect()
+    }
+}

@@ -1,0 +1,166 @@
+//! The new text of the files of one folder.
+
+use itertools::Itertools;
+
+use super::{
+    Rewritten,
+    block::{Context, LEAST_RELEASE},
+    dialect::Pending,
+    estate::{Estate, Unit},
+    flow::{Demands, Flow},
+    rewriter::Rewriter,
+    template, tidy,
+};
+use crate::{
+    diagnostic::{Finding, Rule, Severity},
+    load::Files,
+    release::Release,
+    source::Span,
+};
+
+pub(super) struct Folder<'a> {
+    pub(super) unit: &'a Unit,
+    pub(super) pending: Vec<Pending>,
+    /// No file of it is for 0.12 yet.
+    pub(super) is_whole: bool,
+}
+
+/// One attempt, which stands unless it makes a new demand.
+#[derive(Default)]
+pub(super) struct Draft {
+    texts: Vec<String>,
+    findings: Vec<Finding>,
+    pub(super) demands: Demands,
+}
+
+impl Folder<'_> {
+    pub(super) fn draft(&self, estate: &Estate, flow: &Flow) -> Draft {
+        let mut draft = Draft::default();
+        for Pending { file, tree, holds_values, .. } in &self.pending {
+            let rewriter = Rewriter::new(estate, flow, self.unit.root, self.unit.module, *file);
+            let rewriter = Rewriter { comments: &tree.comments, ..rewriter };
+            draft
+                .texts
+                .push(rewriter.file(&tree.body, if *holds_values { Context::Values } else { Context::Top }));
+            draft.findings.extend(rewriter.findings.take());
+            draft.demands.absorb(rewriter.demands.take());
+        }
+        draft
+    }
+
+    /// With an error among the findings there are no files, since a folder is written whole or not at all.
+    pub(super) fn finish(
+        &self,
+        estate: &Estate,
+        flow: &Flow,
+        draft: Draft,
+    ) -> (Vec<Rewritten>, Vec<Finding>) {
+        let (root, Draft { mut texts, mut findings, .. }) = (self.unit.root, draft);
+        let files = &estate.roots[root].graph.project.files;
+        if self.is_whole {
+            self.mark(estate, &mut texts);
+        }
+        let mut rewritten = Vec::new();
+        for (pending, text) in self.pending.iter().zip(texts) {
+            let text = if files.is_json(pending.file, Release::V0_11) { text } else { tidy::tidy(&text) };
+            findings.extend(check(files, pending, &text));
+            if !self.is_whole && pending.is_ambiguous && text != files.sources.file(pending.file).text {
+                findings.push(straggler(pending));
+            }
+            rewritten.push(Rewritten { root, file: pending.file, text });
+        }
+        let resources = &estate.config(root, self.unit.module).resources;
+        let is_pending = |span: Span| self.pending.iter().any(|it| it.file == span.file);
+        let mut with_hil = None;
+        for resource in resources.iter().filter(|it| it.name.kind == "template_file" && is_pending(it.span)) {
+            let with_hil = *with_hil.get_or_insert_with(|| template::renders_with_hil(&estate.roots[root]));
+            let rewriter = Rewriter::new(estate, flow, root, self.unit.module, resource.span.file);
+            rewritten.extend(rewriter.template(resource, with_hil).map(|(file, text)| Rewritten {
+                root,
+                file,
+                text,
+            }));
+            findings.extend(rewriter.findings.take());
+        }
+        if findings.iter().any(Finding::is_error) {
+            rewritten.clear();
+        }
+        (rewritten, findings)
+    }
+
+    /// Where nothing else would tell a later run that the folder is done, `required_version` does.
+    fn mark(&self, estate: &Estate, texts: &mut [String]) {
+        let files = &estate.roots[self.unit.root].graph.project.files;
+        let letters = |text: &str| text.split_whitespace().collect::<String>();
+        let mut both = self.pending.iter().zip(texts.iter());
+        let has_changed =
+            both.clone().any(|(it, text)| letters(text) != letters(&files.sources.file(it.file).text));
+        let is_marked =
+            !estate.config(self.unit.root, self.unit.module).settings.required_versions.is_empty();
+        let shows = |(it, text): (&Pending, &String)| {
+            !it.holds_values && files.parse_edited(it.file, text, Release::V0_11, false).is_err()
+        };
+        if !has_changed || is_marked || both.any(shows) {
+            return;
+        }
+        let configuration = self.pending.iter().zip(texts).filter(|(it, _)| !it.holds_values);
+        let Some((pending, text)) =
+            configuration.min_by_key(|(it, _)| files.is_json(it.file, Release::V0_11))
+        else {
+            return;
+        };
+        let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        if files.is_json(pending.file, Release::V0_11) {
+            return mark_json(pending, text);
+        }
+        let body = text.trim_end_matches(['\r', '\n']);
+        let setting = format!("required_version = \"{LEAST_RELEASE}\"");
+        *text = [body, "", "terraform {", &setting, "}"].join(line_break) + &text[body.len()..];
+    }
+}
+
+/// Into the `terraform` object if there is one, since a JSON key is not to be repeated.
+fn mark_json(pending: &Pending, text: &mut String) {
+    let setting = format!(r#""required_version": "{LEAST_RELEASE}""#);
+    let has_settings = pending.tree.body.blocks("terraform").next().is_some();
+    let pattern = regex::Regex::new(if has_settings { r#""terraform"\s*:[\s\[]*\{"# } else { r"\{" });
+    let Some(at) = pattern.ok().and_then(|pattern| pattern.find(text)).map(|found| found.end()) else {
+        return;
+    };
+    let space = &text[at..text.len() - text[at..].trim_start().len()];
+    let comma = if text[at..].trim_start().starts_with('}') { "" } else { "," };
+    let property = if has_settings { setting } else { format!(r#""terraform": {{{setting}}}"#) };
+    text.insert_str(at, &format!("{space}{property}{comma}"));
+}
+
+/// The result has to parse, and to have every comment.
+fn check(files: &Files, pending: &Pending, text: &str) -> Option<Finding> {
+    let problem = match files.parse_edited(pending.file, text, Release::V0_12, pending.holds_values) {
+        Ok(new) => {
+            let counts =
+                |comments: &[Span]| comments.iter().map(|&it| files.sources.text(it).trim_end()).counts();
+            let kept = counts(&new.comments);
+            let mut old = counts(&pending.tree.comments).into_iter();
+            format!("lose the comment `{}`", old.find(|(it, count)| kept.get(it) < Some(count))?.0)
+        }
+        Err(fault) => {
+            let line = fault.span.map(|span| files.sources.locate(span).line).unwrap_or_default();
+            format!(
+                "not parse: {}, in `{}`",
+                fault.message,
+                text.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim()
+            )
+        }
+    };
+    let message = format!("this folder is left as it is, since the rewrite of this file would {problem}");
+    Some(
+        Finding::error(Rule::ChangedValue, Span::new(pending.file, 0..0), message)
+            .help("rewrite that place by hand"),
+    )
+}
+
+fn straggler(pending: &Pending) -> Finding {
+    let message = "this file is read as 0.11, though the rest of its folder is written for 0.12";
+    let finding = Finding::new(Rule::ChangedValue, Severity::Note, message).at(Span::new(pending.file, 0..0));
+    finding.help("if 0.12 has applied it as it stands, check that no conversion in its diff changes a value")
+}

@@ -1,0 +1,89 @@
+//! What `template_file` renders. Its language follows the template provider and not Terraform:
+//! HIL up to 1.x, and that of 0.12 from 2.0 on, which 0.12 needs.
+
+use super::{Root, rewriter::Rewriter};
+use crate::{
+    config::Resource,
+    diagnostic::Rule,
+    release::{Constraint, Release},
+    source::{FileId, Span},
+    syntax::{Expr, ExprKind, Part, legacy, modern},
+};
+
+const FIRST_WITH_LATER_LANGUAGE: [u32; 3] = [2, 0, 0];
+
+/// Whether a root renders its templates with HIL, if its pins or its plugins say.
+pub(super) fn renders_with_hil(root: &Root) -> Option<bool> {
+    let project = root.graph.project;
+    let plugins = project.files.below(".terraform/plugins", 2).unwrap_or_default();
+    let mut installed = plugins.iter().filter_map(|path| path.split_once("terraform-provider-template_v"));
+    let uses_templates = project
+        .modules
+        .iter()
+        .filter(|module| module.config.providers.iter().any(|provider| provider.name.name == "template"));
+    let files = uses_templates.flat_map(|module| module.files.iter());
+    let trees = files.filter_map(|&file| project.files.parse_configuration(file, Release::V0_11).ok());
+    let pin = trees.into_iter().find_map(|tree| {
+        let block =
+            tree.body.blocks("provider").find(|it| it.labels.iter().any(|label| label.text == "template"))?;
+        Constraint::parse(block.body.attribute("version")?.as_str()?)
+    });
+    let by_pin = || pin.map(|pin| !pin.reaches(FIRST_WITH_LATER_LANGUAGE));
+    installed.next().map(|(_, version)| version.starts_with(['0', '1'])).or_else(by_pin)
+}
+
+impl Rewriter<'_> {
+    /// The file that a resource renders and its new text, where it has to change.
+    pub(super) fn template(&self, resource: &Resource, with_hil: Option<bool>) -> Option<(FileId, String)> {
+        let argument =
+            resource.body.attribute("template").filter(|_| resource.name.kind == "template_file")?;
+        let files = &self.graph.project.files;
+        let (file, text) = match argument.as_str() {
+            _ if with_hil == Some(false) => return None,
+            Some(text) => (None, text.as_str()),
+            None => {
+                let file = files.add_named(&self.path_read_by(argument)?)?;
+                (Some(file), files.sources.file(file).text.as_str())
+            }
+        };
+        let place = |range| file.map_or(argument.span, |file| Span::new(file, range));
+        let old = legacy::parse_template(text, place(0..text.len()), &place).ok()?;
+        let new = self.bare_template(&old);
+        let without_spaces = |text: &str| text.split_whitespace().collect::<String>();
+        if without_spaces(&new) == without_spaces(text) {
+            return None;
+        }
+        let needs_hil = || modern::parse_template(text, old.span, &place).is_err();
+        if let Some(file) = file.filter(|_| with_hil == Some(true) || needs_hil()) {
+            return Some((file, new));
+        }
+        let message =
+            "this template means one thing to release 1.x of the template provider, and another to 2.x";
+        let help = match file {
+            Some(_) => {
+                "nothing changes if you run 2.x; otherwise pin the provider to 1.x, and migrate rewrites the file"
+            }
+            None => "nothing changes if you run 2.x; otherwise look at each $$, %{, division and == in it",
+        };
+        self.warn(Rule::ChangedValue, argument.span, message, help);
+        None
+    }
+
+    /// The path in `"${file("…")}"`, if nothing but the folder of a module goes into it.
+    fn path_read_by(&self, argument: &Expr) -> Option<String> {
+        let ExprKind::Call(call) = &argument.lone_interpolation()?.kind else { return None };
+        let ([path], "file") = (call.arguments.as_slice(), call.name.text.as_str()) else { return None };
+        let ExprKind::Template(parts) = &path.kind else { return path.as_str().map(ToString::to_string) };
+        let modules = &self.graph.project.modules;
+        let text = |part: &Part| match part {
+            Part::Text(text, _) => Some(text.to_string()),
+            Part::Interpolation(inner, _) => match self.source(inner.span) {
+                "path.module" => Some(modules[self.module].path.to_string()),
+                "path.root" | "path.cwd" => Some(modules[0].path.to_string()),
+                _ => None,
+            },
+            _ => None,
+        };
+        parts.iter().map(text).collect()
+    }
+}

@@ -1,0 +1,76 @@
+//! What `migrate` prints after its diff: the upgrade as commands.
+
+use super::{Call, Invocation, Step, Word, inert, script};
+use crate::{
+    diagnostic::Rule,
+    migrate::Upgrade,
+    rules::{Analysis, Outcome},
+};
+
+const BACKUP: &str = "terraform-0.11.tfstate.backup";
+
+/// Steps that are run with one release.
+pub(crate) struct Phase {
+    heading: &'static str,
+    pub(crate) steps: Vec<Step>,
+}
+
+/// `analysis` is that of the code for 0.11, where all of it still is. `rewrite` is the command that
+/// writes the files, unless it has run.
+pub(crate) fn phases(
+    invocation: &Invocation,
+    upgrade: &Upgrade,
+    analysis: Option<&Analysis>,
+    rewrite: Option<Call>,
+) -> Vec<Phase> {
+    if !upgrade.is_due {
+        return Vec::new();
+    }
+    let terraform = |words: &[&str]| invocation.terraform(words.iter().map(|&word| word.into()));
+    let with_variables = |words: &[&str], remark: &str| {
+        let words = words.iter().map(|&word| word.into()).chain(invocation.variables());
+        Step::new(invocation.terraform(words), Some(remark.into()))
+    };
+    let mut before = match analysis {
+        // With the state elsewhere, the stages are those of a start from nothing.
+        Some(it) if has_stages(it) && !it.findings.iter().any(|it| it.rule == Rule::StateNotRead) => {
+            invocation.steps(it)
+        }
+        _ => vec![with_variables(&["plan"], "should be empty: apply what it shows first")],
+    };
+    let moves = upgrade.moves.iter().map(|[old, new]| Step::new(terraform(&["state", "mv", old, new]), None));
+    before.extend(moves);
+    let backup = Call { output: Some(BACKUP.into()), ..terraform(&["state", "pull"]) };
+    before.push(Step::new(backup, Some("0.11 cannot read a state that 0.12 has written".into())));
+
+    let heading = match rewrite {
+        Some(_) => "With Terraform 0.11",
+        None => "With Terraform 0.11, in a checkout from before the rewrite",
+    };
+    let mut after = Vec::from_iter(rewrite.map(|call| Step::new(call, None)));
+    after.push(Step::new(terraform(&["init"]), None));
+    if upgrade.findings.iter().any(|finding| finding.rule == Rule::AbsentFromState) {
+        after.push(with_variables(&["plan", "-refresh=false"], "should be empty"));
+        after
+            .push(with_variables(&["apply", "-refresh=false"], "lists the resources that have no instances"));
+    }
+    after.push(with_variables(&["plan"], "should be empty"));
+    vec![Phase { heading, steps: before }, Phase { heading: "With Terraform 0.12", steps: after }]
+}
+
+fn has_stages(analysis: &Analysis) -> bool {
+    analysis
+        .stages
+        .as_ref()
+        .is_some_and(|stages| !stages.is_empty() || analysis.outcome == Outcome::NeedsEdit)
+}
+
+/// `folder` names the root, where there are several.
+pub(crate) fn text(phases: &[Phase], folder: Option<&str>) -> String {
+    let place = folder.map(|folder| format!("{}: ", inert(folder))).unwrap_or_default();
+    phases
+        .iter()
+        .map(|it| format!("\n# {place}{}\n{}", it.heading, script::lines(&it.steps)))
+        .collect::<Vec<_>>()
+        .concat()
+}
