@@ -134,6 +134,10 @@ impl Tree<'_> {
             None if is_path || self.project.release.is_legacy() => {
                 self.local(module, call, &source).or_else(|| self.fetched(module, call, &source))
             }
+            // Its `init` links such a path into the folder of the downloads.
+            Some(linked) if self.project.release.is_legacy() => {
+                self.local(module, call, &source).filter(|it| it.folder == linked.folder).or(Some(linked))
+            }
             code => code,
         };
         match &code {

@@ -67,16 +67,35 @@ impl Loader<'_> {
 }
 
 impl Project {
-    /// The `*.tfvars` files beside the root module that were not read, such as one for each environment.
+    /// The variable files that were not read, such as one for each environment: those beside the root
+    /// module, and those in its subfolders that are no module and that set one of its variables.
     pub(crate) fn other_variable_files(&self) -> Result<Vec<FileId>, LoadError> {
         let files = &self.files;
         let read: Vec<_> = self.variable_files.iter().filter_map(|&file| files.real_path(file)).collect();
-        (files.names(&files.root)?.into_iter())
-            .map(|name| files.root.join(name))
-            .filter(|path| path.extension().is_some_and(|extension| extension == "tfvars"))
-            .filter(|path| dunce::canonicalize(path).is_ok_and(|path| !read.contains(&path)))
-            .map(|path| files.add(&path))
-            .collect()
+        let sets_variable = |file| {
+            let is_declared = |item: &Item| {
+                self.modules[0].config.variables.iter().any(|variable| variable.name == item.name().text)
+            };
+            files.parse_values(file, self.release).is_ok_and(|it| it.body.items.iter().any(is_declared))
+        };
+        let is_entered = |entry: &walkdir::DirEntry| {
+            let is_module = || files.configuration_names(entry.path(), true).is_ok_and(|it| !it.is_empty());
+            let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
+            entry.depth() == 0 || !(is_hidden || (entry.file_type().is_dir() && is_module()))
+        };
+        let entries = walkdir::WalkDir::new(&files.root).sort_by_file_name().into_iter();
+        let mut found = Vec::new();
+        for entry in entries.filter_entry(is_entered).filter_map(Result::ok) {
+            let name = entry.file_name().to_string_lossy();
+            if name.trim_end_matches(".json").ends_with(".tfvars")
+                && dunce::canonicalize(entry.path()).is_ok_and(|it| it.is_file() && !read.contains(&it))
+            {
+                found.extend(
+                    Some(files.add(entry.path())?).filter(|&it| entry.depth() == 1 || sets_variable(it)),
+                );
+            }
+        }
+        Ok(found)
     }
 }
 

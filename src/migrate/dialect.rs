@@ -42,6 +42,15 @@ pub(super) fn judge(root: &Root, module: usize, variable_files: &[FileId]) -> Ve
             }
         };
         match (parse(Release::V0_11), parse(Release::V0_12).is_ok()) {
+            // A variable file may have any name.
+            (Ok(tree), is_ambiguous) if !holds_values && tree.body.items.iter().any(is_assignment) => {
+                let tree = files.parse_values(file, Release::V0_11).unwrap_or(tree);
+                pending.push(Pending { file, tree, holds_values: true, is_ambiguous });
+            }
+            (Ok(tree), _) if !holds_values && tree.body.items.iter().any(is_misnamed) => {
+                let own = project.findings.iter().filter(|it| it.span.is_some_and(|span| span.file == file));
+                faults.extend(own.filter(|it| it.is_error()).cloned());
+            }
             (Ok(tree), is_ambiguous) => pending.push(Pending { file, tree, holds_values, is_ambiguous }),
             (Err(_), true) => has_later_file |= !holds_values,
             (Err(fault), false) => faults.push(*fault),
@@ -66,6 +75,14 @@ pub(super) fn judge(root: &Root, module: usize, variable_files: &[FileId]) -> Ve
     }
     pending.retain(|it| !it.is_ambiguous || (has_habits(it) && !has_run_later));
     if pending.is_empty() { Verdict::Migrated } else { Verdict::Rest(pending) }
+}
+
+fn is_assignment(item: &Item) -> bool {
+    matches!(item, Item::Attribute(attribute) if !is_map(&attribute.value))
+}
+
+fn is_misnamed(item: &Item) -> bool {
+    matches!(item, Item::Block(it) if matches!(&*it.kind.text, "data" | "resource") && !matches!(it.labels.len(), 0 | 2))
 }
 
 /// Whether it has a form that 0.11 needs and that a rewrite never leaves.

@@ -62,7 +62,7 @@ impl Folder<'_> {
         }
         let mut rewritten = Vec::new();
         for (pending, text) in self.pending.iter().zip(texts) {
-            let text = if files.is_json(pending.file, Release::V0_11) { text } else { tidy::tidy(&text) };
+            let text = if files.is_json(pending.file, Release::V0_12) { text } else { tidy::tidy(&text) };
             findings.extend(check(files, pending, &text));
             if !self.is_whole && pending.is_ambiguous && text != files.sources.file(pending.file).text {
                 findings.push(straggler(pending));
@@ -105,12 +105,12 @@ impl Folder<'_> {
         }
         let configuration = self.pending.iter().zip(texts).filter(|(it, _)| !it.holds_values);
         let Some((pending, text)) =
-            configuration.min_by_key(|(it, _)| files.is_json(it.file, Release::V0_11))
+            configuration.min_by_key(|(it, _)| files.is_json(it.file, Release::V0_12))
         else {
             return;
         };
         let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        if files.is_json(pending.file, Release::V0_11) {
+        if files.is_json(pending.file, Release::V0_12) {
             return mark_json(pending, text);
         }
         let body = text.trim_end_matches(['\r', '\n']);

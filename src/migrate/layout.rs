@@ -54,7 +54,7 @@ impl Rewriter<'_> {
 
     /// Whether `span` is native text in these brackets, whose layout can be kept.
     pub(super) fn is_framed(&self, span: Span, open: char) -> bool {
-        !self.is_json && self.source(span).starts_with(open)
+        !self.was_json && self.source(span).starts_with(open)
     }
 
     /// The pieces in the layout of `span`, and then `added`, each on a line of its own.
@@ -102,10 +102,18 @@ impl Rewriter<'_> {
         text
     }
 
+    /// In the layout of `braces`, where the entries come from one pair of them.
+    pub(super) fn object(&self, braces: Option<Span>, pieces: Vec<Piece>, added: Vec<String>) -> String {
+        if let Some(span) = braces.filter(|&span| self.is_framed(span, '{')) {
+            return self.lay_out(Frame::Object, span, pieces, &added);
+        }
+        self.fresh(["{", "}"], &pieces.into_iter().filter_map(|it| it.text).chain(added).collect_vec(), true)
+    }
+
     /// Items that have no layout of their own, between brackets.
     pub(super) fn fresh(&self, [open, close]: [&str; 2], items: &[String], is_spread: bool) -> String {
         let line_break = self.line_break;
-        if is_spread && !items.is_empty() && !self.is_json {
+        if is_spread && !items.is_empty() && !self.stays_json {
             let end = if open == "{" { "" } else { "," };
             let lines = items.iter().map(|item| format!("{item}{end}{line_break}")).join("");
             format!("{open}{line_break}{lines}{close}")

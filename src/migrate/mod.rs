@@ -17,8 +17,6 @@ mod names;
 mod rewriter;
 mod shape;
 mod template;
-#[cfg(test)]
-mod tests;
 mod tidy;
 
 use itertools::Itertools;

@@ -12,6 +12,7 @@ use crate::{
     config::Module,
     diagnostic::{Finding, Rule, Severity},
     graph::Graph,
+    release::Release,
     schema::Catalog,
     source::{FileId, Span},
 };
@@ -24,7 +25,9 @@ pub(super) struct Rewriter<'a> {
     pub(super) graph: &'a Graph<'a>,
     pub(super) catalog: &'a Catalog,
     pub(super) line_break: &'static str,
-    pub(super) is_json: bool,
+    pub(super) was_json: bool,
+    /// 0.11 goes by the first character of a file, and 0.12 by its name.
+    pub(super) stays_json: bool,
     /// Those of the file, in order.
     pub(super) comments: &'a [Span],
     /// The resource whose block this is.
@@ -48,7 +51,8 @@ impl<'a> Rewriter<'a> {
             graph,
             catalog,
             line_break: if first_line.ends_with("\r\n") { "\r\n" } else { "\n" },
-            is_json: files.is_json(file, graph.project.release),
+            was_json: files.is_json(file, Release::V0_11),
+            stays_json: files.is_json(file, Release::V0_12),
             comments: &[],
             owner: Cell::default(),
             is_constant: Cell::default(),

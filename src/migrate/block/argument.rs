@@ -4,16 +4,13 @@ use super::{Context, meta::provider_address};
 use crate::{
     address::{Mode, ObjectId},
     diagnostic::Rule,
-    graph::Kind,
     migrate::{
         code::{Binding, Code, Want},
-        expression::elements_of,
         names,
         rewriter::Rewriter,
         shape::Traits,
     },
-    release::{Constraint, Version},
-    source::Span,
+    release::Constraint,
     syntax::{Expr, ExprKind, Name},
     value::Type,
 };
@@ -54,7 +51,10 @@ impl Rewriter<'_> {
             }
             (Settings, "required_version") => Code::string(LEAST_RELEASE, first.span),
             (Variable(Some(variable)), "type") => self.type_constraint(variable, first.span),
-            (Variable(Some(variable)), "default") => self.variable_value(variable, values),
+            (Variable(Some(variable)), "default") => {
+                self.check_command_line(variable);
+                self.variable_value(variable, values)
+            }
             (Variable(_) | Output, "description") => self.description(first),
             (Output, "value") => self.output_value(values),
             (Output, "sensitive") | (Lifecycle(_), "create_before_destroy" | "prevent_destroy") => {

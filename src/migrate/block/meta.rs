@@ -9,7 +9,7 @@ use crate::{
     migrate::{
         code::Code,
         expression::{body_of, elements_of, selector},
-        layout::{Frame, Piece},
+        layout::Piece,
         names,
         rewriter::Rewriter,
     },
@@ -89,7 +89,7 @@ impl Rewriter<'_> {
             Piece { span: name.span.to(value.span), text, needs_own_line: false }
         };
         let pieces = body.items.iter().cloned().map(config::into_attribute).map(piece).collect_vec();
-        Code::word(self.lay_out(Frame::Object, body.span, pieces, &[]), value.span)
+        Code::word(self.object(Some(body.span), pieces, Vec::new()), value.span)
     }
 }
 

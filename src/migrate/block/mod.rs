@@ -30,7 +30,11 @@ use crate::{
 impl Rewriter<'_> {
     /// The new text of a whole file, before it is tidied.
     pub(super) fn file(&self, body: &Body, context: Context) -> String {
-        if self.is_json { self.json_file(body, context) } else { self.body(body, context, Frame::File) }
+        if self.was_json && self.stays_json {
+            self.json_file(body, context)
+        } else {
+            self.body(body, context, Frame::File)
+        }
     }
 
     fn body(&self, body: &Body, context: Context, frame: Frame) -> String {
@@ -64,10 +68,14 @@ impl Rewriter<'_> {
         let pieces = body.items.iter().zip(&roles).zip(&attributes).map(piece).collect_vec();
         let added =
             self.missing(context, body).into_iter().map(|it| it.native(self.line_break)).collect_vec();
-        if frame == Frame::File || self.is_framed(body.span, '{') {
+        if (frame == Frame::File && !self.was_json) || self.is_framed(body.span, '{') {
             return self.lay_out(frame, body.span, pieces, &added);
         }
-        self.fresh(["{", "}"], &pieces.into_iter().filter_map(|piece| piece.text).collect_vec(), true)
+        let items = pieces.into_iter().filter_map(|piece| piece.text).chain(added).collect_vec();
+        match frame {
+            Frame::File => items.into_iter().flat_map(|item| [item, self.line_break.into()]).collect(),
+            _ => self.fresh(["{", "}"], &items, true),
+        }
     }
 
     /// A block of the language itself.

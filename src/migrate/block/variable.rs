@@ -85,6 +85,24 @@ impl Rewriter<'_> {
         self.constantly(|| self.variable_value(variable, &[value])).shape
     }
 
+    /// A `--var` or a `TF_VAR_` is in no file that we could rewrite.
+    pub(super) fn check_command_line(&self, variable: &Variable) {
+        let given = self.graph.project.variables.get(&variable.name).filter(|_| self.module == 0);
+        if !given.is_some_and(|layers| layers.iter().any(|layer| self.origin(layer.span).is_none())) {
+            return;
+        }
+        let (problem, help) = match kind(variable) {
+            Kind::List | Kind::Map if variable.ty.is_none() => {
+                ("is a plain string on 0.12", "add `type = any`, and pass a map with all its keys")
+            }
+            Kind::Map => ("no longer merges over the default", "pass the map with all its keys"),
+            _ => return,
+        };
+        let message =
+            format!("the value of var.{} from the command line or the environment {problem}", variable.name);
+        self.warn(Rule::ChangedValue, variable.span, message, help);
+    }
+
     /// A line of a variable file.
     pub(super) fn assignment(&self, name: &Name, values: &[&Expr]) -> (String, Code) {
         let renamed = names::variable(self.config(), &name.text);
@@ -120,7 +138,7 @@ impl Rewriter<'_> {
     fn for_copy_from(&self, span: Span) -> Rewriter<'_> {
         let other = Rewriter::new(self.estate, self.flow, self.root, self.module, span.file);
         other.is_constant.set(true);
-        Rewriter { line_break: self.line_break, is_json: true, ..other }
+        Rewriter { line_break: self.line_break, was_json: true, stays_json: self.stays_json, ..other }
     }
 }
 

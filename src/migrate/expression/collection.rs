@@ -3,12 +3,13 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::function::called;
 use crate::{
     address::Quoted,
     config,
     migrate::{
         code::{Binding, Code, Want},
-        layout::{Frame, Gap, Piece},
+        layout::{Gap, Piece},
         names,
         rewriter::Rewriter,
         shape::{Entries, Shape, Traits},
@@ -65,7 +66,12 @@ impl Rewriter<'_> {
             shape.absorb(&Shape::list(inner).with(order));
         }
         let gaps = (is_whole && self.is_framed(span, '[')).then(|| self.list_gaps(elements, span));
-        let text = if !codes.iter().any(is_spliced) {
+        let inlined =
+            elements.iter().zip(&codes).map(|(written, code)| match written_elements(written, code) {
+                Some(inner) if splices => Some(Code::word(inner, code.span)),
+                _ => (!is_spliced(code)).then(|| code.clone()),
+            });
+        let text = if let Some(codes) = inlined.collect::<Option<Vec<_>>>() {
             self.sequence(["[", "]"], &codes, gaps.as_deref())
         } else if codes.iter().any(|code| code.shape.is_list().is_none()) {
             format!("flatten({})", self.sequence(["[", "]"], &codes, gaps.as_deref()))
@@ -189,16 +195,7 @@ impl Rewriter<'_> {
                 }
             }
         }
-        let text = match bodies {
-            [body] if self.is_framed(body.span, '{') => {
-                self.lay_out(Frame::Object, body.span, pieces, &added)
-            }
-            _ => self.fresh(
-                ["{", "}"],
-                &pieces.into_iter().filter_map(|it| it.text).chain(added).collect_vec(),
-                true,
-            ),
-        };
+        let text = self.object(bodies.iter().exactly_one().ok().map(|body| body.span), pieces, added);
         Code::new(text, Shape::map(entries), span)
     }
 
@@ -251,6 +248,14 @@ pub(in crate::migrate) fn elements_of(value: &Expr) -> &[Expr] {
         ExprKind::List(elements) => elements,
         _ => std::slice::from_ref(value),
     }
+}
+
+/// What stands between the brackets of a list that is spelled out on one line.
+fn written_elements<'c>(written: &Expr, code: &'c Code) -> Option<&'c str> {
+    let is_spelled = matches!(written.kind, ExprKind::List(_)) || called(written, "list").is_some();
+    let inner = code.text.strip_prefix('[')?.strip_suffix(']')?.trim();
+    (is_spelled && !inner.is_empty() && !code.text.contains('\n') && !inner.starts_with("for "))
+        .then_some(inner)
 }
 
 /// Whether its syntax shows that it is no list.

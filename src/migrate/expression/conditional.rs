@@ -19,7 +19,15 @@ impl Rewriter<'_> {
         let kind =
             results.iter().map(|result| result.kind).find(|kind| !matches!(kind, Kind::String | Kind::Any));
         let kind = kind.unwrap_or(Kind::String);
+        let is_flag = |result: &Code| result.shape.is_pure_flag();
+        let is_digit = |result: &Code| matches!(result.literal.as_deref(), Some("0" | "1"));
+        // `a ? var.on : 0` is as much a flag as `var.on`, and most often ends as a condition.
+        let stays_flag = (kind, want) == (Kind::Integer, &Want::Keep)
+            && results.iter().any(is_flag)
+            && results.iter().all(|result| is_flag(result) || is_digit(result));
         let mut results = results.map(|result| match (kind, want) {
+            _ if stays_flag && !is_flag(&result) => super::flag(self.convert(result, &Want::Bool)),
+            _ if stays_flag => result,
             (Kind::List | Kind::Map, _) => result,
             (_, Want::Bool) => self.convert(result, want),
             (Kind::Integer | Kind::Float, _) => self.convert(result, &Want::Number),

@@ -34,6 +34,7 @@ impl Rewriter<'_> {
             ("map", pairs) if pairs.len() % 2 == 0 => {
                 return self.map_call(pairs, self.is_spread(call, span), span, want);
             }
+            ("element", [list, index]) if let Some(own) = self.own_element(list, index) => return own,
             (_, [only]) => {
                 if let Some((_, whole)) = OF_FILE.iter().find(|(of_text, _)| *of_text == name)
                     && let Some([path]) = called(only, "file").map(|file| file.arguments.as_slice())
@@ -174,7 +175,7 @@ fn parameter(function: &str, at: usize, kind: Kind, outer: &Want) -> Want {
 }
 
 /// The call, if `expr` is one of this function.
-fn called<'e>(expr: &'e Expr, function: &str) -> Option<&'e Call> {
+pub(super) fn called<'e>(expr: &'e Expr, function: &str) -> Option<&'e Call> {
     match &expr.lone_interpolation().unwrap_or(expr).kind {
         ExprKind::Call(call) if call.name.text == function => Some(call),
         _ => None,

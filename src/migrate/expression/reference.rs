@@ -15,7 +15,7 @@ use crate::{
         shape::{Shape, Traits},
     },
     source::Span,
-    syntax::{Reference, Step, StepKind},
+    syntax::{Expr, ExprKind, Reference, Step, StepKind},
 };
 
 /// All else that 0.11 reads of a remote state is one of its outputs.
@@ -104,6 +104,25 @@ impl Rewriter<'_> {
         }
     }
 
+    fn is_lone_owner(&self, resource: ObjectId) -> bool {
+        let count = self.graph[resource].repetition().and_then(Repetition::expr);
+        self.owner.get() == Some(resource) && count.is_none_or(is_at_most_one)
+    }
+
+    fn is_own_index(&self, resource: ObjectId, index: &Expr) -> bool {
+        self.owner.get() == Some(resource) && self.source(index.span) == "count.index"
+    }
+
+    /// `element(a.b.*.id, count.index)` inside `a.b`.
+    pub(super) fn own_element(&self, list: &Expr, index: &Expr) -> Option<Code> {
+        let ExprKind::Reference(reference) = &list.kind else { return None };
+        let (Referent::Resource(resource), steps) = self.graph.resolve(self.module, reference).ok()? else {
+            return None;
+        };
+        let access = Access::parse(steps).filter(|it| it.index.is_none() && it.rest.is_empty())?;
+        self.is_own_index(resource, index).then(|| self.field("self".into(), resource, &access, list.span))
+    }
+
     fn is_counted(&self, resource: ObjectId) -> bool {
         matches!(self.graph[resource].repetition(), Some(Repetition::Count(_)))
     }
@@ -126,6 +145,11 @@ impl Rewriter<'_> {
         let field = |instance: String| self.field(instance, resource, access, span);
         match (access.index, access.rest) {
             _ if is_own => self.follow(field("self".into()), access.rest),
+            // A resource that names itself is a cycle on 0.12.
+            (Some(0), rest) if self.is_lone_owner(resource) => self.follow(field("self".into()), rest),
+            (None, [Step { kind: StepKind::Index(index), .. }]) if self.is_own_index(resource, index) => {
+                field("self".into())
+            }
             (Some(index), rest) if is_counted => self.follow(field(format!("{address}[{index}]")), rest),
             (Some(_), rest) => self.follow(field(address), rest),
             (None, [Step { kind: StepKind::Index(index), .. }]) => {
@@ -222,6 +246,15 @@ impl Rewriter<'_> {
         }
         let shape = code.shape.clone().without(Traits::FRACTION);
         code.inside("floor", shape, self.line_break).of_kind(Kind::Integer)
+    }
+}
+
+fn is_at_most_one(count: &Expr) -> bool {
+    match &count.lone_interpolation().unwrap_or(count).kind {
+        ExprKind::Integer(count) => *count <= 1,
+        ExprKind::String(count) => count == "1",
+        ExprKind::Conditional(operands) => operands[1..].iter().all(is_at_most_one),
+        _ => false,
     }
 }
 

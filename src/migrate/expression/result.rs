@@ -46,9 +46,7 @@ pub(super) fn shape(function: &str, arguments: &[Code]) -> Shape {
             | "cidrsubnet",
             _,
         ) => (Traits::STRING | (inherited & (Traits::VOLATILE | Traits::MOVED_PATH))).into(),
-        ("format", [format, ..])
-            if format.literal.as_ref().is_some_and(|it| it.starts_with(|c| c != '%')) =>
-        {
+        ("format", [format, ..]) if format.literal.as_ref().is_some_and(|it| has_own_text(it)) => {
             text().without(Traits::EMPTY)
         }
         ("length" | "index", _) => (Traits::NUMBER | (inherited & Traits::VOLATILE)).into(),
@@ -64,6 +62,13 @@ pub(super) fn shape(function: &str, arguments: &[Code]) -> Shape {
             }
         }
     }
+}
+
+/// Whether a format prints anything besides its values.
+fn has_own_text(format: &str) -> bool {
+    let mut pieces = format.split('%');
+    let is_more_than_verb = |piece: &str| piece.trim_start_matches(|it: char| !it.is_alphabetic()).len() > 1;
+    pieces.next().is_some_and(|first| !first.is_empty()) || pieces.any(is_more_than_verb)
 }
 
 /// Of the functions that an earlier run may have written into a module.

@@ -35,7 +35,8 @@ impl Rewriter<'_> {
             parsed.is_ok_and(|parsed| parsed.as_str() == Some(text))
         };
         // It may spell a character in a way of its own, as `\u00e9`.
-        if written.contains(['\\', '\t']) && !self.is_json && code.literal.as_ref().is_some_and(reads_alike) {
+        if written.contains(['\\', '\t']) && !self.was_json && code.literal.as_ref().is_some_and(reads_alike)
+        {
             return Code { text: written.into(), ..code };
         }
         let quote = |text: &str| {
