@@ -77,7 +77,7 @@ fn a_long_chain_of_locals() {
 fn locals_that_double() {
     assert_refused(&chain("\"a\"", r#""${X}${X}""#, 60), &RELEASES);
     assert_refused(&chain("[1]", r#"["${X}", "${X}"]"#, 60), &RELEASES);
-    assert_refused(&chain("[1]", r#""${concat(X, X)}""#, 60), &["0.11"]);
+    assert_refused(&chain("[1]", r#""${concat(X, X)}""#, 60), &RELEASES);
 }
 
 #[test]
