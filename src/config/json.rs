@@ -74,10 +74,11 @@ impl Shaper<'_> {
             (Settings, "cloud" | "required_providers") => Reading::Blocks(0, Verbatim),
             (Resource, "lifecycle") => Reading::Blocks(0, Lifecycle),
             (Resource, "provisioner") => Reading::Blocks(1, Provisioner),
-            (Resource | Provisioner, "connection") => Reading::Blocks(0, Templates),
             (Call, "lifecycle") if later => Reading::Blocks(0, Lifecycle),
             (Check, "data") => Reading::Blocks(2, Resource),
-            (Variable, "validation")
+            (Resource | Provisioner, "connection")
+            | (Call, "_")
+            | (Variable, "validation")
             | (Output | Lifecycle, "precondition")
             | (Lifecycle, "postcondition")
             | (Check, "assert") => Reading::Blocks(0, Templates),
@@ -85,7 +86,6 @@ impl Shaper<'_> {
                 Reading::Blocks(1, Dynamic)
             }
             (Dynamic, "content") | (Resource | Provider | Provisioner, "_") => Reading::Blocks(0, Provided),
-            (Call, "_") => Reading::Blocks(0, Templates),
             (Variable | Output, "type")
             | (Dynamic, "iterator")
             | (Lifecycle, "replace_triggered_by")

@@ -1,5 +1,7 @@
 //! Variables and outputs.
 
+use smol_str::SmolStr;
+
 use super::{
     Decoder, Output, Variable,
     body::{header, into_attribute, is_map, values},
@@ -82,7 +84,7 @@ impl Decoder<'_> {
 
     fn check_legacy_variable(&mut self, variable: &Variable) {
         if let Some(ty) = &variable.ty {
-            match (ty.as_str().map(|name| name.as_str()), &variable.default) {
+            match (ty.as_str().map(SmolStr::as_str), &variable.default) {
                 (Some(name @ ("string" | "list" | "map")), Some(default)) if legacy_type(default) != name => {
                     let found = legacy_type(default);
                     self.refuse(

@@ -58,7 +58,9 @@ impl Loader<'_> {
             values.entry(name).or_default().extend(more);
         }
         if !release.is_legacy() {
-            values.values_mut().for_each(|values| drop(values.drain(..values.len() - 1)));
+            for layers in values.values_mut() {
+                layers.drain(..layers.len() - 1);
+            }
         }
         project.findings.extend(given.findings);
         (project.variables, project.variable_files) = (values, given.read);
@@ -145,12 +147,11 @@ impl Given<'_> {
             }
         }
         for Attribute { name, value } in config::values(body) {
-            match self.declared.get(name.text.as_str()) {
-                Some(variable) => self.add(variable, Ok(value)),
-                None => {
-                    let place = self.files.sources.locate(name.span).to_string();
-                    self.undeclared(&name.text, &place, Severity::Note);
-                }
+            if let Some(variable) = self.declared.get(name.text.as_str()) {
+                self.add(variable, Ok(value));
+            } else {
+                let place = self.files.sources.locate(name.span).to_string();
+                self.undeclared(&name.text, &place, Severity::Note);
             }
         }
     }

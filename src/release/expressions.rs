@@ -46,6 +46,11 @@ impl Release {
         self.since([1, 9], [1, 7])
     }
 
+    /// Whether each key in the variables of `templatefile` must be a valid name.
+    pub(crate) fn checks_template_names(self) -> bool {
+        self.since([0, 13], ALWAYS)
+    }
+
     /// Whether a template may call `templatefile` and `templatestring`.
     pub(crate) fn nests_templates(self) -> bool {
         self.since(NEVER, [1, 7])

@@ -247,7 +247,9 @@ impl Interpreter<'_> {
         if operands.iter().any(|operand| operand.kind == Kind::Unknown) {
             return Kind::Unknown;
         }
-        operands.iter_mut().for_each(|operand| self.expect(operand, wanted, role));
+        for operand in operands {
+            self.expect(operand, wanted, role);
+        }
         result
     }
 

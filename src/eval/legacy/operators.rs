@@ -7,7 +7,10 @@ use super::{
     stop::{Outcome, Stop},
 };
 use crate::{
-    syntax::BinaryOperator::{self, *},
+    syntax::BinaryOperator::{
+        self, Add, And, Divide, Equal, Greater, GreaterOrEqual, Less, LessOrEqual, Modulo, Multiply,
+        NotEqual, Or, Subtract,
+    },
     value::{Number, Type, Value},
 };
 

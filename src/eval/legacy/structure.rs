@@ -44,7 +44,7 @@ impl Structure<'_> {
             match value {
                 Value::List(list) => elements.extend(list.iter().cloned().map(Piece::Element)),
                 Value::Opaque(_) if Kind::of(&value).may_be(Kind::List) => {
-                    elements.push(Piece::Elements(value))
+                    elements.push(Piece::Elements(value));
                 }
                 _ => elements.push(Piece::Element(value)),
             }

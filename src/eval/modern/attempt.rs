@@ -38,12 +38,11 @@ impl Evaluator<'_> {
             }
         }
         for (value, reason) in unsure.into_iter().rev() {
-            last = Ok(match last {
-                Ok(fallback) => Value::either(&reason, &value, &fallback),
-                Err(_) => {
-                    self.may_fail_by(&reason);
-                    value
-                }
+            last = Ok(if let Ok(fallback) = last {
+                Value::either(&reason, &value, &fallback)
+            } else {
+                self.may_fail_by(&reason);
+                value
             });
         }
         last

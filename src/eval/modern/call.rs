@@ -6,7 +6,7 @@ use crate::{
     source::Span,
     syntax::{Call, Expr},
     value::{
-        Opaque, Trace, Type, Value,
+        Opaque, Refinements, Trace, Type, Value,
         convert::{convert, describe, without_marks},
     },
 };
@@ -31,10 +31,10 @@ impl Evaluator<'_> {
             _ => {}
         }
         let mut arguments = self.values(&call.arguments)?;
-        let Some(last) = arguments.pop_if(|_| call.expands_last) else {
+        let Some(expanded) = arguments.pop_if(|_| call.expands_last) else {
             return self.apply(call, arguments, span);
         };
-        let (list, sensitive) = last.unmarked();
+        let (list, sensitive) = expanded.unmarked();
         match (list, elements(list)) {
             (Value::List(list), _) => {
                 arguments.extend(list.iter().map(|element| element.clone().sensitive_if(sensitive)));
@@ -130,7 +130,8 @@ fn repeated(once: &Value, list: &Opaque) -> Value {
         }
         _ => (once.ty(), None),
     };
-    let refinements = if ty.is_sequence() || ty.is_mapping() { not_null(None) } else { Default::default() };
+    let refinements =
+        if ty.is_sequence() || ty.is_mapping() { not_null(None) } else { Refinements::default() };
     // Which element a key or a position leads to now depends on how many arguments there were.
     let element =
         element.map(|element| if element.is_concrete() { list.like(element.ty()).into() } else { element });

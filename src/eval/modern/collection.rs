@@ -141,7 +141,7 @@ impl Evaluator<'_> {
                 Value::String(text) => name = Some(text),
                 // Among several entries, a key no longer tells which value it leads to.
                 Value::Opaque(opaque) => {
-                    add_reason(&mut builder.opaque, &opaque, !builder.entries.is_empty())
+                    add_reason(&mut builder.opaque, &opaque, !builder.entries.is_empty());
                 }
                 unknown => {
                     let doubt = filter.and_then(Opaque::doubt_as_condition);

@@ -40,7 +40,7 @@ impl Evaluator<'_> {
         let fitted = |value: Value| convert(&value, ty).unwrap_or(value);
         match test {
             Value::Unknown(condition) => {
-                Ok(self.undecided(condition, [caught(first)?.ok(), caught(second)?.ok()], ty))
+                Ok(self.undecided(condition, &[caught(first)?.ok(), caught(second)?.ok()], ty))
             }
             Value::Opaque(condition) => match (caught(first)?.map(fitted), caught(second)?.map(fitted)) {
                 (Ok(first), Ok(second)) => Ok(Value::either(condition, &first, &second)),
@@ -56,7 +56,7 @@ impl Evaluator<'_> {
     }
 
     /// A branch that fails is `None`: Terraform reports nothing until it knows which one counts.
-    fn undecided(&self, condition: &Unknown, branches: [Option<Value>; 2], ty: &Type) -> Value {
+    fn undecided(&self, condition: &Unknown, branches: &[Option<Value>; 2], ty: &Type) -> Value {
         let [first, second] =
             branches.each_ref().map(|branch| branch.as_ref().map(|value| value.unmarked().0));
         let trace = match (first, second) {

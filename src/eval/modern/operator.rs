@@ -44,10 +44,10 @@ impl Evaluator<'_> {
         let a = self.required(&a, &Type::Number, OPERAND, left.span)?;
         let b = self.required(&b, &Type::Number, OPERAND, right.span)?;
         let result = match operator {
-            Operator::Less => self.less([a, b], false),
-            Operator::LessOrEqual => self.less([a, b], true),
-            Operator::Greater => self.less([b, a], false),
-            Operator::GreaterOrEqual => self.less([b, a], true),
+            Operator::Less => self.less(&[a, b], false),
+            Operator::LessOrEqual => self.less(&[a, b], true),
+            Operator::Greater => self.less(&[b, a], false),
+            Operator::GreaterOrEqual => self.less(&[b, a], true),
             _ => self.calculate(operator, &[a, b]),
         };
         let undefined = || Fault::invalid(left.span.to(right.span), "the result is no number, as for 0 / 0");
@@ -68,8 +68,8 @@ impl Evaluator<'_> {
         })
     }
 
-    fn less(&self, operands: [Value; 2], or_equal: bool) -> Option<Value> {
-        if let [Value::Number(a), Value::Number(b)] = &operands {
+    fn less(&self, operands: &[Value; 2], or_equal: bool) -> Option<Value> {
+        if let [Value::Number(a), Value::Number(b)] = operands {
             return Some((a < b || (or_equal && a == b)).into());
         }
         let [a, b] = operands.each_ref().map(|operand| operand.refinements().range);
@@ -83,8 +83,8 @@ impl Evaluator<'_> {
             Some((a, b)) if unknowns == 0 && !or_equal && a.0 == b.1 => return Some(false.into()),
             _ => {}
         }
-        let result = self.undetermined(Type::Bool, &operands)?;
-        Some(match &operands {
+        let result = self.undetermined(Type::Bool, operands)?;
+        Some(match operands {
             // The number that we do not know may lie outside the range.
             [Value::Unknown(unknown), Value::Opaque(opaque)]
             | [Value::Opaque(opaque), Value::Unknown(unknown)]

@@ -30,7 +30,9 @@ pub(crate) fn render(template: &Expr, variables: &Map, scope: &dyn Scope) -> Out
 
 /// The template files of one [`Files`] that have been parsed. `None` stands for one that does not exist.
 #[derive(Debug, Default)]
-pub(crate) struct Templates(Mutex<FxHashMap<PathBuf, Result<Option<Arc<Expr>>, Unusable>>>);
+pub(crate) struct Templates(Mutex<FxHashMap<PathBuf, Loaded>>);
+
+type Loaded = Result<Option<Arc<Expr>>, Unusable>;
 
 #[derive(Clone, Debug)]
 enum Unusable {
@@ -116,7 +118,7 @@ impl Evaluator<'_> {
             return Ok(result.unwrap_or_else(|| unseen.into()).sensitive_if(sensitive));
         };
         let variables = bound_variables(&template, variables);
-        if !variables.keys().all(|key| is_name(key)) {
+        if self.release.checks_template_names() && !variables.keys().all(|key| is_name(key)) {
             return Err(Fault::invalid(place(1), "a key of this map is no valid name for a variable"));
         }
         if is_file {

@@ -37,12 +37,12 @@ pub(super) fn formatlist(call: &Call) -> Outcome {
     };
     let mut size = 0;
     let rows = (0..length).map(|row| {
-        let cell = |argument: &Value| match argument {
+        let in_row = |argument: &Value| match argument {
             Value::List(list) => list.get(row).unwrap_or(argument).clone(),
             Value::Opaque(opaque) if may_be_list(argument) => opaque.like(Type::String).into(),
             _ => argument.clone(),
         };
-        let cells: Vec<Value> = call.arguments.iter().map(cell).collect();
+        let cells: Vec<Value> = call.arguments.iter().map(in_row).collect();
         let opaque = || opaque_from(Type::String, &cells, call.name);
         let text = match text_of(&cells[0]).and_then(|template| print(template, &cells[1..])) {
             Err(Stop::Opaque) => opaque().into(),
