@@ -166,10 +166,9 @@ impl<'a> Sketch<'a> {
                 node.object().map_or(Some(0), |object| applied.iter().position(|it| it.contains(object)));
             node.stage = stage.unwrap_or(applied.len());
         }
-        let ranks: FxHashMap<ObjectId, usize> = graph.order().iter().copied().zip(0..).collect();
         let nodes = picture.nodes.iter().cloned().enumerate();
         let (old, nodes): (Vec<usize>, Vec<Node>) = nodes
-            .sorted_by_key(|(_, node)| (node.stage, node.object().and_then(|it| ranks.get(&it))))
+            .sorted_by_key(|(_, node)| (node.stage, node.object().map(|it| (graph.depth(it), it))))
             .unzip();
         let places: FxHashMap<usize, usize> = old.into_iter().zip(0..).collect();
         picture.with_nodes(nodes, |old| places[&old])
