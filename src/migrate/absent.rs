@@ -21,7 +21,7 @@ pub(super) fn find<'w>(world: &'w World<'w>) -> Vec<Finding> {
     let run = Run::new(world, validate.as_ref(), &progress, &[], graph.ids());
     let mut search = Search { walk: &run.plan, causes: FxHashMap::default() };
     let mut findings = Vec::new();
-    for &object in graph.order() {
+    for object in graph.in_order(&graph.ids().collect()) {
         let count = graph[object].repetition().and_then(Repetition::expr);
         let cause = match graph[object].kind {
             Kind::Variable(_, Some(argument)) => search.cause(object, &argument.value),

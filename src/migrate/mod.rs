@@ -131,7 +131,7 @@ pub(crate) fn expression(graph: &Graph, catalog: &Catalog, module: usize, value:
         }
     });
     let upstream = graph.ancestors(read, |object, _| graph[object].resource().is_none());
-    let order = graph.order().iter().copied().filter(|&object| upstream.contains(object)).collect();
+    let order = graph.in_order(&upstream);
     let roots = [Root { graph, catalog, variable_files: Vec::new() }];
     let (estate, mut flow) = (Estate::new(&roots), Flow::default());
     flow.settle(&estate, &[order]);
@@ -142,7 +142,7 @@ pub(crate) fn expression(graph: &Graph, catalog: &Catalog, module: usize, value:
 
 /// With a cycle there is no order, and further rounds make up for that.
 fn in_order(graph: &Graph) -> Vec<ObjectId> {
-    if graph.order().is_empty() { graph.ids().collect() } else { graph.order().to_vec() }
+    if graph.has_cycle() { graph.ids().collect() } else { graph.in_order(&graph.ids().collect()) }
 }
 
 /// All that does not depend on the new text.
