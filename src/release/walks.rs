@@ -13,6 +13,11 @@ impl Release {
         !self.since([0, 13], ALWAYS)
     }
 
+    /// Whether an apply lists a resource with no instances in the state, so that refresh knows it.
+    pub(crate) fn lists_empty_resources(self) -> bool {
+        !self.since([0, 13], ALWAYS)
+    }
+
     /// Whether the validate walk can refuse an unknown value.
     pub(crate) fn validate_refuses_unknowns(self) -> bool {
         !self.since([0, 13], ALWAYS)
@@ -61,6 +66,11 @@ impl Release {
     /// Whether a stage is refused unless it covers both ends of each pending move.
     pub(crate) fn stages_must_cover_moves(self) -> bool {
         self.since([1, 1], ALWAYS)
+    }
+
+    /// Whether a stage applies what it reaches only through the body of a resource with no change.
+    pub(crate) fn stages_pass_through_unchanged(self) -> bool {
+        self.since([1, 6], ALWAYS)
     }
 
     /// Whether a stage evaluates an output that also reads a resource outside it.

@@ -26,6 +26,9 @@ pub(super) fn explain(graph: &Graph, finding: Finding, obstacle: &Obstacle, impa
                         cause.address
                     )
                 }
+                Some(Reason::NeverListed) => {
+                    format!("use the count of {} in its place, or apply with -refresh=false", cause.address)
+                }
                 Some(Reason::Unsettled(argument)) => {
                     format!(
                         "give `{argument}` of {} a steady value, or add it to `ignore_changes`",

@@ -56,6 +56,7 @@ pub(super) fn reason(graph: &Graph, cause: &Cause) -> String {
         }
         Reason::Validating => "unknown while Terraform validates".into(),
         Reason::AbsentAtRefresh => "unknown at refresh, until the state lists it".into(),
+        Reason::NeverListed => "unknown at every refresh, since it has no instances".into(),
         Reason::StaleCount => "not read, since refresh took its count for another".into(),
         Reason::DependsOn => "unknown in every plan, since `depends_on` defers the read".into(),
         Reason::Untargeted => "not read, since no target names it".into(),

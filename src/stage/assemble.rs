@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     address::{Mode, ObjectId},
+    config::Repetition,
     eval::{PartialOutput, Phase, Progress, Run, Walk, partial_outputs},
     graph::{EdgeKind, Graph, Kind, Objects},
     value::Reason,
@@ -83,8 +84,10 @@ impl<'w> Assembly<'_, 'w> {
     }
 
     /// Only where refresh picks what it reads can a stage know less than a plain run does.
+    /// Only where a resource with no change cuts a path does it matter which ones change.
     fn visited(&self, kept: &Objects) -> Vec<ObjectId> {
-        let may_differ = self.planner.world.release.has_refresh_walk();
+        let release = self.planner.world.release;
+        let may_differ = release.has_refresh_walk() || !release.stages_pass_through_unchanged();
         let is_call = |object: ObjectId| matches!(self.graph()[object].kind, Kind::Call(..));
         kept.iter().filter(|&object| may_differ || is_call(object)).collect()
     }
@@ -157,13 +160,30 @@ impl<'w> Assembly<'_, 'w> {
     }
 
     /// What the apply holds. In 0.11 a resource with no change is not there, and cuts the path.
+    /// Up to 1.5 it is there with only its `count` or `for_each`.
     fn changed(&self, targets: &[ObjectId], has_change: impl Fn(ObjectId) -> bool) -> Objects {
         let graph = self.graph();
-        let is_legacy = self.planner.world.release.is_legacy();
-        let is_present =
-            |object: ObjectId| !is_legacy || graph[object].resource().is_none() || has_change(object);
-        let starts = targets.iter().copied().filter(|&target| is_present(target));
-        graph.ancestors(starts, |next, kind| kind.pulls() && is_present(next))
+        let release = self.planner.world.release;
+        let is_whole = |object: ObjectId| {
+            release.stages_pass_through_unchanged()
+                || graph[object].resource().is_none()
+                || has_change(object)
+        };
+        let (mut held, mut pending) = (Objects::default(), targets.to_vec());
+        while let Some(object) = pending.pop() {
+            let is_whole = is_whole(object);
+            if (!is_whole && release.is_legacy()) || !held.insert(object) {
+                continue;
+            }
+            let repetition = graph[object].repetition().and_then(Repetition::expr);
+            let followed = graph.dependencies(object).filter(|(_, edge)| {
+                let expands = edge.kind == EdgeKind::Structure
+                    || repetition.is_some_and(|expr| expr.span.contains(edge.span));
+                edge.kind.pulls() && (is_whole || expands)
+            });
+            pending.extend(followed.map(|(next, _)| next));
+        }
+        held
     }
 
     fn progress_after(&self, run: &Run, aims: &[Aim], kept: &Objects, changed: &Objects) -> Progress {
@@ -179,9 +199,9 @@ impl<'w> Assembly<'_, 'w> {
     /// Drops each cause that another target is sure to pull in.
     fn targets(&self, run: &Run, aims: Vec<Aim>) -> Vec<Target> {
         let graph = self.graph();
-        let is_legacy = self.planner.world.release.is_legacy();
+        let passes_through = self.planner.world.release.stages_pass_through_unchanged();
         let surely_changes = |resource| run.plan.surely_changes(resource);
-        let holders = aims.iter().filter(|aim| !is_legacy || surely_changes(aim.node));
+        let holders = aims.iter().filter(|aim| passes_through || surely_changes(aim.node));
         let held = holders.flat_map(|aim| graph.dependencies(aim.node)).filter(|(_, edge)| edge.kind.pulls());
         let pulled_in = self.changed(&held.map(|(object, _)| object).collect_vec(), surely_changes);
         let is_spare = |aim: &Aim| {

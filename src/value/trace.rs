@@ -57,7 +57,7 @@ impl Cause {
 
     /// Whether it is unknown in every plan, whatever was applied before.
     pub(crate) fn is_lasting(&self) -> bool {
-        matches!(self.reason(), None | Some(Reason::Unsettled(_) | Reason::DependsOn))
+        matches!(self.reason(), None | Some(Reason::Unsettled(_) | Reason::DependsOn | Reason::NeverListed))
     }
 }
 
@@ -75,6 +75,8 @@ pub(crate) enum Reason {
     Validating,
     /// The refresh walk knows nothing of a resource that the state lacks.
     AbsentAtRefresh,
+    /// The same in every run, for a resource with no instances, which 0.13 keeps out of the state.
+    NeverListed,
     /// A data source that refresh did not read, because it took the count for another.
     StaleCount,
     /// A data source whose `depends_on` defers it in every run.

@@ -225,14 +225,16 @@ impl Place<'_> {
             return absent();
         };
         let Expanded { members, value, .. } = expanded?;
-        let is_listed =
-            self.walk.progress.applied.contains(resource) || self.stored_instances(resource).is_some();
+        let gets_listed = self.release().lists_empty_resources();
+        let is_listed = (gets_listed && self.walk.progress.applied.contains(resource))
+            || self.stored_instances(resource).is_some();
         if self.walk.phase == Phase::Refresh
             && members.list.is_empty()
             && !is_listed
             && self.graph()[resource].is(Mode::Managed)
         {
-            return absent();
+            let reason = if gets_listed { Reason::AbsentAtRefresh } else { Reason::NeverListed };
+            return Ok(Value::unknown(Type::Any, self.cause(resource, name, reason)));
         }
         let is_repeated = matches!(
             self.graph()[resource].repetition(),
