@@ -45,7 +45,18 @@ RELEASES = {
 # The other releases that conda-forge has, which are installed only on demand.
 BETWEEN = {
     version: Release("terraform", version, "terraform", f"terraform-{version}", "modern")
-    for version in "0.13.7 1.3.9 1.5.7 1.7.5 1.8.5 1.9.8 1.10.3 1.11.2 1.13.5 1.14.9".split()
+    for version in [
+        "0.13.7",
+        "1.3.9",
+        "1.5.7",
+        "1.7.5",
+        "1.8.5",
+        "1.9.8",
+        "1.10.3",
+        "1.11.2",
+        "1.13.5",
+        "1.14.9",
+    ]
 } | {"tofu-1.9.1": Release("opentofu", "1.9.1", "tofu", "tofu-1.9.1", "modern")}
 
 PROVIDERS = {
