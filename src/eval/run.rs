@@ -65,6 +65,12 @@ impl<'w> Run<'w> {
         Self { refresh, plan }
     }
 
+    /// A plain run, once everything has been applied.
+    pub(crate) fn settled(world: &'w World<'w>) -> Self {
+        let progress = Progress { applied: world.graph.ids().collect(), has_state: true };
+        Self::new(world, Self::validate(world).as_ref(), &progress, &[], world.graph.ids())
+    }
+
     /// With an empty state the refresh graph has no managed resource, so only a data source among
     /// the targets selects anything in it. `None` where refresh sees all that plan sees.
     pub(crate) fn selected_at_refresh(

@@ -21,6 +21,7 @@ pub(crate) struct Files {
     pub(crate) originals: Originals,
     /// See [`super::Request::is_half_migrated`].
     pub(crate) is_half_migrated: bool,
+    pub(crate) edited: std::sync::Arc<rustc_hash::FxHashMap<PathBuf, String>>,
 }
 
 impl Files {

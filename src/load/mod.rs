@@ -130,6 +130,7 @@ impl<'a> Loader<'a> {
             shown_root: self.request.folder.clone(),
             home: self.environment.home.clone(),
             is_half_migrated: self.request.is_half_migrated,
+            edited: self.request.edited.clone(),
             ..Files::default()
         }
     }

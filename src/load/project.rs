@@ -27,6 +27,8 @@ pub(crate) struct Request {
     pub(crate) state: StateSource,
     /// A file that only 0.12 parses is read as 0.12, since a migration may have got that far.
     pub(crate) is_half_migrated: bool,
+    /// Text that is not written yet, to read in place of the file with this real path.
+    pub(crate) edited: Arc<rustc_hash::FxHashMap<PathBuf, String>>,
 }
 
 #[derive(Clone, Debug)]

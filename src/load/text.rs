@@ -43,6 +43,8 @@ impl Files {
     }
 
     pub(super) fn add_bytes(&self, path: &Path, shown: PathBuf, bytes: &[u8]) -> FileId {
+        let real = if self.edited.is_empty() { None } else { dunce::canonicalize(path).ok() };
+        let bytes = real.and_then(|real| self.edited.get(&real)).map_or(bytes, String::as_bytes);
         let (text, _, is_malformed) = UTF_8.decode(bytes);
         let file = self.sources.add(shown, text.into_owned());
         let mark = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);

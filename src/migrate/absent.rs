@@ -7,7 +7,7 @@ use crate::{
     address::{Mode, ObjectId},
     config::Repetition,
     diagnostic::{Finding, Rule, Severity},
-    eval::{Place, Progress, Run, Walk, World, legacy},
+    eval::{Place, Run, Walk, World, legacy},
     graph::{Kind, Referent},
     syntax::{Expr, ExprKind},
     value::Value,
@@ -15,10 +15,7 @@ use crate::{
 
 pub(super) fn find<'w>(world: &'w World<'w>) -> Vec<Finding> {
     let graph = world.graph;
-    let validate = Run::validate(world);
-    // As things stand once 0.11 has applied everything.
-    let progress = Progress { applied: graph.ids().collect(), has_state: true };
-    let run = Run::new(world, validate.as_ref(), &progress, &[], graph.ids());
+    let run = Run::settled(world);
     let mut search = Search { walk: &run.plan, causes: FxHashMap::default() };
     let mut findings = Vec::new();
     for object in graph.in_order(&graph.ids().collect()) {

@@ -7,6 +7,7 @@
 mod absent;
 mod block;
 mod code;
+mod comparison;
 mod dialect;
 mod estate;
 mod expression;
@@ -22,6 +23,7 @@ mod tidy;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+pub(crate) use self::comparison::differences;
 use self::{
     code::Want,
     dialect::Verdict,

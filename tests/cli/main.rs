@@ -10,6 +10,7 @@ mod ignore_comments;
 mod inputs;
 mod limits;
 mod manual;
+mod migrate;
 mod plan;
 mod record;
 mod releases;

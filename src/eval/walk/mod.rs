@@ -174,6 +174,12 @@ impl<'w> Walk<'w> {
         self.expansions(resource).any(|expanded| expanded.change.is_some())
     }
 
+    /// The arguments of each instance, where we know which instances there are.
+    pub(crate) fn arguments_of(&self, resource: ObjectId) -> Option<Vec<Value>> {
+        let expanded = self.expansions(resource).next().filter(|it| it.members.vague.is_none())?;
+        Some(expanded.instances.iter().map(|instance| Value::Map(instance.arguments.clone())).collect())
+    }
+
     pub(crate) fn has_instances(&self, resource: ObjectId) -> bool {
         self.expansions(resource).any(|expanded| !expanded.instances.is_empty())
     }

@@ -36,7 +36,7 @@ fn line<'a>(tokens: &[Token<'a>], levels: &mut Vec<i64>) -> Line<'a> {
         [before @ .., last] if last.kind == Kind::Comment && !before.is_empty() => (before, Some(last.text)),
         _ => (tokens, None),
     };
-    let opened = balance(tokens);
+    let opened = balance(tokens.iter().take_while(|token| token.kind != Kind::OpenHeredoc));
     let mut to_close = -opened;
     while let Some(level) = levels.last_mut().filter(|_| to_close > 0) {
         let closed = to_close.min(*level);
@@ -53,14 +53,14 @@ fn line<'a>(tokens: &[Token<'a>], levels: &mut Vec<i64>) -> Line<'a> {
     Line { head: indent + &spaced(head), value, comment, line_break }
 }
 
-/// How many more brackets open than close, before any heredoc.
-fn balance(tokens: &[Token]) -> i64 {
+/// How many more brackets open than close.
+fn balance<'a>(tokens: impl IntoIterator<Item = &'a Token<'a>>) -> i64 {
     let change = |token: &Token| match token.kind {
         Kind::Open | Kind::OpenCode => 1,
         Kind::Close | Kind::CloseCode => -1,
         _ => 0,
     };
-    tokens.iter().take_while(|token| token.kind != Kind::OpenHeredoc).map(change).sum()
+    tokens.into_iter().map(change).sum()
 }
 
 /// Moves one part of each line to its head, in one column for each run of lines that have it.

@@ -1,5 +1,7 @@
 //! `tfstage migrate`
 
+mod verify;
+
 use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
@@ -82,7 +84,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
         let variable_files = [project.variable_files.clone(), project.other_variable_files()?].concat();
         Ok(Root { graph, catalog, variable_files })
     });
-    let Migration { files, upgrades } = migrate::migrate(&roots.collect::<Result<Vec<_>, Error>>()?);
+    let roots = roots.collect::<Result<Vec<_>, Error>>()?;
+    let mut migration = migrate::migrate(&roots);
+    verify::verify(&loaded, &roots, &mut migration);
+    let Migration { files, upgrades } = migration;
     let mut changes = Changes::default();
     for rewritten in &files {
         changes.add(&loaded[rewritten.root].project.files, rewritten.file, &rewritten.text)?;

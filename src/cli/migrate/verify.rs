@@ -1,0 +1,63 @@
+//! Reads the result as 0.12 before it is written, and holds back each root whose values would change.
+
+use std::{path::PathBuf, sync::Arc};
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Loaded;
+use crate::{
+    diagnostic::{Finding, Severity},
+    eval::{self, World},
+    graph::Graph,
+    load::{self, Request, StateSource},
+    migrate::{self, Migration, Root},
+    release::Release,
+    source::Span,
+};
+
+pub(super) fn verify(loaded: &[Loaded], roots: &[Root], migration: &mut Migration) {
+    let Migration { files, upgrades } = migration;
+    let path = |root: usize, file| loaded[root].project.files.real_path(file);
+    let texts = files.iter().filter_map(|it| Some((path(it.root, it.file)?, it.text.clone())));
+    let texts = Arc::new(texts.collect::<FxHashMap<_, _>>());
+    let warned = upgrades.iter().enumerate().flat_map(|(root, upgrade)| {
+        let warnings = upgrade.findings.iter().filter(|finding| finding.severity == Severity::Warning);
+        warnings.filter_map(move |it| Some((path(root, it.span?.file)?, it.span?.start)))
+    });
+    let warned = warned.into_group_map();
+    let mut held_back: FxHashSet<PathBuf> = FxHashSet::default();
+    for (at, (Loaded { request, project, .. }, upgrade)) in loaded.iter().zip(upgrades).enumerate() {
+        if !upgrade.is_whole || upgrade.findings.iter().any(Finding::is_error) {
+            continue;
+        }
+        let request = Request {
+            release: Some(Release::V0_12),
+            state: StateSource::None,
+            edited: Arc::clone(&texts),
+            ..request.clone()
+        };
+        // A downloaded module, or a `--var` with an old name, is nothing that 0.12 reads.
+        let result = load::project(&request, &eval::constant_text).ok();
+        let Some(mut result) = result.filter(|it| !it.findings.iter().any(Finding::is_error)) else {
+            continue;
+        };
+        result.state = project.state.clone();
+        let (graph, Root { graph: original, catalog, variable_files }) = (Graph::new(&result), &roots[at]);
+        let is_explained = |span: Span| {
+            let offsets = path(at, span.file).and_then(|path| warned.get(&path));
+            offsets
+                .is_some_and(|offsets| offsets.iter().any(|offset| (span.start..span.end).contains(offset)))
+        };
+        let found =
+            migrate::differences(&World::new(original, catalog), &World::new(&graph, catalog), is_explained);
+        if !found.is_empty() {
+            let own = project.modules.iter().flat_map(|module| &*module.files).chain(variable_files);
+            held_back.extend(own.filter_map(|&file| path(at, file)));
+            upgrade.findings.splice(..0, found);
+        }
+    }
+    if !held_back.is_empty() {
+        files.retain(|it| path(it.root, it.file).is_none_or(|path| !held_back.contains(&path)));
+    }
+}

@@ -1,0 +1,189 @@
+//! The check of a rewrite: the original is evaluated as 0.11 and the result as 0.12, and each count,
+//! argument and root output that we know on both sides has to be the same.
+
+use itertools::Itertools;
+
+use crate::{
+    address::{ObjectId, Quoted},
+    diagnostic::{Finding, Rule},
+    eval::{Run, Walk, World, legacy},
+    graph::{EdgeKind, Kind},
+    schema::Schema,
+    source::Span,
+    value::{ListKind, MapKind, Value},
+};
+
+/// Where two values part, and how.
+struct Difference {
+    path: String,
+    /// `None` where they may be secrets.
+    values: Option<[String; 2]>,
+}
+
+/// `is_explained` says whether a finding already points into a span of the original.
+pub(crate) fn differences<'w>(
+    original: &'w World<'w>,
+    result: &'w World<'w>,
+    is_explained: impl Fn(Span) -> bool,
+) -> Vec<Finding> {
+    let graph = original.graph;
+    // A rewrite keeps the blocks and their order, so each object has the same id on both sides.
+    if graph.len() != result.graph.len() {
+        return Vec::new();
+    }
+    let (before, after) = (Run::settled(original).plan, Run::settled(result).plan);
+    let has_finding = |object: ObjectId| {
+        let mut found = is_explained(graph[object].span());
+        graph[object].visit(&mut |expr| found = found || is_explained(expr.span));
+        found
+    };
+    let finding = |object: ObjectId| {
+        let Difference { path, values } = in_object(&before, &after, object)?;
+        if graph.ancestors([object], |_, kind| kind == EdgeKind::Reference).iter().any(has_finding) {
+            return None;
+        }
+        let address = graph.address(object);
+        let message =
+            format!("nothing of this root is written, since the rewrite would change {address}{path}");
+        let mut finding = Finding::error(Rule::ChangedValue, graph[object].span(), message).about(address);
+        finding
+            .notes
+            .extend(values.map(|[old, new]| format!("it is {old} on 0.11, and would be {new} on 0.12")));
+        Some(finding.help("write this value in a way that both releases read alike, such as a quoted string"))
+    };
+    graph.ids().filter_map(finding).collect()
+}
+
+fn in_object(before: &Walk, after: &Walk, object: ObjectId) -> Option<Difference> {
+    let graph = before.world.graph;
+    match (graph[object].kind, after.world.graph[object].kind) {
+        (Kind::Output(old), Kind::Output(new)) if graph[object].module == 0 => {
+            let value = |walk: &Walk, expr| walk.places(object).next()?.evaluate(expr).ok();
+            let found = between(&value(before, &old.value)?, &value(after, &new.value)?, None, false)?;
+            Some(Difference { values: found.values.filter(|_| !old.sensitive), ..found })
+        }
+        (Kind::Resource(_), Kind::Resource(_)) => {
+            let (old, new) = (before.arguments_of(object)?, after.arguments_of(object)?);
+            if old.len() != new.len() {
+                let values = [old.len(), new.len()].map(|count| count.to_string());
+                return Some(Difference { path: ".count".into(), values: Some(values) });
+            }
+            let schema = before.world.schema(object).map(|schema| &**schema);
+            old.iter().zip(&new).find_map(|(old, new)| between(old, new, schema, true))
+        }
+        _ => None,
+    }
+}
+
+/// `is_typed` where a provider converts the value, so that "1" and `true` are the same.
+fn between(old: &Value, new: &Value, schema: Option<&Schema>, is_typed: bool) -> Option<Difference> {
+    let differs = |values| Some(Difference { path: String::new(), values: Some(values) });
+    match (old, new) {
+        (Value::Map(old), Value::Map(new)) => old.iter().find_map(|(key, old)| {
+            let slot = schema.and_then(|schema| schema.field(key));
+            let inner = slot.and_then(|slot| slot.nested.as_ref()).map(|nested| &nested.schema);
+            let found = match new.get(key) {
+                Some(new) => between(old, new, inner, is_typed),
+                None if new.kind == MapKind::Map => differs(["set".into(), "missing".into()]),
+                None => None,
+            }?;
+            let values = found.values.filter(|_| slot.is_none_or(|slot| !slot.sensitive));
+            Some(Difference { path: format!(".{key}{}", found.path), values })
+        }),
+        (Value::List(old), Value::List(new)) if new.kind == ListKind::Set => {
+            let members =
+                |list: &[Value]| list.iter().map(text).collect::<Option<std::collections::BTreeSet<_>>>();
+            let values = [members(old)?, members(new)?];
+            let is_same = values[0] == values[1] || new.iter().any(|member| member.as_str().is_none());
+            if is_same {
+                None
+            } else {
+                differs(values.map(|it| format!("[{}]", it.iter().map(|it| Quoted(it)).join(", "))))
+            }
+        }
+        (Value::List(old), Value::List(new)) if old.len() != new.len() => {
+            differs([old.len(), new.len()].map(|length| format!("a list of {length}")))
+        }
+        (Value::List(old), Value::List(new)) => {
+            old.iter().zip(new.iter()).enumerate().find_map(|(at, (old, new))| {
+                let found = between(old, new, schema, is_typed)?;
+                Some(Difference { path: format!("[{at}]{}", found.path), ..found })
+            })
+        }
+        _ => {
+            let (before, after) =
+                (text(old)?, if let Value::Bool(it) = new { it.to_string() } else { text(new)? });
+            let is_same = match (old, new) {
+                (Value::Bool(old), Value::Bool(new)) => old == new,
+                (_, Value::Bool(truth)) if is_typed => *truth == before.starts_with(['1', 't', 'T']),
+                // Only 0.11 reads a leading zero as octal.
+                (_, Value::Number(_)) => {
+                    before.starts_with('0') && before.len() > 1 && !before.contains('.')
+                        || before.parse::<f64>().ok() == after.parse().ok()
+                }
+                _ => before == after,
+            };
+            if is_same { None } else { differs([before, after].map(|it| Quoted(&it).to_string())) }
+        }
+    }
+}
+
+/// Of a scalar that we know.
+fn text(value: &Value) -> Option<String> {
+    (*value != Value::Null).then(|| legacy::as_variable(value))?.as_str().map(ToString::to_string)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        eval,
+        graph::Graph,
+        load::{self, Request},
+        release::Release,
+        schema::Catalog,
+    };
+
+    const ORIGINAL: &str = r#"
+        variable "nodes" { default = 5 }
+        resource "null_resource" "a" { triggers { quorum = "${var.nodes / 2 + 1}" } }
+    "#;
+
+    /// What the check says of a rewrite that has this `quorum`.
+    fn check(quorum: &str, is_explained: bool) -> Vec<String> {
+        let folder = tempfile::tempdir().unwrap();
+        let rewritten =
+            ORIGINAL.replace(r#"{ quorum = "${var.nodes / 2 + 1}" }"#, &format!("= {{ quorum = {quorum} }}"));
+        let projects = [(ORIGINAL, Release::V0_11), (&rewritten, Release::V0_12)].map(|(text, release)| {
+            std::fs::write(folder.path().join("main.tf"), text).unwrap();
+            let request =
+                Request { folder: folder.path().into(), release: Some(release), ..Request::default() };
+            (load::project(&request, &eval::constant_text).unwrap(), Catalog::new(release))
+        });
+        let graphs = projects.each_ref().map(|(project, _)| Graph::new(project));
+        let [original, result] = [0, 1].map(|at| World::new(&graphs[at], &projects[at].1));
+        let findings = differences(&original, &result, |_| is_explained);
+        findings.into_iter().flat_map(|it| [vec![it.message], it.notes].concat()).collect()
+    }
+
+    #[test]
+    fn a_right_rewrite_passes() {
+        assert!(check("floor(var.nodes / 2) + 1", false).is_empty());
+    }
+
+    #[test]
+    fn a_broken_rewrite_shows_both_values() {
+        assert_eq!(
+            check("var.nodes / 2 + 1", false),
+            [
+                "nothing of this root is written, since the rewrite would change null_resource.a.triggers.quorum",
+                r#"it is "3" on 0.11, and would be "3.5" on 0.12"#
+            ]
+        );
+    }
+
+    #[test]
+    fn a_finding_explains_a_difference() {
+        assert!(check("var.nodes / 2 + 1", true).is_empty());
+    }
+}

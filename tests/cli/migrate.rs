@@ -1,0 +1,219 @@
+use std::fs;
+
+use itertools::Itertools;
+
+use crate::sandbox::{Sandbox, fixtures, snapshot};
+
+const PROBE: &str = "resource \"null_resource\" \"a\" {\n  count = \"${7 / 2}\"\n}\n";
+const MIGRATED_PROBE: &str = "resource \"null_resource\" \"a\" {\n  count = floor(7 / 2)\n}\n";
+
+fn with_main(text: &str) -> Sandbox {
+    Sandbox::new().file("main.tf", text)
+}
+
+/// Writes, and requires that a second run finds nothing to do.
+fn settle(sandbox: &Sandbox, flags: &str) -> serde_json::Value {
+    let first = sandbox.run(&format!("migrate --write --format json {flags}")).json();
+    assert_eq!(sandbox.run(&format!("migrate {flags}")).stdout, "");
+    first
+}
+
+fn migrated(text: &str) -> String {
+    let sandbox = with_main(text);
+    settle(&sandbox, "");
+    sandbox.read("main.tf")
+}
+
+fn texts<'a>(list: &'a serde_json::Value, key: &str) -> Vec<&'a str> {
+    list.as_array().unwrap().iter().map(|it| it.get(key).unwrap_or(it).as_str().unwrap()).collect()
+}
+
+#[test]
+fn cases() {
+    for entry in fs::read_dir(fixtures().join("cases/migrate")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        let sandbox = Sandbox::of(&format!("cases/migrate/{name}"));
+        let result = settle(&sandbox, "");
+        let files =
+            texts(&result["files"], "").into_iter().map(|file| format!("--- {file}\n{}", sandbox.read(file)));
+        let findings = texts(&result["findings"], "message").into_iter().map(|it| format!("* {it}\n"));
+        snapshot(&format!("migrate/{name}"), files.chain(findings).join(""));
+    }
+}
+
+#[test]
+fn a_diff_comes_first_and_commands_last() {
+    let sandbox = Sandbox::of("cases/headline/security-groups-collapse");
+    let before = sandbox.read("main.tf");
+    snapshot("migrate/transcript", sandbox.run("migrate"));
+    assert_eq!(sandbox.read("main.tf"), before);
+}
+
+#[test]
+fn blocks_follow_the_schema() {
+    let text = migrated(
+        r#"atlas {
+  name = "a/b"
+}
+
+variable "rules" {
+  type = "list"
+}
+
+resource "aws_security_group" "a" {
+  provider = "aws.west"
+  ingress  = ["${var.rules}"]
+
+  egress = [
+    # everything
+    {
+      protocol  = -1
+      from_port = 0
+      to_port   = 0
+    },
+  ]
+
+  lifecycle {
+    ignore_changes = ["tags.%", "ingress.#", "gone"]
+  }
+}
+
+resource "aws_instance" "b" {
+  count = 2
+
+  provisioner "remote-exec" {
+    inline = "echo ${element(aws_instance.b.*.private_ip, count.index)}"
+  }
+}
+
+provider "aws" {
+  alias = "west"
+}
+"#,
+    );
+    snapshot("migrate/blocks", text);
+}
+
+#[test]
+fn what_cannot_be_kept_is_reported() {
+    let sandbox = with_main(
+        r#"provider "aws" {
+  version = "~> 1.60"
+}
+
+module "remote" {
+  source = "git::https://example.com/net.git"
+}
+
+resource "aws_instance" "a" {}
+
+resource "acme_thing" "b" {
+  count = "${length(uuid())}"
+  first = "${aws_instance.a.security_groups[0]}"
+  bytes = "${length("é")}"
+}
+"#,
+    );
+    snapshot("migrate/findings", sandbox.run("migrate --write --verbose"));
+}
+
+#[test]
+fn line_endings_and_the_mark_stay() {
+    let sandbox = with_main("\u{feff}output \"a\" {\r\n  value = <<E\r\nx\r\nE\r\n}");
+    settle(&sandbox, "");
+    let value = "replace(<<E\r\nx\r\nE\r\n  , \"\\r\\n\", \"\\n\")";
+    assert_eq!(sandbox.read("main.tf"), format!("\u{feff}output \"a\" {{\r\n  value = {value}\r\n}}"));
+}
+
+#[test]
+fn a_result_that_both_releases_parse_is_marked() {
+    assert_eq!(
+        migrated("output \"a\" {\n  value = \"%{a}\"\n}\n"),
+        "output \"a\" {\n  value = \"%%{a}\"\n}\n\nterraform {\n  required_version = \">= 0.12.20\"\n}\n"
+    );
+}
+
+#[test]
+fn later_code_is_left_alone() {
+    let sandbox =
+        with_main("locals {\n  a =   7 / 2\n}\n").file("b.tf", "variable \"b\" { default = \"$${b}\" }\n");
+    let ran = sandbox.run("migrate --write");
+    assert_eq!((ran.code, ran.stdout.as_str(), ran.stderr.as_str()), (0, "", "Nothing to rewrite.\n"));
+}
+
+#[test]
+fn an_interrupted_run_is_finished() {
+    let sandbox = with_main("module \"m\" {\n  source = \"./m\"\n  count  = \"${1 + 1}\"\n}\n")
+        .file("m/a.tf", "variable \"count_value\" {\n  type = string\n}\n")
+        .file("m/b.tf", PROBE);
+    settle(&sandbox, "");
+    assert_eq!(
+        sandbox.read("main.tf"),
+        "module \"m\" {\n  source      = \"./m\"\n  count_value = 1 + 1\n}\n"
+    );
+    assert_eq!(sandbox.read("m/b.tf"), MIGRATED_PROBE);
+}
+
+#[test]
+fn a_broken_file_stops_only_its_folder() {
+    let sandbox = Sandbox::new().file("bad/a.tf", PROBE).file("bad/b.tf", "a = = 1").file("good/a.tf", PROBE);
+    assert_eq!(sandbox.run("migrate --recursive --write").code, 1);
+    assert_eq!([sandbox.read("bad/a.tf"), sandbox.read("good/a.tf")], [PROBE, MIGRATED_PROBE]);
+}
+
+#[test]
+fn a_shared_module_suits_all_its_callers() {
+    let call = |value: &str| format!("module \"m\" {{\n  source = \"../m\"\n  on     = {value}\n}}\n");
+    let sandbox = Sandbox::new().file("a/main.tf", call("true")).file("b/main.tf", call("\"true\"")).file(
+        "m/main.tf",
+        "variable \"on\" {}\n\nresource \"local_file\" \"a\" {\n  content = \"${var.on}\"\n}\n",
+    );
+    settle(&sandbox, "--recursive");
+    assert!(sandbox.read("a/main.tf").starts_with(&call("\"1\"")));
+    assert_eq!(sandbox.read("b/main.tf"), call("\"true\""));
+    assert!(sandbox.read("m/main.tf").contains("content = var.on\n"));
+}
+
+#[test]
+fn variable_files_of_each_environment_follow() {
+    let sandbox =
+        with_main("variable \"size\" {\n  type = \"map\"\n\n  default {\n    web = \"s\"\n  }\n}\n")
+            .file("env/prod.tfvars", "size {\n  db = \"l\"\n}\n")
+            .file("test.tfvars", r#"{"size": {"web": "m"}}"#);
+    settle(&sandbox, "");
+    assert_eq!(sandbox.read("env/prod.tfvars"), "size = {\n  db  = \"l\"\n  web = \"s\"\n}\n");
+    assert_eq!(sandbox.read("test.tfvars"), "size = {\n  \"web\" = \"m\"\n}\n");
+}
+
+#[test]
+fn a_template_changes_only_with_its_provider() {
+    for (version, expected) in [("~> 1.0", "$ ${floor(n / 2)}\n"), ("~> 2.1", "$$ ${n / 2}\n")] {
+        let data = "data \"template_file\" \"a\" {\n  template = \"${file(\"${path.module}/a.tpl\")}\"\n}\n";
+        let sandbox = with_main(&format!("provider \"template\" {{\n  version = \"{version}\"\n}}\n{data}"))
+            .file("a.tpl", "$$ ${n / 2}\n");
+        settle(&sandbox, "");
+        assert_eq!(sandbox.read("a.tpl"), expected);
+    }
+}
+
+#[test]
+fn a_renamed_resource_moves_on_the_old_release() {
+    let result = settle(&with_main("resource \"null_resource\" \"1a\" {}\n"), "");
+    assert_eq!(
+        texts(&result["commands"], ""),
+        [
+            "terraform plan",
+            "terraform state mv null_resource.1a null_resource._1a",
+            "terraform state pull > terraform-0.11.tfstate.backup",
+            "terraform init",
+            "terraform plan"
+        ]
+    );
+}
+
+#[test]
+fn an_absent_resource_in_a_count_gets_its_steps() {
+    let result = settle(&Sandbox::of("cases/0.11/zero-count-splat-is-known"), "");
+    assert_eq!(texts(&result["findings"], "rule"), ["absent-from-state"; 2]);
+    assert!(texts(&result["commands"], "").contains(&"terraform apply -refresh=false"));
+}
