@@ -13,6 +13,8 @@ pub(crate) struct Call {
     pub(crate) words: Vec<Word>,
     /// What is piped into it.
     pub(crate) input: Option<Box<Call>>,
+    /// It does its work and then fails, which must not stop a script.
+    pub(crate) ends_in_error: bool,
     /// The file that what it prints goes to.
     pub(crate) output: Option<String>,
 }
@@ -64,6 +66,7 @@ impl Call {
         let command = environment.chain(self.words.iter().map(Word::posix)).join(" ");
         let command = self.input.iter().map(|input| input.posix()).chain([command]).join(" | ");
         let command = [command].into_iter().chain(self.output.as_deref().map(posix)).join(" > ");
+        let command = if self.ends_in_error { format!("{command} || true") } else { command };
         match &self.folder {
             Some(folder) => format!("( cd {} && {command} )", posix(folder)),
             None => command,
@@ -75,6 +78,7 @@ impl Call {
         let input = self.input.iter().map(|input| format!("$({})", input.powershell()));
         let command = input.chain([command]).join(" | ");
         let command = [command].into_iter().chain(self.output.as_deref().map(powershell)).join(" > ");
+        let command = if self.ends_in_error { format!("try {{ {command} }} catch {{ }}") } else { command };
         let command = self.environment.iter().fold(command, |command, (name, value)| {
             let (saved, value) = (format!("$saved_{name}"), powershell(value));
             format!("{saved} = $env:{name}; $env:{name} = {value}; try {{ {command} }} finally {{ $env:{name} = {saved} }}")

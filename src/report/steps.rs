@@ -72,7 +72,11 @@ impl Invocation<'_> {
                     .for_each(|call| call.environment.push(("TF_WARN_OUTPUT_ERRORS", "1".into())));
                 remarks.push(format!("{output} cannot be worked out yet"));
             }
-            Some(output) => remarks.push(format!("makes its changes and then fails on {output}: go on")),
+            Some(output) => {
+                calls.iter_mut().rev().take(1).for_each(|apply| apply.ends_in_error = true);
+                remarks
+                    .push(format!("makes its changes, and then fails on {output}, which no stage can avoid"));
+            }
             None => {}
         }
         if !stage.required {

@@ -8,6 +8,7 @@ use crate::{
     diagnostic::{Edit, Finding, Rule, Severity, apply_edits},
     eval::{Obstacle, Phase, World},
     graph::Kind,
+    migrate,
     source::{Sources, Span},
     stage::FirstRun,
     syntax::{Expr, ExprKind},
@@ -36,7 +37,12 @@ pub(super) fn list(blocked: &Blocked, name: &str) -> Finding {
         None => (vec![Edit::before(span, "["), Edit::after(span, "]")], format!("[{text}]")),
     };
     let finding = blocked.error(Rule::CollapsedList, message).note(BEFORE_STATE);
-    Finding { fix, ..finding.help(format!("on 0.11, `tfstage fix` writes {shown}")) }
+    let mut finding = Finding { fix, ..finding.help(format!("on 0.11, `tfstage fix` writes {shown}")) };
+    let (graph, catalog) = (blocked.world.graph, blocked.world.catalog);
+    let module = graph.scope_of(blocked.obstacle.object);
+    let migrated = blocked.expr().and_then(|expr| migrate::expression(graph, catalog, module, expr));
+    finding.help.extend(migrated.map(|code| format!("for 0.12, `tfstage migrate` writes {code}")));
+    finding
 }
 
 /// `"${list(a, b)}"` as `["${a}", "${b}"]`. Only what lies between the elements is replaced, since

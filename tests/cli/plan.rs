@@ -120,3 +120,26 @@ fn a_state_on_standard_input_settles_the_cause() {
     let plan = Sandbox::new().file("main.tf", STAGED).stdin(state).run("plan --state - --format json").json();
     assert_eq!((&plan["outcome"], &plan["state"]), (&"single".into(), &"-".into()));
 }
+
+/// Recorded on OpenTofu 1.11.5: the first stage exits 1 with "Invalid index", unless a local is between.
+#[test]
+fn a_script_goes_on_past_an_output_that_must_fail() {
+    let stage = |value: &str| {
+        let text = format!(
+            r#"resource "terraform_data" "first" {{}}
+            resource "terraform_data" "second" {{
+              for_each = toset([terraform_data.first.id])
+            }}
+            locals {{
+              all = values(terraform_data.second)
+            }}
+            output "both" {{
+              value = [terraform_data.first.id, {value}[0].id]
+            }}"#
+        );
+        let plan = Sandbox::new().file("main.tf", text).run("plan --terraform tofu --format json").json();
+        plan["stages"][0]["command"].clone()
+    };
+    assert_eq!(stage("values(terraform_data.second)"), "tofu apply -target=terraform_data.first || true");
+    assert_eq!(stage("local.all"), "tofu apply -target=terraform_data.first");
+}

@@ -1,67 +1,34 @@
-//! Outputs that a stage evaluates although they also read something outside it.
+//! The outputs that fail in a stage of 0.11.
 
 use std::cell::RefCell;
 
-use super::{Fault, Phase, Progress, Run, Scope, World, legacy, walk::Access};
+use super::{PartialOutput, Stage, anything};
 use crate::{
     address::{Mode, ObjectId},
     config::Repetition,
+    eval::{Fault, Phase, Run, Scope, legacy, walk::Access},
     graph::{EdgeKind, Kind, Objects, Referent},
     load::Files,
     release::Release,
     source::Span,
     syntax::{ExprKind, Reference, Step},
-    value::{ListKind, Type, Unseen, Value},
+    value::{ListKind, Value},
 };
 
-/// An output that makes a stage fail.
-#[derive(Clone, Debug)]
-pub(crate) struct PartialOutput {
-    pub(crate) output: ObjectId,
-    pub(crate) phase: Phase,
-    /// The resource or module variable that the stage lacks, and where the output reads it.
-    pub(crate) lacks: ObjectId,
-    pub(crate) span: Span,
-}
-
-/// `changed` is what the apply graph of the stage holds and keeps.
-pub(crate) fn partial_outputs(
-    world: &World,
-    progress: &Progress,
-    targets: &[ObjectId],
-    changed: &Objects,
-) -> Vec<PartialOutput> {
-    let graph = world.graph;
-    let kept = graph.pulled_in(targets.iter().copied());
-    let stage = Stage { world, progress, kept: &kept, changed };
-    if world.release.stages_evaluate_partial_outputs() {
-        return stage.indexing_outputs();
-    }
-    if !world.release.is_legacy() {
-        return Vec::new();
-    }
-    let is_resource = |object: ObjectId| graph[object].resource().is_some();
-    let at_refresh = Run::selected_at_refresh(world, progress, targets)
-        .map(|selected| stage.failing(Phase::Refresh, &selected, |object| !graph[object].is(Mode::Managed)));
-    let at_plan = stage.failing(Phase::Plan, &kept, |_| true);
-    let at_apply =
-        stage.failing(Phase::Apply, changed, |object| !is_resource(object) || changed.contains(object));
-    at_refresh.into_iter().flatten().chain(at_plan).chain(at_apply).collect()
-}
-
-struct Stage<'a> {
-    world: &'a World<'a>,
-    progress: &'a Progress,
-    kept: &'a Objects,
-    changed: &'a Objects,
-}
-
 impl Stage<'_> {
-    fn is_in_state(&self, resource: ObjectId) -> bool {
-        self.progress.applied.contains(resource) || self.world.is_stored(resource)
+    pub(super) fn failing_on_0_11(&self, targets: &[ObjectId]) -> Vec<PartialOutput> {
+        let (graph, changed) = (self.world.graph, self.changed);
+        let is_resource = |object: ObjectId| graph[object].resource().is_some();
+        let at_refresh = Run::selected_at_refresh(self.world, self.progress, targets).map(|selected| {
+            self.failing(Phase::Refresh, &selected, |object| !graph[object].is(Mode::Managed))
+        });
+        let at_plan = self.failing(Phase::Plan, self.kept, |_| true);
+        let at_apply =
+            self.failing(Phase::Apply, changed, |object| !is_resource(object) || changed.contains(object));
+        at_refresh.into_iter().flatten().chain(at_plan).chain(at_apply).collect()
     }
 
-    /// In 0.11, the outputs that fail in a walk which has the `present` objects and keeps `selected`.
+    /// The outputs that fail in a walk which has the `present` objects and keeps `selected`.
     fn failing(
         &self,
         phase: Phase,
@@ -97,43 +64,6 @@ impl Stage<'_> {
             Some(PartialOutput { output, phase, lacks, span })
         };
         outputs.filter_map(failure).collect()
-    }
-
-    /// The root's outputs that read the stage and index a resource outside it.
-    fn indexing_outputs(&self) -> Vec<PartialOutput> {
-        let graph = self.world.graph;
-        let mut failures = Vec::new();
-        let is_resource = |object: ObjectId| graph[object].resource().is_some();
-        for root_output in graph.objects_of(0).filter(|&object| graph[object].is_output()) {
-            let between = graph.ancestors([root_output], |next, kind| kind.pulls() && !is_resource(next));
-            let mut read = between.iter().flat_map(|object| graph.dependencies(object)).map(|(read, _)| read);
-            if !read.any(|read| is_resource(read) && self.kept.contains(read)) {
-                continue;
-            }
-            let Kind::Output(config) = graph[root_output].kind else { continue };
-            let mut guarded = Vec::new();
-            config.value.visit(&mut |expr| match &expr.kind {
-                ExprKind::Call(call) if matches!(call.name.text.as_str(), "try" | "can") => {
-                    guarded.push(expr.span)
-                }
-                ExprKind::Reference(reference) if !guarded.iter().any(|guard| guard.contains(expr.span)) => {
-                    if let Ok((Referent::Resource(lacks), [step, ..])) = graph.resolve(0, reference)
-                        && step.is_index()
-                        && !self.kept.contains(lacks)
-                        && !self.is_in_state(lacks)
-                    {
-                        failures.push(PartialOutput {
-                            output: root_output,
-                            phase: Phase::Apply,
-                            lacks,
-                            span: expr.span,
-                        });
-                    }
-                }
-                _ => {}
-            });
-        }
-        failures
     }
 }
 
@@ -173,10 +103,6 @@ impl Reader<'_> {
         };
         works.then(anything)
     }
-}
-
-fn anything() -> Value {
-    Value::opaque(Type::Any, Unseen::Applied)
 }
 
 impl Scope for Reader<'_> {

@@ -1,0 +1,57 @@
+//! Outputs that a stage evaluates although they also read something outside it.
+
+mod legacy;
+mod modern;
+
+use super::{Phase, Progress, World};
+use crate::{
+    address::ObjectId,
+    graph::Objects,
+    source::Span,
+    value::{Type, Unseen, Value},
+};
+
+/// An output that makes a stage fail.
+#[derive(Clone, Debug)]
+pub(crate) struct PartialOutput {
+    pub(crate) output: ObjectId,
+    pub(crate) phase: Phase,
+    /// The resource or module variable that the stage lacks, and where the output reads it.
+    pub(crate) lacks: ObjectId,
+    pub(crate) span: Span,
+}
+
+/// `changed` is what the apply graph of the stage holds and keeps.
+pub(crate) fn partial_outputs(
+    world: &World,
+    progress: &Progress,
+    targets: &[ObjectId],
+    changed: &Objects,
+) -> Vec<PartialOutput> {
+    let kept = || world.graph.pulled_in(targets.iter().copied());
+    if world.release.stages_evaluate_partial_outputs() {
+        Stage { world, progress, kept: &kept(), changed }.failing_root_outputs()
+    } else if world.release.is_legacy() {
+        Stage { world, progress, kept: &kept(), changed }.failing_on_0_11(targets)
+    } else {
+        Vec::new()
+    }
+}
+
+struct Stage<'a> {
+    world: &'a World<'a>,
+    progress: &'a Progress,
+    kept: &'a Objects,
+    changed: &'a Objects,
+}
+
+impl Stage<'_> {
+    fn is_in_state(&self, resource: ObjectId) -> bool {
+        self.progress.applied.contains(resource) || self.world.is_stored(resource)
+    }
+}
+
+/// What stands for all that the stage has.
+fn anything() -> Value {
+    Value::opaque(Type::Any, Unseen::Applied)
+}

@@ -1,0 +1,76 @@
+//! The outputs that fail in a stage of OpenTofu, and of Terraform 1.3 to 1.9.
+//!
+//! An apply skips each root output that depends on a resource outside the stage. But it first drops
+//! from its graph those that only root outputs read, and a repeated one then has no instances.
+
+use std::cell::Cell;
+
+use super::{PartialOutput, Stage, anything};
+use crate::{
+    address::ObjectId,
+    config::Repetition,
+    eval::{Fault, Phase, Scope, modern},
+    graph::{Kind, Referent},
+    load::Files,
+    release::Release,
+    source::Span,
+    syntax::{Reference, Step},
+    value::{ListKind, MapKind, Value},
+};
+
+impl Stage<'_> {
+    pub(super) fn failing_root_outputs(&self) -> Vec<PartialOutput> {
+        let graph = self.world.graph;
+        let is_resource = |object: ObjectId| graph[object].resource().is_some();
+        let outputs = || graph.objects_of(0).filter(|&object| graph[object].is_output());
+        let read = |output| graph.dependencies(output).map(|(read, _)| read);
+        let held_by_values = graph.pulled_in(outputs().flat_map(read).filter(|&it| !is_resource(it)));
+        let is_present = |object: ObjectId| self.kept.contains(object) || held_by_values.contains(object);
+        let is_evaluated = |&output: &ObjectId| {
+            let above = graph.pulled_in(read(output).filter(|&it| is_present(it)));
+            let mut resources = above.iter().filter(|&it| is_resource(it)).peekable();
+            resources.peek().is_some() && resources.all(|resource| self.kept.contains(resource))
+        };
+        let failure = |output: ObjectId| {
+            let Kind::Output(config) = graph[output].kind else { return None };
+            let reader = Reader { stage: self, lacking: Cell::new(None) };
+            modern::evaluate(&config.value, &reader).err()?;
+            let (lacks, span) = reader.lacking.get()?;
+            Some(PartialOutput { output, phase: Phase::Apply, lacks, span })
+        };
+        outputs().filter_map(failure).filter(|failure| is_evaluated(&failure.output)).collect()
+    }
+}
+
+struct Reader<'a> {
+    stage: &'a Stage<'a>,
+    /// What was last read and is outside the stage.
+    lacking: Cell<Option<(ObjectId, Span)>>,
+}
+
+impl Scope for Reader<'_> {
+    fn release(&self) -> Release {
+        self.stage.world.release
+    }
+
+    fn files(&self) -> &Files {
+        &self.stage.world.project.files
+    }
+
+    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), Fault> {
+        let (stage, graph) = (self.stage, self.stage.world.graph);
+        let (resource, steps) = match graph.resolve(0, reference) {
+            Ok((Referent::Resource(it), steps)) if !stage.kept.contains(it) && !stage.is_in_state(it) => {
+                (it, steps)
+            }
+            _ => return Ok((anything(), &[])),
+        };
+        let no_instances = match graph[resource].repetition() {
+            Some(Repetition::Count(_)) => Value::list(ListKind::Tuple, []),
+            Some(Repetition::ForEach(_)) => Value::map(MapKind::Object, []),
+            _ => return Ok((anything(), &[])),
+        };
+        self.lacking.set(Some((resource, span)));
+        Ok((no_instances, steps))
+    }
+}
