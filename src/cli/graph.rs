@@ -53,7 +53,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let status = view::tell_faults(&loaded.project, analysis);
     if status == Status::Clean {
         let picture = &Picture::new(&Graph::new(&loaded.project), analysis, arguments.all);
-        let drawing = Drawing { invocation: &arguments.shared.invocation(&loaded), analysis, picture };
+        let drawing = Drawing { invocation: &loaded.invocation(), analysis, picture };
         output::exact(&match arguments.format {
             Format::Dot => drawing.dot(),
             Format::Mermaid => drawing.mermaid(),

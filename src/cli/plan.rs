@@ -60,8 +60,7 @@ enum Format {
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let loaded = arguments.shared.load(&arguments.folder, arguments.state.source())?;
     let analysis = rules::analyse(&loaded.project, &loaded.catalog);
-    let invocation =
-        Invocation { saved_plans: arguments.saved_plans, ..arguments.shared.invocation(&loaded) };
+    let invocation = Invocation { saved_plans: arguments.saved_plans, ..loaded.invocation() };
     match arguments.format {
         Format::Text => output::styled(&plan::text(&invocation, &analysis, arguments.verbose)),
         Format::Json => output::exact(&plan::json(&invocation, &analysis)),

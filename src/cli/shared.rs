@@ -120,11 +120,6 @@ impl Shared {
     pub(super) fn for_many(&self, is_for_many: bool) -> Self {
         Self { is_for_many, ..self.clone() }
     }
-
-    #[expect(clippy::unused_self)]
-    pub(super) fn invocation<'a>(&'a self, loaded: &'a Loaded) -> Invocation<'a> {
-        loaded.invocation()
-    }
 }
 
 impl Loaded {

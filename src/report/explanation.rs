@@ -16,15 +16,17 @@ pub(crate) fn list() -> String {
         above.filter_map(|line| line.strip_prefix("## ")).last().unwrap_or("Others")
     };
     let width = Rule::ALL.iter().map(|rule| rule.name().len()).max().unwrap_or_default();
-    let line = |rule: Rule| {
-        let summary = section(rule).find(|line| !line.is_empty()).unwrap_or_default();
-        format!("  {:width$}  {summary}\n", rule.name())
-    };
+    let line = |rule: Rule| format!("  {:width$}  {}\n", rule.name(), summary(rule));
     let groups = Rule::ALL.iter().copied().sorted_by_key(|&rule| place(rule)).chunk_by(group);
     groups
         .into_iter()
         .map(|(title, rules)| format!("{BOLD}{title}{BOLD:#}\n{}", rules.map(line).join("")))
         .join("\n")
+}
+
+/// The first sentence.
+pub(super) fn summary(rule: Rule) -> &'static str {
+    section(rule).find(|line| !line.is_empty()).unwrap_or_default()
 }
 
 /// With the code indented in place of its fences.

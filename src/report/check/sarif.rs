@@ -8,7 +8,7 @@ use super::{Place, annotated, fingerprints, prose};
 use crate::{
     check::{Entry, Report},
     diagnostic::{Origin, Rule},
-    report::{inert, json},
+    report::{explanation, inert, json},
     source::{Sources, Span},
 };
 
@@ -46,7 +46,7 @@ pub(crate) fn render(report: &Report) -> String {
 
 fn rule(rule: Rule) -> Value {
     let help = format!("`tfstage explain {}` gives an example, and the ways out.", rule.name());
-    json!({"id": rule.name(), "help": {"text": help}})
+    json!({"id": rule.name(), "shortDescription": message(explanation::summary(rule)), "help": {"text": help}})
 }
 
 fn result(report: &Report, entry: &Entry, fingerprint: &str) -> Value {
