@@ -135,6 +135,9 @@ fn mark_json(pending: &Pending, text: &mut String) {
 
 /// The result has to parse, and to have every comment.
 fn check(files: &Files, pending: &Pending, text: &str) -> Option<Finding> {
+    if let Err(malformed) = files.encode(pending.file, "") {
+        return Some(Finding::error(Rule::Syntax, Span::new(pending.file, 0..0), malformed.to_string()));
+    }
     let problem = match files.parse_edited(pending.file, text, Release::V0_12, pending.holds_values) {
         Ok(new) => {
             let counts =

@@ -1,6 +1,6 @@
 //! What `migrate` prints after its diff: the upgrade as commands.
 
-use super::{Call, Invocation, Step, Word, inert, script};
+use super::{Call, Invocation, Step, inert, script};
 use crate::{
     diagnostic::Rule,
     migrate::Upgrade,
@@ -16,12 +16,13 @@ pub(crate) struct Phase {
 }
 
 /// `analysis` is that of the code for 0.11, where all of it still is. `rewrite` is the command that
-/// writes the files, unless it has run.
+/// writes the files, where it is to come next.
 pub(crate) fn phases(
     invocation: &Invocation,
     upgrade: &Upgrade,
     analysis: Option<&Analysis>,
     rewrite: Option<Call>,
+    is_written: bool,
 ) -> Vec<Phase> {
     if !upgrade.is_due {
         return Vec::new();
@@ -43,9 +44,10 @@ pub(crate) fn phases(
     let backup = Call { output: Some(BACKUP.into()), ..terraform(&["state", "pull"]) };
     before.push(Step::new(backup, Some("0.11 cannot read a state that 0.12 has written".into())));
 
-    let heading = match rewrite {
-        Some(_) => "With Terraform 0.11",
-        None => "With Terraform 0.11, in a checkout from before the rewrite",
+    let heading = if is_written {
+        "With Terraform 0.11, in a checkout from before the rewrite"
+    } else {
+        "With Terraform 0.11"
     };
     let mut after = Vec::from_iter(rewrite.map(|call| Step::new(call, None)));
     after.push(Step::new(terraform(&["init"]), None));
@@ -66,11 +68,7 @@ fn has_stages(analysis: &Analysis) -> bool {
 }
 
 /// `folder` names the root, where there are several.
-pub(crate) fn text(phases: &[Phase], folder: Option<&str>) -> String {
+pub(crate) fn text(phase: &Phase, folder: Option<&str>) -> String {
     let place = folder.map(|folder| format!("{}: ", inert(folder))).unwrap_or_default();
-    phases
-        .iter()
-        .map(|it| format!("\n# {place}{}\n{}", it.heading, script::lines(&it.steps)))
-        .collect::<Vec<_>>()
-        .concat()
+    format!("\n# {place}{}\n{}", phase.heading, script::lines(&phase.steps))
 }

@@ -162,6 +162,22 @@ fn a_broken_file_stops_only_its_folder() {
 }
 
 #[test]
+fn bytes_that_would_be_lost_stop_only_their_folder() {
+    let latin = [b"# caf\xe9\n", PROBE.as_bytes()].concat();
+    let sandbox = Sandbox::new().file("bad/a.tf", &latin).file("good/a.tf", PROBE);
+    assert_eq!(sandbox.run("migrate --recursive --write").code, 1);
+    assert_eq!(fs::read(sandbox.path("bad/a.tf")).unwrap(), latin);
+    assert_eq!(sandbox.read("good/a.tf"), MIGRATED_PROBE);
+}
+
+#[test]
+fn nested_signed_divisions_stay_short() {
+    let text =
+        migrated(&format!("output \"a\" {{\n  value = \"${{(1 - 1000){}}}\"\n}}\n", " / 2".repeat(60)));
+    assert!(text.contains("parseint(") && text.len() < 3000, "{text}");
+}
+
+#[test]
 fn a_shared_module_suits_all_its_callers() {
     let call = |value: &str| format!("module \"m\" {{\n  source = \"../m\"\n  on     = {value}\n}}\n");
     let sandbox = Sandbox::new().file("a/main.tf", call("true")).file("b/main.tf", call("\"true\"")).file(

@@ -96,11 +96,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
         changes.write()?;
     }
     let is_pending = !arguments.write && !changes.is_empty();
-    let mut outcomes = loaded
-        .iter()
-        .zip(upgrades)
-        .map(|(it, upgrade)| outcome(arguments, it, upgrade, is_pending))
-        .collect_vec();
+    let mut rewrites = is_pending;
+    let outcomes = loaded.iter().zip(upgrades).map(|(loaded, upgrade)| {
+        let outcome = outcome(arguments, loaded, upgrade, rewrites);
+        rewrites &= outcome.phases.is_empty();
+        outcome
+    });
+    let mut outcomes = outcomes.collect_vec();
     // Roots that share a module meet the same faults in it.
     let mut said = BTreeSet::new();
     for Outcome { loaded, findings, .. } in &mut outcomes {
@@ -164,10 +166,11 @@ fn load_roots(arguments: &Arguments) -> Result<(Vec<Loaded>, Status), Error> {
     Ok((all, status))
 }
 
-fn outcome<'a>(arguments: &Arguments, loaded: &'a Loaded, upgrade: Upgrade, is_pending: bool) -> Outcome<'a> {
+/// `rewrites` where the command that writes the files is to be among those of this root.
+fn outcome<'a>(arguments: &Arguments, loaded: &'a Loaded, upgrade: Upgrade, rewrites: bool) -> Outcome<'a> {
     let analysis = upgrade.is_whole.then(|| rules::analyse(&loaded.project, &loaded.catalog));
     let invocation = loaded.invocation();
-    let rewrite = is_pending.then(|| {
+    let rewrite = rewrites.then(|| {
         let request =
             load::Request { folder: arguments.folder.clone(), release: None, ..loaded.request.clone() };
         let mut call =
@@ -179,7 +182,7 @@ fn outcome<'a>(arguments: &Arguments, loaded: &'a Loaded, upgrade: Upgrade, is_p
     let phases = if is_stopped {
         Vec::new()
     } else {
-        migration::phases(&invocation, &upgrade, analysis.as_ref(), rewrite)
+        migration::phases(&invocation, &upgrade, analysis.as_ref(), rewrite, arguments.write)
     };
     let mut findings = analysis.map(lasting_faults).unwrap_or_default();
     findings.extend(upgrade.findings);
@@ -190,6 +193,11 @@ fn outcome<'a>(arguments: &Arguments, loaded: &'a Loaded, upgrade: Upgrade, is_p
 fn lasting_faults(analysis: Analysis) -> Vec<Finding> {
     let lasts = |it: &Finding| it.is_error() && matches!(it.rule, Rule::UndeclaredReference | Rule::Cycle);
     analysis.findings.into_iter().filter(lasts).collect()
+}
+
+/// With several roots, all that needs 0.11 comes before the one rewrite.
+fn in_order<'a>(outcomes: &'a [Outcome]) -> impl Iterator<Item = (&'a Loaded, &'a Phase)> {
+    (0..2).flat_map(|at| outcomes.iter().filter_map(move |it| Some((it.loaded, it.phases.get(at)?))))
 }
 
 fn text(arguments: &Arguments, outcomes: &[Outcome], changes: &Changes) -> String {
@@ -205,9 +213,9 @@ fn text(arguments: &Arguments, outcomes: &[Outcome], changes: &Changes) -> Strin
     let left = outcomes.iter().flat_map(|it| &it.findings).filter(|it| it.severity != Severity::Note).count();
     let left =
         if left == 0 { String::new() } else { format!(" Left for a person: {}.", counted(left, "place")) };
-    let commands = outcomes.iter().map(|it| {
-        let folder = path_clean::clean(&it.loaded.request.folder);
-        migration::text(&it.phases, (outcomes.len() > 1).then(|| folder.to_string_lossy()).as_deref())
+    let commands = in_order(outcomes).map(|(loaded, phase)| {
+        let folder = path_clean::clean(&loaded.request.folder);
+        migration::text(phase, (outcomes.len() > 1).then(|| folder.to_string_lossy()).as_deref())
     });
     format!("{}{made}{left}\n{}", findings.format(""), commands.format(""))
 }
@@ -216,9 +224,7 @@ fn document(outcomes: &[Outcome], changes: &Changes, written: bool) -> String {
     let findings = outcomes.iter().flat_map(|Outcome { loaded, findings, .. }| {
         findings.iter().map(|finding| json::finding(&loaded.project.files.sources, finding))
     });
-    // With several roots, all that needs 0.11 comes before the one rewrite.
-    let phases = (0..2).flat_map(|at| outcomes.iter().filter_map(move |outcome| outcome.phases.get(at)));
-    let commands = phases.flat_map(|phase| &phase.steps).map(Step::posix);
+    let commands = in_order(outcomes).flat_map(|(_, phase)| &phase.steps).map(Step::posix);
     json::document(&json!({
         "format_version": json::FORMAT_VERSION,
         "written": written,

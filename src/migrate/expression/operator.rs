@@ -1,6 +1,7 @@
 //! Arithmetic, comparison and logic.
 
 use crate::{
+    diagnostic::{Finding, Rule},
     eval::legacy::Kind,
     migrate::{
         code::{Binding, Code, Want},
@@ -10,6 +11,8 @@ use crate::{
     source::Span,
     syntax::{BinaryOperator, Expr, UnaryOperator},
 };
+
+const LONGEST_REPEATED: usize = 80;
 
 impl Rewriter<'_> {
     pub(super) fn unary(&self, operator: UnaryOperator, operand: &Expr, span: Span) -> Code {
@@ -59,8 +62,8 @@ impl Rewriter<'_> {
         let codes = operands.each_ref().map(|operand| self.code(operand, want));
         if codes.iter().any(|code| code.literal.as_deref() == Some("0")) {
             let mut findings = self.findings.borrow_mut();
-            let is_moot = |it: &mut crate::diagnostic::Finding| {
-                it.rule == crate::diagnostic::Rule::ByteLength
+            let is_moot = |it: &mut Finding| {
+                it.rule == Rule::ByteLength
                     && codes.iter().any(|code| Some(code.span) == it.span && code.kind == Kind::Integer)
             };
             findings.extract_if(before.., is_moot).for_each(drop);
@@ -101,6 +104,11 @@ impl Rewriter<'_> {
             (Some(left), Some(right)) if (left < 0) != (right < 0) => "ceil",
             (Some(_), Some(_)) => "floor",
             _ if !quotient.shape.has(Traits::NEGATIVE) => "floor",
+            // The form below repeats its operands, which nesting would multiply.
+            _ if quotient.text.len() > LONGEST_REPEATED => {
+                let text = format!(r#"parseint(split(".", {})[0], 10)"#, quotient.text);
+                return Code::new(text, quotient.shape, quotient.span).of_kind(Kind::Integer);
+            }
             _ => {
                 let (dividend, divisor) = (left.operand(Binding::Product), right.operand(Binding::Unary));
                 return Code {
