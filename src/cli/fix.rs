@@ -57,25 +57,11 @@ enum Format {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
-    let mut folders =
-        if arguments.recursive { shared::folders_below(&arguments.folder)? } else { Vec::new() };
-    if folders.is_empty() {
-        folders.push(arguments.folder.clone());
-    }
-    let (mut status, mut roots) = (Status::Clean, Vec::new());
-    for folder in &folders {
-        match arguments.shared.for_many(arguments.recursive).load(folder, arguments.state.source()) {
-            Ok(loaded) => {
-                let analysis = rules::analyse(&loaded.project, &loaded.catalog);
-                roots.push((loaded, analysis));
-            }
-            Err(error) if folders.len() > 1 => {
-                output::failure(&error);
-                status = Status::Failed;
-            }
-            Err(error) => return Err(error),
-        }
-    }
+    let (roots, status) = shared::load_each(&arguments.folder, arguments.recursive, |folder| {
+        let loaded = arguments.shared.for_many(arguments.recursive).load(folder, arguments.state.source())?;
+        let analysis = rules::analyse(&loaded.project, &loaded.catalog);
+        Ok((loaded, analysis))
+    })?;
     let (changes, edits) = changes(&roots)?;
     if arguments.write {
         changes.write()?;

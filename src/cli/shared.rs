@@ -134,6 +134,30 @@ impl Loaded {
     }
 }
 
+/// Loads `start`, or each folder below it. Among several, one that cannot be read does not stop the rest.
+pub(super) fn load_each<T>(
+    start: &Path,
+    is_recursive: bool,
+    load: impl Fn(&Path) -> Result<T, Error>,
+) -> Result<(Vec<T>, super::Status), Error> {
+    let mut folders = if is_recursive { folders_below(start)? } else { Vec::new() };
+    if folders.is_empty() {
+        folders.push(start.into());
+    }
+    let (mut roots, mut status) = (Vec::new(), super::Status::Clean);
+    for folder in &folders {
+        match load(folder) {
+            Ok(root) => roots.push(root),
+            Err(error) if folders.len() > 1 => {
+                super::output::failure(&error);
+                status = super::Status::Failed;
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok((roots, status))
+}
+
 /// What `--recursive` covers: the folders with configuration files, but for those that the settings exclude.
 pub(super) fn folders_below(start: &Path) -> Result<Vec<PathBuf>, Error> {
     without_excluded(start, load::folders_below(start))

@@ -42,7 +42,9 @@ impl<'a> Estate<'a> {
                     *by_path.entry(path).or_insert(next)
                 })
             };
-            variable_files.iter().for_each(|&file| _ = number(file));
+            for &file in variable_files {
+                number(file);
+            }
             let mut places = Vec::new();
             for (module, loaded) in graph.project.modules.iter().enumerate() {
                 let files = loaded.files.iter().map(|&file| number(file)).collect();

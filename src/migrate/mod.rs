@@ -187,3 +187,31 @@ fn moves(graph: &Graph) -> Vec<[String; 2]> {
     };
     graph.ids().filter_map(renamed).collect_vec().into_iter().rev().collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{eval, load, release::Release};
+
+    #[test]
+    fn one_expression_follows_the_types_of_its_module() {
+        let folder = tempfile::tempdir().unwrap();
+        let text = r#"
+            variable "more" { default = ["b"] }
+            locals { more = "${var.more}" }
+            resource "random_pet" "a" { count = 1 }
+            output "all" { value = ["${list(random_pet.a.id, "x")}", "${local.more}"] }
+        "#;
+        std::fs::write(folder.path().join("main.tf"), text).unwrap();
+        let release = Release::V0_11;
+        let request = load::Request {
+            folder: folder.path().into(),
+            release: Some(release),
+            ..load::Request::default()
+        };
+        let project = load::project(&request, &eval::constant_text).unwrap();
+        let value = &project.modules[0].config.outputs[0].value;
+        let code = expression(&Graph::new(&project), &Catalog::new(release), 0, value);
+        assert_eq!(code.unwrap(), r#"concat([random_pet.a[0].id, "x"], local.more)"#);
+    }
+}

@@ -1,6 +1,6 @@
 //! What `migrate` prints after its diff: the upgrade as commands.
 
-use super::{Call, Invocation, Step, inert, script};
+use super::{Call, Invocation, Step, Word, inert, script};
 use crate::{
     diagnostic::Rule,
     migrate::Upgrade,
@@ -28,8 +28,9 @@ pub(crate) fn phases(
         return Vec::new();
     }
     let terraform = |words: &[&str]| invocation.terraform(words.iter().map(|&word| word.into()));
-    let with_variables = |words: &[&str], remark: &str| {
-        let words = words.iter().map(|&word| word.into()).chain(invocation.variables());
+    let with_variables = |verb: &str, refreshes: bool, remark: &str| {
+        let flag = (!refreshes).then(|| Word::Flag("-refresh", "false".into()));
+        let words = [verb.into()].into_iter().chain(flag).chain(invocation.variables());
         Step::new(invocation.terraform(words), Some(remark.into()))
     };
     let mut before = match analysis {
@@ -37,7 +38,7 @@ pub(crate) fn phases(
         Some(it) if has_stages(it) && !it.findings.iter().any(|it| it.rule == Rule::StateNotRead) => {
             invocation.steps(it)
         }
-        _ => vec![with_variables(&["plan"], "should be empty: apply what it shows first")],
+        _ => vec![with_variables("plan", true, "should be empty: apply what it shows first")],
     };
     let moves = upgrade.moves.iter().map(|[old, new]| Step::new(terraform(&["state", "mv", old, new]), None));
     before.extend(moves);
@@ -52,11 +53,10 @@ pub(crate) fn phases(
     let mut after = Vec::from_iter(rewrite.map(|call| Step::new(call, None)));
     after.push(Step::new(terraform(&["init"]), None));
     if upgrade.findings.iter().any(|finding| finding.rule == Rule::AbsentFromState) {
-        after.push(with_variables(&["plan", "-refresh=false"], "should be empty"));
-        after
-            .push(with_variables(&["apply", "-refresh=false"], "lists the resources that have no instances"));
+        after.push(with_variables("plan", false, "should be empty"));
+        after.push(with_variables("apply", false, "lists the resources that have no instances"));
     }
-    after.push(with_variables(&["plan"], "should be empty"));
+    after.push(with_variables("plan", true, "should be empty"));
     vec![Phase { heading, steps: before }, Phase { heading: "With Terraform 0.12", steps: after }]
 }
 

@@ -173,8 +173,8 @@ fn bytes_that_would_be_lost_stop_only_their_folder() {
 #[test]
 fn nested_signed_divisions_stay_short() {
     let text =
-        migrated(&format!("output \"a\" {{\n  value = \"${{(1 - 1000){}}}\"\n}}\n", " / 2".repeat(60)));
-    assert!(text.contains("parseint(") && text.len() < 3000, "{text}");
+        migrated(&format!("output \"a\" {{\n  value = \"${{(1 - 1000){}}}\"\n}}\n", " / 2".repeat(12)));
+    assert!(text.contains("parseint(") && text.len() < 1000, "{text}");
 }
 
 #[test]

@@ -130,26 +130,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
 
 /// A folder that another calls is no root, unless it has a state, a backend or a variable file.
 fn load_roots(arguments: &Arguments) -> Result<(Vec<Loaded>, Status), Error> {
-    let mut folders =
-        if arguments.recursive { shared::folders_below(&arguments.folder)? } else { Vec::new() };
-    if folders.is_empty() {
-        folders.push(arguments.folder.clone());
-    }
-    let (mut status, mut all) = (Status::Clean, Vec::new());
-    for folder in &folders {
-        match arguments
-            .shared
-            .for_many(arguments.recursive)
-            .load_for_migration(folder, arguments.state.source())
-        {
-            Ok(loaded) => all.push(loaded),
-            Err(error) if folders.len() > 1 => {
-                output::failure(&error);
-                status = Status::Failed;
-            }
-            Err(error) => return Err(error),
-        }
-    }
+    let shared = arguments.shared.for_many(arguments.recursive);
+    let (mut all, status) = shared::load_each(&arguments.folder, arguments.recursive, |folder| {
+        shared.load_for_migration(folder, arguments.state.source())
+    })?;
     let called = all
         .iter()
         .flat_map(|it| it.project.modules.iter().skip(1).map(|module| PathBuf::from(&*module.path)));
@@ -206,6 +190,9 @@ fn text(arguments: &Arguments, outcomes: &[Outcome], changes: &Changes) -> Strin
         .map(|it| findings::text(&it.loaded.project.files.sources, &it.findings, arguments.verbose));
     let count = counted(changes.paths().len(), "file");
     let made = match (changes.is_empty(), arguments.write) {
+        (true, _) if outcomes.iter().flat_map(|it| &it.findings).any(Finding::is_error) => {
+            "Nothing is rewritten.".into()
+        }
         (true, _) => "Nothing to rewrite.".into(),
         (_, true) => format!("Rewrote {count}."),
         (_, false) => format!("Found {count} to rewrite; --write makes the change."),

@@ -148,9 +148,9 @@ impl Rewriter<'_> {
         self.check_order(&code);
         // An output is the one place where 0.11 leaves a bare boolean as it is.
         let mut is_computed = false;
-        values
-            .iter()
-            .for_each(|it| it.visit(&mut |inner| is_computed |= inner.lone_interpolation().is_some()));
+        for value in values {
+            value.visit(&mut |inner| is_computed |= inner.lone_interpolation().is_some());
+        }
         if is_computed && code.shape.all_traits().contains(Traits::FLAG) {
             self.convert(code, &Want::Text)
         } else {

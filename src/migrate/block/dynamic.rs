@@ -60,7 +60,7 @@ impl Made {
 }
 
 impl Rewriter<'_> {
-    pub(super) fn dynamic(&self, name: &str, list: Code, schema: Option<&Schema>) -> Made {
+    pub(super) fn dynamic(&self, name: &str, list: &Code, schema: Option<&Schema>) -> Made {
         let is_open = list.shape.all_traits().intersects(Traits::UNKNOWN) || list.shape.has(Traits::UNSEEN);
         if schema.is_none() && is_open {
             let message = format!("tfstage cannot tell all the arguments of these `{name}` blocks");

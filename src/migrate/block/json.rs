@@ -43,7 +43,7 @@ impl Rewriter<'_> {
                     self.inside(block, context, |inner| self.json_body(&block.body, inner, edits));
                 }
                 (Role::Blocks(nested), Item::Attribute(attribute)) => {
-                    self.json_blocks(attribute, nested, edits)
+                    self.json_blocks(attribute, nested, edits);
                 }
                 (Role::Value, Item::Attribute(attribute)) => self.json_argument(attribute, context, edits),
                 _ => {}
@@ -64,14 +64,12 @@ impl Rewriter<'_> {
     ) {
         let schema = nested.map(|nested| &nested.schema);
         let bodies: Option<Vec<_>> = elements_of(value).iter().map(body_of).collect();
-        match bodies {
-            Some(bodies) => {
-                bodies.iter().for_each(|body| self.json_body(body, Context::Nested(schema), edits))
-            }
-            None => {
-                let dynamic = self.dynamic(&name.text, self.listed_blocks(value, value), schema);
-                edits.push(Edit::replace(name.span.to(value.span), property(&dynamic)));
-            }
+        let Some(bodies) = bodies else {
+            let dynamic = self.dynamic(&name.text, &self.listed_blocks(value, value), schema);
+            return edits.push(Edit::replace(name.span.to(value.span), property(&dynamic)));
+        };
+        for body in bodies {
+            self.json_body(body, Context::Nested(schema), edits);
         }
     }
 

@@ -103,7 +103,7 @@ impl Rewriter<'_> {
         let block = |element: &Expr| match body_of(element) {
             Some(body) => format!("{} {}", name.text, self.body(body, Context::Nested(schema), Frame::Block)),
             None => {
-                self.dynamic(&name.text, self.listed_blocks(element, value), schema).native(self.line_break)
+                self.dynamic(&name.text, &self.listed_blocks(element, value), schema).native(self.line_break)
             }
         };
         let is_list = matches!(value.kind, ExprKind::List(_)) && self.is_framed(value.span, '[');

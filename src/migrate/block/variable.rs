@@ -150,7 +150,7 @@ fn kind(variable: &Variable) -> Kind {
         ExprKind::Call(call) => Some(&call.name.text),
         _ => None,
     });
-    match (declared.map(|name| name.as_str()), variable.default.as_ref().map(|default| &default.kind)) {
+    match (declared.map(smol_str::SmolStr::as_str), variable.default.as_ref().map(|default| &default.kind)) {
         (Some("list" | "set" | "tuple"), _) | (None | Some("" | "any"), Some(ExprKind::List(_))) => {
             Kind::List
         }

@@ -149,7 +149,7 @@ impl Rewriter<'_> {
                 Some((_, rest)) if code.binding == Binding::Heredoc => rest,
                 _ => &gap.text,
             };
-            text += &format!("{}{}{rest}", code.followed(self.line_break), if has_comma { "," } else { "" });
+            text.extend([code.followed(self.line_break).as_str(), if has_comma { "," } else { "" }, rest]);
         }
         text + brackets[1]
     }

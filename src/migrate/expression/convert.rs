@@ -87,7 +87,7 @@ impl Rewriter<'_> {
         if code.kind == Kind::Float {
             self.check_float_text(&code);
         }
-        self.digits(code, Want::Text)
+        self.digits(code, &Want::Text)
     }
 
     /// `also` names further traits that call for `tostring`.
@@ -95,7 +95,7 @@ impl Rewriter<'_> {
         if let Some(literal) = code.literal.as_ref().filter(|_| !code.shape.has(Traits::STRING)) {
             return Code::string(literal, code.span);
         }
-        let code = self.digits(code, Want::Exact);
+        let code = self.digits(code, &Want::Exact);
         if !code.shape.has(Traits::NUMBER | Traits::BOOL | also) {
             return code;
         }
@@ -103,17 +103,17 @@ impl Rewriter<'_> {
     }
 
     /// Turns a flag into what 0.11 had for it.
-    fn digits(&self, code: Code, want: Want) -> Code {
+    fn digits(&self, code: Code, want: &Want) -> Code {
         if !code.shape.has(Traits::FLAG) {
             return code;
         }
         if !code.shape.is_pure_flag() {
             let flags =
                 Shape { traits: Traits::FLAG, origins: code.shape.origins.clone(), ..Shape::default() };
-            self.demand(&flags, &want, code.span);
+            self.demand(&flags, want, code.span);
             return code;
         }
-        match (&code.literal, &want) {
+        match (&code.literal, want) {
             (Some(digit), Want::Number) => return Code::integer((digit == "1").into(), code.span),
             (Some(digit), _) => return Code::string(digit, code.span),
             (None, Want::Number) => {}
@@ -121,7 +121,7 @@ impl Rewriter<'_> {
             (None, _) => {}
         }
         let (results, ty) =
-            if want == Want::Number { ("1 : 0", Traits::NUMBER) } else { (r#""1" : "0""#, Traits::STRING) };
+            if *want == Want::Number { ("1 : 0", Traits::NUMBER) } else { (r#""1" : "0""#, Traits::STRING) };
         let text = format!("{} ? {results}", code.operand(Binding::Or));
         Code { is_broken: code.is_broken, ..Code::new(text, ty, code.span).bound(Binding::Conditional) }
     }
@@ -147,7 +147,7 @@ impl Rewriter<'_> {
                 "this may be a number with a leading zero, which 0.11 read as octal and 0.12 does not";
             self.warn(Rule::ChangedValue, code.span, message, "write that value in decimal");
         }
-        self.digits(code, Want::Number)
+        self.digits(code, &Want::Number)
     }
 
     fn boolean(&self, code: Code) -> Code {

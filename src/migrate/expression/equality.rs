@@ -28,9 +28,9 @@ impl Rewriter<'_> {
                 let negated = format!("!{}", truth.operand(Binding::Unary));
                 return Code::new(negated, Traits::BOOL, span).of_kind(Kind::Bool).bound(Binding::Unary);
             }
-            (_, None, Some(literal)) => self.against_literal(left, right, &literal),
+            (_, None, Some(literal)) => self.against_literal(left, &right, &literal),
             (_, Some(literal), None) => {
-                let [right, left] = self.against_literal(right, left, &literal);
+                let [right, left] = self.against_literal(right, &left, &literal);
                 [left, right]
             }
             _ if [Traits::NUMBER, Traits::BOOL, Traits::FLAG]
@@ -49,7 +49,7 @@ impl Rewriter<'_> {
     }
 
     /// 0.11 compared the two as strings.
-    fn against_literal(&self, value: Code, literal: Code, text: &str) -> [Code; 2] {
+    fn against_literal(&self, value: Code, literal: &Code, text: &str) -> [Code; 2] {
         let quoted = || self.exact_scalar(literal.clone(), Traits::empty());
         if let Ok(truth) = text.parse::<bool>() {
             if value.shape.is_only(Traits::BOOL) {

@@ -35,7 +35,7 @@ impl Rewriter<'_> {
             })
             .into_owned();
         if format.literal.is_some() && values.len() > 0 {
-            kept += &format!("%%!(EXTRA {})", values.map(|it| format!("{}=%v", go_type(it))).join(", "));
+            kept.extend(["%%!(EXTRA ", &values.map(|it| format!("{}=%v", go_type(it))).join(", "), ")"]);
         }
         if kept != inner {
             let message = "0.11 prints a complaint such as %!d(string=7) here, which the rewrite keeps";

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{collection::key_text, flag, result};
 use crate::{
     diagnostic::{Finding, Rule, Severity},
-    eval::legacy::{Kind, signature},
+    eval::legacy::{Kind, Signature, signature},
     migrate::{
         code::{Code, Want},
         rewriter::Rewriter,
@@ -50,10 +50,10 @@ impl Rewriter<'_> {
         match (name, arguments.as_mut_slice()) {
             ("lookup", [map, key]) => {
                 self.used_as_scalar(&map.shape.entry(key.literal.as_deref()));
-                return Code { shape, span, kind, ..self.indexed(map.clone(), key.clone()) };
+                return Code { shape, kind, span, ..self.indexed(map.clone(), key.clone()) };
             }
             ("lookup" | "element" | "values", [collection, ..]) => {
-                self.used_as_scalar(&collection.shape.member())
+                self.used_as_scalar(&collection.shape.member());
             }
             ("ceil" | "floor", [whole])
                 if whole.kind == Kind::Integer && whole.text.starts_with("floor(") =>
@@ -64,7 +64,7 @@ impl Rewriter<'_> {
                 return Code::string("", span);
             }
             ("length" | "substr", [text, ..]) if !text.shape.is_collection() => {
-                self.check_bytes(name, text, span)
+                self.check_bytes(name, text, span);
             }
             ("format" | "formatlist", [format, values @ ..]) => self.keep_misprints(format, values),
             _ => {}
@@ -84,7 +84,7 @@ impl Rewriter<'_> {
 
     fn arguments(&self, call: &Call, want: &Want) -> Vec<Code> {
         let name = call.name.text.as_str();
-        let kinds = signature(name).into_iter().flat_map(|signature| signature.kinds());
+        let kinds = signature(name).into_iter().flat_map(Signature::kinds);
         let kinds = kinds.chain(std::iter::repeat(Kind::Any));
         let argument = |(at, (written, kind)): (usize, (&Expr, Kind))| {
             let mut code = self.wanted(written, &parameter(name, at, kind, want));

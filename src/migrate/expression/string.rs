@@ -140,7 +140,7 @@ pub(in crate::migrate) fn escaped(text: &str) -> String {
 fn joined(segments: &[Segment], escape: impl Fn(&str) -> String) -> String {
     let mut result = String::new();
     for (at, segment) in segments.iter().enumerate() {
-        result += &match segment {
+        let piece = match segment {
             Segment::Code(code) => format!("${{{code}}}"),
             // A dollar before `${` would escape it.
             Segment::Text(text) if at + 1 < segments.len() && text.ends_with('$') => {
@@ -149,6 +149,7 @@ fn joined(segments: &[Segment], escape: impl Fn(&str) -> String) -> String {
             }
             Segment::Text(text) => escape(text),
         };
+        result += &piece;
     }
     result
 }

@@ -13,7 +13,7 @@ struct Line<'a> {
     /// From the `=` of a value that ends on this line.
     value: Option<String>,
     comment: Option<&'a str>,
-    line_break: &'a str,
+    ending: &'a str,
 }
 
 pub(super) fn tidy(source: &str) -> String {
@@ -23,12 +23,12 @@ pub(super) fn tidy(source: &str) -> String {
     let mut lines = lines.map(|tokens| line(tokens, &mut levels)).collect_vec();
     align(&mut lines, |line| line.value.take());
     align(&mut lines, |line| line.comment.take().map(String::from));
-    lines.into_iter().map(|line| line.head + line.line_break).collect()
+    lines.into_iter().map(|line| line.head + line.ending).collect()
 }
 
 /// `levels` holds, for each indent so far, how many brackets its line left open.
 fn line<'a>(tokens: &[Token<'a>], levels: &mut Vec<i64>) -> Line<'a> {
-    let (tokens, line_break) = match tokens {
+    let (tokens, ending) = match tokens {
         [before @ .., last] if last.kind == Kind::LineBreak => (before, last.text),
         _ => (tokens, ""),
     };
@@ -50,7 +50,7 @@ fn line<'a>(tokens: &[Token<'a>], levels: &mut Vec<i64>) -> Line<'a> {
         Some((head, value)) if !head.is_empty() && balance(value) == 0 => (head, Some(spaced(value))),
         _ => (tokens, None),
     };
-    Line { head: indent + &spaced(head), value, comment, line_break }
+    Line { head: indent + &spaced(head), value, comment, ending }
 }
 
 /// How many more brackets open than close.
@@ -93,13 +93,13 @@ fn has_space(before: Option<&Token>, token: &Token, next: &Token) -> bool {
         Close, CloseCode, CloseText, Name, Number, Open, OpenCode, OpenHeredoc, OpenQuote, Symbol, Text,
     };
     match ((token.kind, token.text), (next.kind, next.text)) {
-        ((Text | OpenQuote | OpenHeredoc, _), _)
+        ((Name, "in"), (Open, "[")) if before.is_some_and(|before| before.kind == Name) => true,
+        ((Text | OpenQuote | OpenHeredoc, _) | (Symbol, "."), _)
         | (_, (Text | CloseText, _) | (Symbol, "." | "," | "..."))
         | ((Name, _), (Open, "("))
-        | ((Symbol, "."), _)
+        | ((Name | Number | Close | CloseCode, _), (Open, "["))
+        | ((CloseCode, _), (OpenCode, _))
         | ((Open, "{"), (Close, "}")) => false,
-        ((Name, "in"), _) if before.is_some_and(|before| before.kind == Name) => true,
-        ((Name | Number | Close | CloseCode, _), (Open, "[")) | ((CloseCode, _), (OpenCode, _)) => false,
         // A sign, where no value comes before it.
         ((Symbol, "-"), _) => before.is_some_and(|before| !matches!(before.kind, Open | Symbol)),
         ((Symbol, ",") | (Open, "{"), _)
