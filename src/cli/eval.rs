@@ -73,9 +73,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let texts = world.show_values();
     let first = FirstRun::new(&world);
     let console = console(&first.run.plan, &arguments.module.clone().unwrap_or_default())?;
-    let value = parse(project, &arguments.expression)
-        .map_err(|finding| Some(*finding))
-        .and_then(|expr| console.evaluate(&expr).map_err(|fault| rules::of_expression(&world, &fault)));
+    let value = parse(project, &arguments.expression).map_err(Some).and_then(|expr| {
+        console.evaluate(&expr).map_err(|fault| rules::of_expression(&world, &fault).map(Box::new))
+    });
     match value.map(|value| Answer::new(&graph, &texts, &value)) {
         Ok(answer) => match arguments.format {
             Format::Text => output::exact(&answer.text()),
@@ -84,7 +84,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
         .map(|()| status),
         Err(None) => Err(Error::Unevaluated),
         Err(Some(finding)) => {
-            output::aside(&report::findings::text(&project.files.sources, &[finding], false));
+            output::aside(&report::findings::text(&project.files.sources, &[*finding], false));
             Ok(Status::Failed)
         }
     }

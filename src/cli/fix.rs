@@ -107,16 +107,16 @@ fn changes(roots: &[(Loaded, Analysis)]) -> Result<(Changes, usize), Error> {
         }
     }
     let (mut changes, mut count) = (Changes::default(), 0);
-    for (loaded, file, fixes) in by_path.into_values() {
+    for (loaded, file, offered) in by_path.into_values() {
         let (files, release) = (&loaded.project.files, loaded.project.release);
         let source = files.sources.file(file);
         let broken = |cause: &str| Error::BrokenEdit(source.path.clone(), cause.into());
-        let fixes = fixes.into_iter().unique().collect_vec();
+        let distinct = offered.into_iter().unique().collect_vec();
         let text =
-            apply_edits(&source.text, fixes.iter().flatten()).map_err(|_| broken("two edits overlap"))?;
+            apply_edits(&source.text, distinct.iter().flatten()).map_err(|_| broken("two edits overlap"))?;
         files.check_edited(file, &text, release).map_err(|fault| broken(&fault.message))?;
         changes.add(files, file, &text)?;
-        count += fixes.len();
+        count += distinct.len();
     }
     Ok((changes, count))
 }

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// Calls `visit` for those in one top-level block, without looking into its expressions.
-pub(crate) fn visit_constructs(block: &Block, visit: &mut impl FnMut(Construct, Span)) {
+fn visit_constructs(block: &Block, visit: &mut impl FnMut(Construct, Span)) {
     let kind = block.kind.text.as_str();
     match kind {
         "moved" => visit(Construct::Moved, block.kind.span),

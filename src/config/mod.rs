@@ -16,7 +16,6 @@ mod settings;
 mod tests;
 
 pub(crate) use body::{into_attribute, into_block, is_map, values};
-pub(crate) use constructs::visit_constructs;
 pub(crate) use json::{blocks_from_json, values_from_json};
 pub(crate) use model::*;
 pub(crate) use named::first_non_constant;

@@ -33,7 +33,6 @@ pub(crate) struct Variable {
     /// As written: `"list"` in 0.11, `list(string)` later. The string of a later JSON file is parsed.
     pub(crate) ty: Option<Expr>,
     pub(crate) default: Option<Expr>,
-    pub(crate) description: Option<SmolStr>,
     /// Also true of an ephemeral variable.
     pub(crate) sensitive: bool,
     pub(crate) nullable: bool,
@@ -172,5 +171,4 @@ pub(crate) struct Settings {
 pub(crate) struct Requirement {
     pub(crate) name: SmolStr,
     pub(crate) source: Option<SmolStr>,
-    pub(crate) version: Option<SmolStr>,
 }

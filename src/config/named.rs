@@ -25,19 +25,18 @@ impl Decoder<'_> {
             span,
             ty: self.take(&mut body, "type"),
             default: self.take(&mut body, "default"),
-            description: self.take(&mut body, "description").and_then(|text| text.as_str().cloned()),
             sensitive: false,
             nullable: true,
             conditions: self.take_conditions(&mut body, "validation"),
         };
         if self.is_legacy() {
-            self.finish(&body, &[], "in a variable");
+            self.finish(&body, &["description"], "in a variable");
             self.check_legacy_variable(&variable);
             return Some(variable);
         }
         variable.sensitive = self.take_secrecy(&mut body);
         variable.nullable = self.take_flag(&mut body, "nullable").unwrap_or(true);
-        self.finish(&body, &["const", "deprecated"], "in a variable");
+        self.finish(&body, &["const", "deprecated", "description"], "in a variable");
         if RESERVED_NAMES.contains(&variable.name.as_str()) {
             self.refuse(span, format!("since 0.12 a variable cannot be named `{}`", variable.name));
         }

@@ -84,20 +84,13 @@ impl Decoder<'_> {
 }
 
 fn requirement(Attribute { name, value }: Attribute) -> Requirement {
-    let field = |wanted: &str| {
-        let found = match &value.kind {
-            ExprKind::Object(entries) => entries
-                .iter()
-                .find(|(key, _)| key.as_str().is_some_and(|key| key == wanted))
-                .map(|entry| &entry.1),
-            ExprKind::Record(body) => attribute(body, wanted),
-            _ => None,
-        };
-        found?.as_str().cloned()
+    let source = match &value.kind {
+        ExprKind::Object(entries) => entries
+            .iter()
+            .find(|(key, _)| key.as_str().is_some_and(|key| key == "source"))
+            .map(|entry| &entry.1),
+        ExprKind::Record(body) => attribute(body, "source"),
+        _ => None,
     };
-    Requirement {
-        name: name.text,
-        source: field("source"),
-        version: value.as_str().cloned().or(field("version")),
-    }
+    Requirement { name: name.text, source: source.and_then(|source| source.as_str().cloned()) }
 }

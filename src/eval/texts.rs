@@ -73,7 +73,7 @@ impl Texts {
             match self.parts(&value) {
                 _ if size > MAX_PARTS => return None,
                 Some(parts) => pending.extend(parts.iter().rev().cloned()),
-                None if value.as_str().is_some_and(|text| text.is_empty()) => {}
+                None if value.as_str().is_some_and(smol_str::SmolStr::is_empty) => {}
                 None => spelled.push(value),
             }
         }

@@ -55,7 +55,8 @@ impl<'p> Collector<'_, 'p> {
             self.edge(call, EdgeKind::Structure, object.span());
         }
         match object.kind {
-            Kind::Variable(_, argument) => {
+            Kind::Variable(variable, argument) => {
+                self.validation(&variable.conditions);
                 if let (Some(argument), Some(call)) = (argument, call) {
                     self.module = self.graph[call].module;
                     self.expr(&argument.value, EdgeKind::Reference);
@@ -81,6 +82,14 @@ impl<'p> Collector<'_, 'p> {
                 }
             }
         }
+    }
+
+    /// Whatever reads a variable waits for its validation, which has to name the variable itself.
+    fn validation(&mut self, conditions: &'p [Expr]) {
+        let earlier = self.found.edges.len();
+        self.exprs(conditions);
+        let added = self.found.edges.split_off(earlier);
+        self.found.edges.extend(added.into_iter().filter(|(from, to, _)| from != to));
     }
 
     fn resource(&mut self, resource: &'p Resource) {

@@ -91,10 +91,6 @@ impl Objects {
         let ids: Vec<ObjectId> = self.0.ones().map(|index| ObjectId(index as u32)).collect();
         ids.into_iter()
     }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_clear()
-    }
 }
 
 impl Extend<ObjectId> for Objects {

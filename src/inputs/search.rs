@@ -46,7 +46,7 @@ struct Search<'a, 'p> {
 impl Search<'_, '_> {
     /// The needs of a part, and then those of the parts inside it.
     fn part(&mut self, part: &Part, ty: &Type) -> Vec<Found> {
-        let whole = self.suppose(part, ty, Refinements::default());
+        let whole = self.suppose(part, ty, &Refinements::default());
         let is_iterated = || whole.blocks.iter().all(|block| block.argument == "for_each");
         match ty {
             _ if whole.blocks.is_empty() => Vec::new(),
@@ -65,7 +65,7 @@ impl Search<'_, '_> {
         }
     }
 
-    fn suppose(&mut self, part: &Part, ty: &Type, refinements: Refinements) -> Found {
+    fn suppose(&mut self, part: &Part, ty: &Type, refinements: &Refinements) -> Found {
         let value = part.around(&|| self.trial.unknown(ty, refinements.clone()), &self.trial.unseen());
         let blocks = self.trial.blocks(&value, self.others);
         Found { part: part.clone(), need: Need::Value, value, blocks }
@@ -88,11 +88,11 @@ impl Search<'_, '_> {
         let not_null = Refinements { not_null: true, ..Refinements::default() };
         // An unknown of no type has no refinements, so a caller would pass a string.
         let ty = if *ty == Type::Any { &Type::String } else { ty };
-        let present = self.suppose(&whole.part, ty, not_null.clone());
+        let present = self.suppose(&whole.part, ty, &not_null);
         let mut found = vec![without(Found { need: Need::Null, ..whole }, &present)];
         if *ty == Type::String && !present.blocks.is_empty() {
             let filled = Refinements { range: Some((1.0, f64::INFINITY)), ..not_null };
-            let filled = self.suppose(&present.part, ty, filled);
+            let filled = self.suppose(&present.part, ty, &filled);
             found.extend([without(Found { need: Need::Empty, ..present }, &filled), filled]);
         } else {
             found.push(present);

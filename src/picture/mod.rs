@@ -69,9 +69,9 @@ impl Picture {
         let mut applied = Vec::new();
         for stage in analysis.stages.iter().flatten() {
             let targets = stage.targets.iter().filter_map(|it| targeted(graph, &it.address)).collect_vec();
-            targets
-                .iter()
-                .for_each(|&target| sketch.part(&graph.address(target), Span::default()).is_target = true);
+            for &target in &targets {
+                sketch.part(&graph.address(target), Span::default()).is_target = true;
+            }
             applied.push(graph.pulled_in(targets));
         }
         let is_shown =

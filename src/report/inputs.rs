@@ -79,8 +79,7 @@ fn code(text: &str) -> String {
 fn rows(graph: &Graph, input: &Input, verbose: bool, name: &dyn Fn(&str) -> String) -> Vec<Row> {
     let most = if verbose { usize::MAX } else { FEW };
     let key = |it: &&Requirement| (it.part.to_string(), it.need, it.conditions.is_empty());
-    let row = |((part, need, _), alike): ((String, Need, bool), _)| {
-        let alike: Vec<&Requirement> = Vec::from_iter(alike);
+    let row = |part: String, need: Need, alike: Vec<&Requirement>| {
         let blocks = alike.iter().flat_map(|it| &it.blocks).collect_vec();
         let (part, need) = match part.strip_suffix("[*]") {
             Some(collection) if need == Need::Value => (collection, "its value, with every element"),
@@ -97,7 +96,7 @@ fn rows(graph: &Graph, input: &Input, verbose: bool, name: &dyn Fn(&str) -> Stri
         }
     };
     let told = input.requirements.iter().filter(|it| !is_implied(it, input));
-    told.chunk_by(key).into_iter().map(row).collect()
+    told.chunk_by(key).into_iter().map(|((part, need, _), alike)| row(part, need, alike.collect())).collect()
 }
 
 /// The length or the keys go without saying, where each element must be known anyway.

@@ -67,9 +67,9 @@ impl Invocation<'_> {
         let mut remarks = purposes(stage);
         match &stage.failing_output {
             Some(output) if self.project.release.is_legacy() => {
-                calls
-                    .iter_mut()
-                    .for_each(|call| call.environment.push(("TF_WARN_OUTPUT_ERRORS", "1".into())));
+                for call in &mut calls {
+                    call.environment.push(("TF_WARN_OUTPUT_ERRORS", "1".into()));
+                }
                 remarks.push(format!("{output} cannot be worked out yet"));
             }
             Some(output) => {

@@ -120,7 +120,7 @@ fn unknown_function(release: Release, span: Span, name: &str) -> Finding {
     let names: Vec<&str> = if release.is_legacy() {
         legacy::function_names().collect()
     } else {
-        functions::names(release).into_iter().collect()
+        functions::names(release).collect()
     };
     let finding = match (functions::introduced(name), nearest(name, names)) {
         _ if !release.is_legacy() && matches!(name, "list" | "map") => {

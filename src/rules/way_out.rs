@@ -129,7 +129,7 @@ fn unknown_read(blocked: &Blocked) -> Option<Span> {
 fn presence_test([left, right]: &[Expr; 2], read: Span) -> Option<&Reference> {
     let (tested, other) = if left.span == read { (left, right) } else { (right, left) };
     let is_nothing =
-        matches!(other.kind, ExprKind::Null) || other.as_str().is_some_and(|text| text.is_empty());
+        matches!(other.kind, ExprKind::Null) || other.as_str().is_some_and(smol_str::SmolStr::is_empty);
     match &tested.kind {
         ExprKind::Reference(reference) if is_nothing && tested.span == read => Some(reference),
         _ => None,

@@ -47,7 +47,7 @@ impl<'w> Assembly<'_, 'w> {
             );
             let changed = self.changed(&nodes, |resource| run.plan.has_change(resource));
             let outputs = partial_outputs(world, self.progress, &nodes, &changed);
-            let wanted = (self.unread(&run, &kept).into_iter().map(|source| (source, Purpose::Read)))
+            let wanted = (Self::unread(&run, &kept).into_iter().map(|source| (source, Purpose::Read)))
                 .chain(self.raced(&kept).map(|resource| (resource, Purpose::Race)))
                 .chain(outputs.iter().filter_map(|output| self.for_output(output, &kept)))
                 .chain(self.filler(&run, &kept).map(|resource| (resource, Purpose::FillState)));
@@ -113,7 +113,7 @@ impl<'w> Assembly<'_, 'w> {
     }
 
     /// The data sources that a sink in the stage needs, and that its refresh passes over.
-    fn unread(&self, run: &Run, kept: &Objects) -> Vec<ObjectId> {
+    fn unread(run: &Run, kept: &Objects) -> Vec<ObjectId> {
         let routes = run.obstacles().filter(|it| kept.contains(it.object)).flat_map(|it| it.trace.routes());
         let unread = routes.filter(|route| route.cause.reason() == Some(&Reason::Untargeted));
         unread.filter_map(|route| route.cause.object()).collect()

@@ -96,7 +96,7 @@ impl<'a, 'w> Planner<'a, 'w> {
                     match refusal {
                         Refusal::Impasse(impasse) if !stuck.is_empty() => schedule.impasses.push(*impasse),
                         _ if schedule.impasses.is_empty() && schedule.unnamed.is_none() => {
-                            schedule.impasses = stuck
+                            schedule.impasses = stuck;
                         }
                         _ => {}
                     }

@@ -2,7 +2,7 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
 use crate::eval::stop::{Outcome, Stop, allow_size};
@@ -16,11 +16,39 @@ pub(super) fn replace_all(text: &str, expression: &str, replacement: &str) -> Ou
         let found = captures.get_match();
         allow_size(result.len().saturating_add(references.saturating_mul(found.len())))?;
         result.push_str(&text[copied..found.start()]);
-        captures.expand(replacement, &mut result);
+        expand(&captures, replacement, &mut result);
         copied = found.end();
     }
     result.push_str(&text[copied..]);
     Ok(result.into())
+}
+
+/// The crate's own expansion differs from Go's on `$01`, on `${a-b}` and on letters beyond ASCII.
+fn expand(captures: &Captures, replacement: &str, result: &mut String) {
+    let mut rest = replacement;
+    while let Some((before, after)) = rest.split_once('$') {
+        result.push_str(before);
+        let Some((name, after)) = group_name(after) else {
+            result.push('$');
+            rest = after.strip_prefix('$').unwrap_or(after);
+            continue;
+        };
+        let number = name.parse().ok().filter(|number: &usize| number.to_string() == name);
+        let group = number.map_or_else(|| captures.name(name), |number| captures.get(number));
+        result.push_str(group.map_or("", |group| group.as_str()));
+        rest = after;
+    }
+    result.push_str(rest);
+}
+
+/// Splits `name…` or `{name}…`.
+fn group_name(text: &str) -> Option<(&str, &str)> {
+    let braced = text.strip_prefix('{');
+    let text = braced.unwrap_or(text);
+    let (name, after) =
+        text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len()));
+    let after = if braced.is_some() { after.strip_prefix('}')? } else { after };
+    (!name.is_empty()).then_some((name, after))
 }
 
 /// Compiling costs far more than matching, and every instance of a resource asks for the same few.
@@ -41,19 +69,35 @@ pub(crate) fn compiled(expression: &str) -> Outcome<Rc<Regex>> {
 
 const MALFORMED: Stop = Stop::Invalid("the pattern is not a regular expression that Go accepts");
 
+const NAMED_CLASSES: &str =
+    "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";
+
 fn translate(expression: &str) -> Outcome<String> {
     let mut result = String::new();
     let mut rest = expression;
     let mut open_groups = 0_usize;
+    let mut follows_repetition = false;
     while let Some(c) = take(&mut rest) {
+        if let Some(operator) = repetition(c, rest)? {
+            if result.is_empty() || follows_repetition {
+                return Err(MALFORMED);
+            }
+            result.extend([c].into_iter().chain(operator.chars()));
+            rest = &rest[operator.len()..];
+            follows_repetition = true;
+            continue;
+        }
+        follows_repetition = false;
         match c {
             '\\' => escape(&mut rest, &mut result)?,
             '[' => class(&mut rest, &mut result)?,
-            '(' if ["?=", "?!", "?<=", "?<!"].iter().any(|look| rest.starts_with(look)) => {
-                return Err(MALFORMED);
+            '(' if rest.starts_with('?') => {
+                let options = group_options(rest).ok_or(MALFORMED)?;
+                open_groups += usize::from(!options.ends_with(')'));
+                result.extend(["(", options]);
+                rest = &rest[options.len()..];
             }
-            '{' if !is_repetition(rest) => result.push_str(r"\{"),
-            '*' | '+' | '?' if result.is_empty() => return Err(MALFORMED),
+            '{' => result.push_str(r"\{"),
             _ => {
                 open_groups += usize::from(c == '(');
                 open_groups = open_groups.checked_sub(usize::from(c == ')')).ok_or(MALFORMED)?;
@@ -71,12 +115,35 @@ fn take(rest: &mut &str) -> Option<char> {
     first
 }
 
-/// Whether this follows the brace of `{2}`, `{2,}` or `{2,3}`. Go takes any other brace literally.
-fn is_repetition(rest: &str) -> bool {
-    let is_digit = |c: char| c.is_ascii_digit();
-    let after = rest.trim_start_matches(is_digit);
-    rest.starts_with(is_digit)
-        && after.strip_prefix(',').unwrap_or(after).trim_start_matches(is_digit).starts_with('}')
+/// The rest of the operator that `first` starts, as in `*?` or `{2,3}`. Any other brace is a character.
+fn repetition(first: char, rest: &str) -> Outcome<Option<&str>> {
+    const MOST_REPEATS: u32 = 1000;
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let length = match (first, rest.find('}').filter(|_| first == '{')) {
+        ('*' | '+' | '?', _) => 0,
+        (_, Some(end)) => {
+            let counts = &rest[..end];
+            let (least, most) = counts.split_once(',').unwrap_or((counts, ""));
+            if !is_number(least) || !(most.is_empty() || is_number(most)) {
+                return Ok(None);
+            }
+            let is_allowed =
+                |count: &str| count.is_empty() || count.parse().is_ok_and(|n: u32| n <= MOST_REPEATS);
+            if !(is_allowed(least) && is_allowed(most)) {
+                return Err(MALFORMED);
+            }
+            end + 1
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(&rest[..length + usize::from(rest[length..].starts_with('?'))]))
+}
+
+/// The `?i)`, `?s:` or `?P<name>` after a parenthesis. Go has no lookaround, and fewer flags.
+fn group_options(rest: &str) -> Option<&str> {
+    let is_named = rest.starts_with("?P<") || (rest.starts_with("?<") && !rest[2..].starts_with(['=', '!']));
+    let end = if is_named { rest.find('>')? } else { 1 + rest[1..].find(|c| !"imsU-".contains(c))? };
+    (is_named || rest[end..].starts_with([':', ')'])).then(|| &rest[..=end])
 }
 
 fn escape(rest: &mut &str, result: &mut String) -> Outcome<()> {
@@ -129,6 +196,9 @@ fn class(rest: &mut &str, result: &mut String) -> Outcome<()> {
             return Ok(());
         }
         if let Some((name, after)) = rest.strip_prefix("[:").and_then(|named| named.split_once(":]")) {
+            if !NAMED_CLASSES.split(' ').any(|known| known == name.strip_prefix('^').unwrap_or(name)) {
+                return Err(MALFORMED);
+            }
             result.extend(["[:", name, ":]"]);
             *rest = after;
             continue;

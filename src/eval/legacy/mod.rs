@@ -15,7 +15,7 @@ mod tests;
 mod text;
 mod variable;
 
-pub(crate) use functions::{Signature, function_names, has_function, result_type, signature};
+pub(crate) use functions::{Signature, function_names, signature};
 pub(crate) use kind::Kind;
 use structure::Structure;
 pub(crate) use variable::as_variable;

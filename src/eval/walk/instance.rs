@@ -214,9 +214,9 @@ impl Instance {
     }
 
     /// 0.11 holds every scalar as text, and the provider spells a boolean as a word.
-    fn as_legacy(value: Value, slot: Option<&Slot>) -> Value {
+    fn as_legacy(value: &Value, slot: Option<&Slot>) -> Value {
         let is_boolean = slot.is_some_and(|slot| slot.ty == Type::Bool);
-        match &value {
+        match value {
             Value::Bool(flag) if is_boolean => flag.to_string().into(),
             Value::String(digit) if is_boolean && matches!(digit.as_str(), "0" | "1") => {
                 (digit == "1").to_string().into()
@@ -224,7 +224,7 @@ impl Instance {
             Value::Opaque(opaque) if opaque.ty.is_primitive() => {
                 Opaque { ty: Type::String, ..Opaque::clone(opaque) }.into()
             }
-            _ => legacy::as_variable(&value),
+            _ => legacy::as_variable(value),
         }
     }
 }
@@ -246,7 +246,7 @@ impl Attributes for Instance {
         };
         let value = self.presentable(name, value, slot);
         Some(match value {
-            _ if self.release.is_legacy() => Self::as_legacy(value, slot),
+            _ if self.release.is_legacy() => Self::as_legacy(&value, slot),
             // With no schema we cannot tell a list from a set, which `for_each` would take.
             Value::List(list) if slot.is_none() && !list.is_empty() => {
                 let mut either = Opaque::new(Type::Any, Unseen::Provider(self.object));

@@ -212,7 +212,7 @@ impl Place<'_> {
                     return Err(Fault::invalid(output.value.span, message));
                 }
                 let is_marked = output.sensitive && self.walk.world.release.marks_sensitive_outputs();
-                let value = self.named_value(&output.value)?;
+                let value = self.typed_output(output)?;
                 let is_concealed = output.sensitive && !is_marked && self.walk.world.texts.is_some();
                 if is_concealed { secret::concealed(&value) } else { value.sensitive_if(is_marked) }
             }

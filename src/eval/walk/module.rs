@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Outcome, Phase, Place,
-    instance::{Instance, Status},
+    instance::Status,
     repetition::{Member, Members},
 };
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     graph::{Kind, Object},
     source::Span,
     syntax::{ExprKind, Step, StepKind},
-    value::{Hop, Map, MapKind, Reason, Trace, Type, Unseen, Value},
+    value::{Hop, Map, MapKind, Reason, Trace, Unseen, Value},
 };
 
 /// One instance of a module.

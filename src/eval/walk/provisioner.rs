@@ -55,8 +55,9 @@ impl Place<'_> {
     }
 
     fn check_inline(&self, commands: &[Value], span: Span) {
-        let has_blank =
-            commands.iter().any(|it| *it == Value::Null || it.as_str().is_some_and(|it| it.is_empty()));
+        let has_blank = commands
+            .iter()
+            .any(|it| *it == Value::Null || it.as_str().is_some_and(smol_str::SmolStr::is_empty));
         if has_blank || commands.is_empty() {
             let found = EmptyInline { object: self.object, span, has_blank };
             self.note(|notes| notes.empty_inlines.push(found));

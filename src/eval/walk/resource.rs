@@ -49,7 +49,7 @@ impl Place<'_> {
         let is_applied = self.walk.progress.applied.contains(self.object);
         let leftovers = stored.map_or(0, BTreeMap::len) > instances.len() && members.vague.is_none();
         let change =
-            instances.iter().find_map(|instance| self.change_of(instance, is_applied)).or_else(|| {
+            instances.iter().find_map(|instance| Self::change_of(instance, is_applied)).or_else(|| {
                 (leftovers && !is_applied && resource.name.mode == Mode::Managed)
                     .then(|| self.cause(self.object, "", Reason::Updated))
             });
@@ -158,7 +158,7 @@ impl Place<'_> {
         })
     }
 
-    fn change_of(&self, instance: &Instance, is_applied: bool) -> Option<Trace> {
+    fn change_of(instance: &Instance, is_applied: bool) -> Option<Trace> {
         match &instance.status {
             Status::Stored { updated, .. } if !updated.is_empty() && !is_applied => {
                 Some(instance.cause("", Reason::Updated))

@@ -1,8 +1,8 @@
-//! The value of a variable: from the caller, from the user, or its default.
+//! The typed values that enter and leave a module: its variables, from whichever source, and its outputs.
 
 use super::Place;
 use crate::{
-    config::Variable,
+    config::{Output, Variable},
     eval::{Fault, Scope, Sink, legacy, modern},
     syntax::{Attribute, Expr, ExprKind},
     value::{Hop, ListKind, MapKind, Opaque, Type, Unseen, Value, convert::convert},
@@ -44,6 +44,14 @@ impl Place<'_> {
             Fault::invalid(span, format!("this does not fit the type of var.{}: {cause}", variable.name))
         })?;
         Ok(converted.sensitive_if(variable.sensitive))
+    }
+
+    pub(super) fn typed_output(&self, output: &Output) -> Result<Value, Fault> {
+        let value = self.named_value(&output.value)?;
+        let Some(ty) = &output.ty else { return Ok(value) };
+        convert(&value, &modern::type_constraint(ty, self)?).map_err(|cause| {
+            Fault::invalid(output.value.span, format!("this does not fit the type of the output: {cause}"))
+        })
     }
 
     pub(crate) fn declared_type(&self, variable: &Variable) -> Result<Type, Fault> {

@@ -25,22 +25,11 @@ use super::{
     kind::Kind,
     stop::{Outcome, Stop},
 };
-use crate::{
-    load::Files,
-    value::{Type, Value},
-};
-
-pub(crate) fn has_function(name: &str) -> bool {
-    find(name).is_some()
-}
+use crate::{load::Files, value::Value};
 
 /// In alphabetical order.
 pub(crate) fn function_names() -> impl Iterator<Item = &'static str> {
     FUNCTIONS.iter().map(|function| function.name)
-}
-
-pub(crate) fn result_type(name: &str) -> Option<Type> {
-    signature(name).map(|signature| signature.result.ty())
 }
 
 pub(crate) fn signature(name: &str) -> Option<&'static Signature> {

@@ -6,7 +6,7 @@ use super::{Variables, assert_none, interpolation, opaque, show, unknown};
 use crate::{
     eval::{
         FaultKind,
-        legacy::{Kind, bounds::Bounds, evaluate, evaluate_bare, function_names, has_function},
+        legacy::{Kind, bounds::Bounds, evaluate, evaluate_bare, function_names, signature},
     },
     source::FileId,
     syntax::{ExprKind, legacy::parse_expression},
@@ -31,27 +31,13 @@ const NOT_WORKED_OUT: &[&str] = &[
     r#"cidrsubnet("10.0.0.0/16", -1, 0)"#,
 ];
 
-/// We answer otherwise than Terraform, because the `regex` crate reads these otherwise than Go.
-const MISREAD: &[&str] = &[
-    r#"replace("ab", "/(a)/", "$01")"#,
-    r#"replace("ab", "/(a)/", "$${}")"#,
-    r#"replace("ab", "/(a)/", "$${a-b}")"#,
-    r#"replace("ab", "/(a)/", "$1é")"#,
-    r#"replace("a b", "/(?x)a b/", "-")"#,
-    r#"replace("a1", "/[[:nothing:]]/", "")"#,
-    r#"replace("a", "/a**/", "")"#,
-    r#"replace("a", "/a++/", "")"#,
-    r#"replace("a", "/a{1001}/", "")"#,
-];
-
 /// Each question with its answer, or with `None` for an error.
 fn recorded() -> impl Iterator<Item = (&'static str, Option<Json>)> {
     let lines = include_str!("../../../../fixtures/console/0.11.txt").lines();
-    let rows = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
+    lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
         let (question, answer) = line.split_once(" ==> ").expect(line);
         (question, (answer != "error").then(|| serde_json::from_str(answer).expect(line)))
-    });
-    rows.filter(|(question, _)| !MISREAD.contains(question))
+    })
 }
 
 #[test]
@@ -73,7 +59,7 @@ fn answers_are_those_of_terraform() {
 fn every_function_is_found_and_recorded() {
     for name in function_names() {
         let call = format!("{name}(");
-        assert!(has_function(name), "{name} is out of order");
+        assert!(signature(name).is_some(), "{name} is out of order");
         assert!(recorded().any(|(question, _)| question.starts_with(&call)), "{name} is not recorded");
     }
 }
