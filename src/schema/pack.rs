@@ -4,7 +4,12 @@
 //! four bytes, low byte first. An entry is a letter for its section, its name, a zero byte, and a
 //! deflated [`Block`] in JSON. Entries are sorted.
 
-use std::fmt::{self, Debug, Formatter};
+use std::{
+    fmt::{self, Debug, Formatter},
+    io::Read,
+};
+
+use flate2::bufread::DeflateDecoder;
 
 use super::{catalog::Section, export::Block};
 
@@ -25,7 +30,8 @@ impl Pack {
     }
 
     pub(super) fn unpack(&self, section: Section, name: &str) -> Option<Block> {
-        let json = miniz_oxide::inflate::decompress_to_vec(self.find(section, name)?).ok()?;
+        let mut json = Vec::new();
+        DeflateDecoder::new(self.find(section, name)?).read_to_end(&mut json).ok()?;
         serde_json::from_slice(&json).ok()
     }
 
