@@ -38,6 +38,11 @@ impl Release {
         !self.since([1, 1], ALWAYS)
     }
 
+    /// Whether a data source passes over changes in the other instances of its own module.
+    pub(crate) fn data_ignores_sibling_modules(self) -> bool {
+        self.since([0, 15], ALWAYS)
+    }
+
     /// Whether a bare `module.m` waits for all of the module, and not only for its outputs.
     pub(crate) fn module_reference_waits_for_all(self) -> bool {
         self.since([0, 13], ALWAYS)

@@ -127,8 +127,17 @@ impl Place<'_> {
         if let Some(Outcome::Call(called)) = self.walk.outcome(object, 0) {
             return called.unseen_change();
         }
-        let expansions = self.walk.expansions(object).filter(|_| self.graph()[object].is(Mode::Managed));
-        Trace::join(expansions.filter_map(|expanded| {
+        let graph = self.graph();
+        if !graph[object].is(Mode::Managed) {
+            return None;
+        }
+        // A call waits on behalf of data sources in another module, to which every copy counts.
+        let is_own_module = self.release().data_ignores_sibling_modules()
+            && graph[object].module == graph[self.object].module
+            && !matches!(graph[self.object].kind, Kind::Call(..));
+        let copies = if is_own_module { self.copy..self.copy + 1 } else { self.walk.copies_of(object) };
+        Trace::join(copies.filter_map(|copy| {
+            let expanded = self.walk.expansion(object, copy)?;
             let change = expanded.change.clone()?;
             let doubt = expanded.members.vague.as_ref().and_then(|extent| extent.doubt_as_count());
             Some(doubt.map_or(change.clone(), |unseen| change.doubted(unseen)))

@@ -23,7 +23,7 @@ mod shape;
 mod template_file;
 mod variable;
 
-use std::{cell::RefCell, sync::atomic::AtomicUsize};
+use std::{cell::RefCell, ops::Range, sync::atomic::AtomicUsize};
 
 pub(crate) use console::Console;
 pub(crate) use legacy_reference::Access;
@@ -155,13 +155,20 @@ impl<'w> Walk<'w> {
         self.outcomes.get(self.starts[object.index()]? as usize + copy)
     }
 
+    /// The copies of the module that `object` is in.
+    fn copies_of(&self, object: ObjectId) -> Range<usize> {
+        0..self.copies[self.world.graph[object].module].len()
+    }
+
+    fn expansion(&self, object: ObjectId, copy: usize) -> Option<&Expanded> {
+        match self.outcome(object, copy)? {
+            Outcome::Resource(expanded) => Some(expanded),
+            _ => None,
+        }
+    }
+
     fn expansions(&self, object: ObjectId) -> impl Iterator<Item = &Expanded> {
-        (0..self.copies[self.world.graph[object].module].len()).filter_map(move |copy| {
-            match self.outcome(object, copy)? {
-                Outcome::Resource(expanded) => Some(&**expanded),
-                _ => None,
-            }
-        })
+        self.copies_of(object).filter_map(move |copy| self.expansion(object, copy))
     }
 
     /// The instances of a module.
@@ -192,8 +199,7 @@ impl<'w> Walk<'w> {
 
     /// Where the expressions of an object are evaluated, for each instance of its module.
     pub(crate) fn places(&self, object: ObjectId) -> impl Iterator<Item = Place<'_>> {
-        (0..self.copies[self.world.graph[object].module].len())
-            .map(move |copy| Place::new(self, object, copy))
+        self.copies_of(object).map(move |copy| Place::new(self, object, copy))
     }
 }
 
