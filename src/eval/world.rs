@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Obstacle, PendingMove, Texts, modern::Templates, moves, walk::involves_manifests};
+use super::{Obstacle, PendingMove, Symbols, Texts, modern::Templates, moves, walk::involves_manifests};
 use crate::{
     address::{Mode, ObjectId},
     config::Repetition,
@@ -26,6 +26,8 @@ pub(crate) struct World<'p> {
     pub(crate) moves: Vec<PendingMove>,
     /// Values that stand in for root variables, to ask what they would block.
     pub(crate) supposed: FxHashMap<ObjectId, Value>,
+    /// Present where what we were not shown is to be compared.
+    pub(crate) symbols: Option<Arc<Symbols>>,
     pub(super) templates: Templates,
     /// Present where values are to be shown.
     pub(super) texts: Option<Arc<Texts>>,
@@ -55,6 +57,7 @@ impl<'p> World<'p> {
             state,
             moves,
             supposed,
+            symbols: None,
             templates: Templates::default(),
             texts: None,
             schemas,

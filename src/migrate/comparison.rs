@@ -1,14 +1,16 @@
 //! The check of a rewrite: the original is evaluated as 0.11 and the result as 0.12, and each count,
-//! argument and root output that we know on both sides has to be the same.
+//! argument and root output has to be the same.
+
+use std::sync::Arc;
 
 use itertools::Itertools;
 
 use crate::{
     address::{ObjectId, Quoted},
     diagnostic::{Finding, Rule},
-    eval::{Run, Walk, World, legacy},
-    graph::{EdgeKind, Kind},
-    schema::Schema,
+    eval::{Run, Symbols, Walk, World, legacy},
+    graph::{EdgeKind, Graph, Kind},
+    schema::{Catalog, Schema},
     source::Span,
     value::{ListKind, MapKind, Value},
 };
@@ -21,16 +23,32 @@ struct Difference {
 }
 
 /// `is_explained` says whether a finding already points into a span of the original.
-pub(crate) fn differences<'w>(
+pub(crate) fn differences(
+    original: &Graph,
+    result: &Graph,
+    catalog: &Catalog,
+    is_explained: impl Fn(Span) -> bool,
+) -> Vec<Finding> {
+    // A rewrite keeps the blocks and their order, so each object has the same id on both sides.
+    if original.len() != result.len() {
+        return Vec::new();
+    }
+    // An object that fails on a symbol is still compared where its inputs are left open.
+    let symbols = [false, true].map(|as_numerals| Some(Arc::new(Symbols::new(original, as_numerals))));
+    let mut tries = [None].into_iter().chain(symbols).map(|symbols| {
+        let [mut before, mut after] = [original, result].map(|graph| World::new(graph, catalog));
+        (before.symbols, after.symbols) = (symbols.clone(), symbols);
+        in_worlds(&before, &after, &is_explained)
+    });
+    tries.find(|found| !found.is_empty()).unwrap_or_default()
+}
+
+fn in_worlds<'w>(
     original: &'w World<'w>,
     result: &'w World<'w>,
     is_explained: impl Fn(Span) -> bool,
 ) -> Vec<Finding> {
     let graph = original.graph;
-    // A rewrite keeps the blocks and their order, so each object has the same id on both sides.
-    if graph.len() != result.graph.len() {
-        return Vec::new();
-    }
     let (before, after) = (Run::settled(original).plan, Run::settled(result).plan);
     let has_finding = |object: ObjectId| {
         let mut found = is_explained(graph[object].span());
@@ -49,6 +67,8 @@ pub(crate) fn differences<'w>(
         finding
             .notes
             .extend(values.map(|[old, new]| format!("it is {old} on 0.11, and would be {new} on 0.12")));
+        let supposition = "a stand-in was taken for each value that tfstage was not shown";
+        finding.notes.extend(original.symbols.is_some().then(|| supposition.to_owned()));
         Some(finding.help("write this value in a way that both releases read alike, such as a quoted string"))
     };
     graph.ids().filter_map(finding).collect()
@@ -138,52 +158,68 @@ mod tests {
     use super::*;
     use crate::{
         eval,
-        graph::Graph,
         load::{self, Request},
         release::Release,
-        schema::Catalog,
     };
 
-    const ORIGINAL: &str = r#"
-        variable "nodes" { default = 5 }
-        resource "null_resource" "a" { triggers { quorum = "${var.nodes / 2 + 1}" } }
-    "#;
-
-    /// What the check says of a rewrite that has this `quorum`.
-    fn check(quorum: &str, is_explained: bool) -> Vec<String> {
+    /// What the check says of a rewrite of `old` as `new`.
+    fn check(old: &str, new: &str, is_explained: bool) -> Vec<String> {
         let folder = tempfile::tempdir().unwrap();
-        let rewritten =
-            ORIGINAL.replace(r#"{ quorum = "${var.nodes / 2 + 1}" }"#, &format!("= {{ quorum = {quorum} }}"));
-        let projects = [(ORIGINAL, Release::V0_11), (&rewritten, Release::V0_12)].map(|(text, release)| {
+        let projects = [(old, Release::V0_11), (new, Release::V0_12)].map(|(value, release)| {
+            let text = format!(
+                r#"
+                variable "nodes" {{ default = 5 }}
+                variable "given" {{}}
+                resource "null_resource" "a" {{}}
+                resource "null_resource" "b" {{ triggers = {{ value = {value} }} }}
+                "#
+            );
             std::fs::write(folder.path().join("main.tf"), text).unwrap();
             let request =
                 Request { folder: folder.path().into(), release: Some(release), ..Request::default() };
-            (load::project(&request, &eval::constant_text).unwrap(), Catalog::new(release))
+            load::project(&request, &eval::constant_text).unwrap()
         });
-        let graphs = projects.each_ref().map(|(project, _)| Graph::new(project));
-        let [original, result] = [0, 1].map(|at| World::new(&graphs[at], &projects[at].1));
-        let findings = differences(&original, &result, |_| is_explained);
+        let [original, result] = projects.each_ref().map(Graph::new);
+        let findings = differences(&original, &result, &Catalog::new(Release::V0_11), |_| is_explained);
         findings.into_iter().flat_map(|it| [vec![it.message], it.notes].concat()).collect()
     }
 
     #[test]
     fn a_right_rewrite_passes() {
-        assert!(check("floor(var.nodes / 2) + 1", false).is_empty());
+        assert!(check(r#""${var.nodes / 2 + 1}""#, "floor(var.nodes / 2) + 1", false).is_empty());
+        assert!(check(r#""${var.given / 2}""#, "floor(var.given / 2)", false).is_empty());
+        assert!(check(r#""${null_resource.a.id}""#, "null_resource.a.id", false).is_empty());
     }
 
     #[test]
     fn a_broken_rewrite_shows_both_values() {
         assert_eq!(
-            check("var.nodes / 2 + 1", false),
+            check(r#""${var.nodes / 2 + 1}""#, "var.nodes / 2 + 1", false),
             [
-                "nothing of this root is written, since the rewrite would change null_resource.a.triggers.quorum",
+                "nothing of this root is written, since the rewrite would change null_resource.b.triggers.value",
                 r#"it is "3" on 0.11, and would be "3.5" on 0.12"#
             ]
         );
     }
 
     #[test]
+    fn what_we_were_not_shown_is_compared_as_a_symbol() {
+        assert_eq!(
+            check(
+                r#""$$-${null_resource.a.id}-${var.given}""#,
+                r#""$$-${null_resource.a.id}-${var.given}""#,
+                false
+            )[1],
+            r#"it is "$-(null_resource.a.id)-(var.given)" on 0.11, and would be "$$-(null_resource.a.id)-(var.given)" on 0.12"#
+        );
+        assert_eq!(
+            check(r#""${var.given / 2}""#, "var.given / 2", false)[1],
+            r#"it is "1" on 0.11, and would be "1.5" on 0.12"#
+        );
+    }
+
+    #[test]
     fn a_finding_explains_a_difference() {
-        assert!(check("var.nodes / 2 + 1", true).is_empty());
+        assert!(check(r#""${var.nodes / 2 + 1}""#, "var.nodes / 2 + 1", true).is_empty());
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Loaded;
 use crate::{
     diagnostic::{Finding, Severity},
-    eval::{self, World},
+    eval,
     graph::Graph,
     load::{self, Request, StateSource},
     migrate::{self, Migration, Root},
@@ -49,8 +49,7 @@ pub(super) fn verify(loaded: &[Loaded], roots: &[Root], migration: &mut Migratio
             offsets
                 .is_some_and(|offsets| offsets.iter().any(|offset| (span.start..span.end).contains(offset)))
         };
-        let found =
-            migrate::differences(&World::new(original, catalog), &World::new(&graph, catalog), is_explained);
+        let found = migrate::differences(original, &graph, catalog, is_explained);
         if !found.is_empty() {
             let own = project.modules.iter().flat_map(|module| &*module.files).chain(variable_files);
             held_back.extend(own.filter_map(|&file| path(at, file)));

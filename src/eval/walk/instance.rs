@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use super::{Place, collapsed, secret};
 use crate::{
     address::{Key, Mode, ModuleInstance, ObjectId},
-    eval::{Texts, legacy},
+    eval::{Symbols, Texts, legacy},
     release::Release,
     schema::{Presence, Schema, Slot},
     source::Span,
@@ -35,6 +35,7 @@ pub(super) struct Instance {
     pub(super) worked_out: Vec<(&'static str, Value)>,
     /// Present where values are to be shown.
     texts: Option<Arc<Texts>>,
+    symbols: Option<Arc<Symbols>>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,6 +66,7 @@ impl Place<'_> {
             status,
             worked_out: Vec::new(),
             texts: world.texts.clone(),
+            symbols: world.symbols.clone(),
         }
     }
 }
@@ -107,6 +109,13 @@ impl Instance {
             (_, Some(trace)) => {
                 let typed_by = (ty == Type::Any).then_some(self.object);
                 Unknown { ty, trace, refinements: Refinements { typed_by, ..Refinements::default() } }.into()
+            }
+            (Status::Settled(_), None)
+                if let Some(symbols) = &self.symbols
+                    && self.path.is_empty()
+                    && ty == Type::String =>
+            {
+                symbols.attribute(self.object, &self.key, name)
             }
             (Status::Settled(unseen), None) => {
                 let mut opaque = Opaque::new(ty, unseen.clone());

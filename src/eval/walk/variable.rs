@@ -24,6 +24,8 @@ impl Place<'_> {
             (self.carried(&value, value.through(hop)), Some(&argument.value))
         } else if let Some(strongest) = given.last().or(variable.default.as_ref()) {
             (self.merged(variable.default.iter().chain(given), strongest)?, Some(strongest))
+        } else if let Some(symbols) = &world.symbols {
+            (symbols.variable(self.object, &ty), None)
         } else {
             let mut missing = Opaque::new(ty.clone(), Unseen::Variable(variable.name.clone()));
             // Whoever must pass a value is taken to pass a real one.

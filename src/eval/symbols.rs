@@ -1,0 +1,44 @@
+//! Stand-ins for the values that we were not shown, so that two configurations can be compared on them.
+
+use crate::{
+    address::{Key, ObjectId},
+    graph::Graph,
+    value::{ListKind, MapKind, Type, Value},
+};
+
+/// Each symbol is a text that names what it stands for, such as `(aws_vpc.main.id)`.
+#[derive(Debug)]
+pub(crate) struct Symbols {
+    /// The address of each object. Both configurations use these, since a rewrite may rename one.
+    addresses: Vec<String>,
+    /// A variable is a numeral, since arithmetic and counts refuse other text.
+    as_numerals: bool,
+}
+
+/// Odd, so that a division leaves a rest, and small, since it may be a count.
+const NUMERAL: &str = "3";
+
+impl Symbols {
+    pub(crate) fn new(graph: &Graph, as_numerals: bool) -> Self {
+        Self { addresses: graph.ids().map(|object| graph.address(object)).collect(), as_numerals }
+    }
+
+    /// A root variable with no value.
+    pub(super) fn variable(&self, variable: ObjectId, ty: &Type) -> Value {
+        let address = &self.addresses[variable.index()];
+        let symbol = |part: &str| Value::from(format!("({address}{part})"));
+        match ty {
+            Type::List(_) => Value::list(ListKind::Tuple, ["[0]", "[1]"].map(symbol)),
+            Type::Map(_) => Value::map(MapKind::Object, [("key".into(), symbol(".key"))]),
+            _ if self.as_numerals => NUMERAL.into(),
+            _ => symbol(""),
+        }
+    }
+
+    /// A string that a provider computes.
+    pub(super) fn attribute(&self, resource: ObjectId, key: &Key, name: &str) -> Value {
+        // 0.11 does not tell the first instance from the only one.
+        let key = if *key == Key::Index(0) { &Key::None } else { key };
+        format!("({}{key}.{name})", self.addresses[resource.index()]).into()
+    }
+}
