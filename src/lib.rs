@@ -6,6 +6,8 @@ mod cli;
 mod config;
 mod diagnostic;
 mod eval;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod graph;
 mod inputs;
 mod load;

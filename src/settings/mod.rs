@@ -5,6 +5,7 @@ mod pattern;
 
 use std::{
     collections::BTreeMap,
+    ops::Range,
     path::{Path, PathBuf},
 };
 
@@ -48,9 +49,14 @@ impl SettingsFile {
     /// The nearest one in `folder` or above it. `folder` has every link followed, here and below.
     pub(crate) fn find(folder: &Path) -> Result<Self, LoadError> {
         match load::nearest_file(folder, FILE_NAME) {
-            Some(path) => load::parse_file(&path, |text| parse::file(&path, text)),
+            Some(path) => load::parse_file(&path, |text| Self::parse(&path, text)),
             None => Ok(Self::default()),
         }
+    }
+
+    /// `path` is absolute.
+    pub(crate) fn parse(path: &Path, text: &str) -> Result<Self, (Range<usize>, String)> {
+        parse::file(path, text)
     }
 
     pub(crate) fn settings_for(&self, folder: &Path) -> Settings {

@@ -12,6 +12,7 @@ mod limits;
 mod manual;
 mod migrate;
 mod plan;
+mod properties;
 mod record;
 mod releases;
 mod sandbox;

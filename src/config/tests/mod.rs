@@ -1,3 +1,4 @@
+mod addresses;
 mod blocks;
 mod json;
 mod overrides;

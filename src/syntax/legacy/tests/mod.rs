@@ -2,6 +2,7 @@
 
 mod errors;
 mod forms;
+mod lossless;
 mod spans;
 
 use itertools::Itertools;
