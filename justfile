@@ -1,6 +1,7 @@
 set positional-arguments
 
-binary := env("CARGO_TARGET_DIR", "target") / "debug/tfstage"
+target := env("CARGO_TARGET_DIR", "target")
+binary := target / "debug/tfstage"
 
 [private]
 default:
@@ -32,6 +33,15 @@ differential *arguments:
 releases *arguments:
     cargo build
     scripts/releases.py --binary {{ quote(binary) }} "$@"
+
+# Time the release build beside Terraform and tflint; name real roots to time those too
+bench *arguments:
+    cargo build --release
+    scripts/bench.py --binary {{ quote(target / "release/tfstage") }} "$@"
+
+# Fuzz one parser: syntax, address, state or settings (needs cargo-fuzz)
+fuzz parser seconds="600":
+    fuzz/run.sh "$1" {{ quote(seconds) }}
 
 # Rebuild the shipped provider facts from the pinned providers
 facts:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 ROOT = Path(os.environ.get("TFSTAGE_TOOLCHAIN", Path.home() / ".cache/tfstage-toolchain")).resolve()
 MOTO = "moto[server]==5.2.7"
+TFLINT = "tflint=0.62.1"
 
 
 class Release(NamedTuple):
@@ -144,6 +145,11 @@ def plugin_files(group: str, name: str) -> list[Path]:
         plugins(group) / registry / "hashicorp" / name / version / "linux_amd64" / file
         for registry in ("registry.terraform.io", "registry.opentofu.org")
     ]
+
+
+def install_tflint() -> Path:
+    """Installs a peer for the benchmarks, and returns its program."""
+    return install_package("tflint", TFLINT) / "bin/tflint"
 
 
 def install_moto() -> Path:

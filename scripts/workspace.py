@@ -74,6 +74,11 @@ class Workspace:
         if uses_aws(case):
             self.aws_port = start_moto(self.stack)
 
+    def write(self, files: dict[str, str]) -> None:
+        for name, text in files.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_text(text)
+
     def use(self, release: str) -> None:
         """Puts one release on PATH."""
         self.release = (toolchain.RELEASES | toolchain.BETWEEN)[release]

@@ -16,7 +16,9 @@ SIZES = {True: (3, 8), False: (5, 9)}
 
 def generate(release: str, seed: int) -> Configuration:
     generator = Generator(release, random.Random(f"{release} {seed}"))
-    configuration = Configuration(release, generator.module(Scope(0), generator.random.randint(*SIZES[release == "0.11"])), ())
+    configuration = Configuration(
+        release, generator.module(Scope(0), generator.random.randint(*SIZES[release == "0.11"])), ()
+    )
     names = list(configuration.targets())
     if not generator.chance(0.4):
         return configuration

@@ -46,11 +46,6 @@ class Sandbox(Workspace):
         self.log.append(f"$ {' '.join(words)}    # exit {done.code}\n{printed}")
         return done
 
-    def write(self, files: dict[str, str]) -> None:
-        for name, text in files.items():
-            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / name).write_text(text)
-
     def read(self) -> dict[str, str]:
         """The configuration, its state, and what its resources have written."""
         files = [*self.folder.rglob("main.tf"), *self.folder.glob("*.tfstate"), *self.folder.glob("out/*")]

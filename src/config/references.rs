@@ -112,7 +112,7 @@ pub(crate) fn address(value: Expr) -> Option<Address> {
     for step in steps {
         match step.kind {
             StepKind::Attribute(name) => names.push((name, Key::None)),
-            kind => names.last_mut().filter(|(_, key)| *key == Key::None)?.1 = key(&kind)?,
+            _ => names.last_mut().filter(|(_, key)| *key == Key::None)?.1 = step.literal_key()?,
         }
     }
     let mut module = Vec::new();
@@ -136,16 +136,4 @@ pub(crate) fn address(value: Expr) -> Option<Address> {
         _ => return None,
     };
     Some(Address { module: module.into_iter().collect(), resource })
-}
-
-pub(super) fn key(step: &StepKind) -> Option<Key> {
-    match step {
-        StepKind::Position(index) => Some(Key::Index(*index)),
-        StepKind::Index(key) => match &key.kind {
-            ExprKind::Integer(index) => usize::try_from(*index).ok().map(Key::Index),
-            ExprKind::String(name) => Some(Key::Name(name.clone())),
-            _ => None,
-        },
-        _ => None,
-    }
 }

@@ -5,7 +5,7 @@ use smol_str::{SmolStr, ToSmolStr};
 use super::{
     Decoder, Lifecycle, Provider, Provisioner, Repetition, Resource,
     body::header,
-    references::{into_elements, key, reference},
+    references::{into_elements, reference},
 };
 use crate::{
     address::{Key, Mode, ProviderName, ResourceName},
@@ -171,7 +171,7 @@ fn keyword(value: &Expr) -> Option<&str> {
 }
 
 fn path_step(step: &Step) -> Option<SmolStr> {
-    step.attribute().cloned().or_else(|| match key(&step.kind)? {
+    step.attribute().cloned().or_else(|| match step.literal_key()? {
         Key::Index(index) => Some(index.to_smolstr()),
         Key::Name(name) => Some(name),
         Key::None | Key::Any => None,

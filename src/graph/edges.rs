@@ -2,8 +2,8 @@
 
 use super::{Edge, EdgeKind, Graph, Kind, Referent, Undeclared, node};
 use crate::{
-    address::ObjectId,
-    config::{Dependency, ModuleCall, Resource},
+    address::{Key, ObjectId},
+    config::{Dependency, ModuleCall, Repetition, Resource},
     source::Span,
     syntax::{Block, Body, Expr, ExprKind, Item, Name, Reference, Step, StepKind},
 };
@@ -22,6 +22,7 @@ impl Graph<'_> {
             .collect();
         }
         self.undeclared = found.undeclared;
+        self.keys.extend(found.keys);
         self.dependencies.reserve_edges(found.edges.len());
         // petgraph lists a node's edges from the last added, and we want them as written.
         for (from, to, edge) in found.edges.into_iter().rev() {
@@ -34,6 +35,7 @@ impl Graph<'_> {
 #[derive(Default)]
 struct Found {
     edges: Vec<(ObjectId, ObjectId, Edge)>,
+    keys: Vec<(Span, Key)>,
     undeclared: Vec<(ObjectId, Span, Undeclared)>,
 }
 
@@ -203,12 +205,11 @@ impl<'p> Collector<'_, 'p> {
             {
                 self.edge(resource, EdgeKind::Racing, span);
             }
-            Ok((
-                Referent::Value(object)
-                | Referent::Resource(object)
-                | Referent::Output { output: object, .. },
-                _,
-            )) => {
+            Ok((Referent::Resource(resource), steps)) => {
+                self.found.keys.extend(self.key_named(resource, steps).map(|key| (span, key)));
+                self.edge(resource, kind, span);
+            }
+            Ok((Referent::Value(object) | Referent::Output { output: object, .. }, _)) => {
                 self.edge(object, kind, span);
             }
             Ok((Referent::Module(call), _)) => match self.graph.child_of(call) {
@@ -225,6 +226,15 @@ impl<'p> Collector<'_, 'p> {
             Err(undeclared) if release.is_legacy() && matches!(undeclared.noun, "local value" | "name") => {}
             Err(undeclared) => self.found.undeclared.push((self.object, span, undeclared)),
         }
+    }
+
+    /// In 0.11, `X.id` names the first instance.
+    fn key_named(&self, resource: ObjectId, steps: &[Step]) -> Option<Key> {
+        let is_repeated =
+            matches!(self.graph[resource].repetition(), Some(Repetition::Count(_) | Repetition::ForEach(_)));
+        let step = steps.first().filter(|_| is_repeated)?;
+        let is_first = self.graph.project.release.is_legacy() && step.attribute().is_some();
+        step.literal_key().or(is_first.then_some(Key::Index(0)))
     }
 
     fn edge(&mut self, to: ObjectId, kind: EdgeKind, span: Span) {

@@ -16,8 +16,13 @@ use petgraph::{
     visit::{EdgeFiltered, EdgeRef},
 };
 pub(crate) use resolve::{Referent, Undeclared};
+use rustc_hash::FxHashMap;
 
-use crate::{address::ObjectId, load::Project, source::Span};
+use crate::{
+    address::{Key, ObjectId},
+    load::Project,
+    source::Span,
+};
 
 pub(crate) struct Graph<'p> {
     pub(crate) project: &'p Project,
@@ -28,6 +33,8 @@ pub(crate) struct Graph<'p> {
     modules: Vec<ModuleObjects>,
     /// For each object, the length of the longest chain that it depends on. Empty where there is a cycle.
     depths: Vec<u32>,
+    /// By the span of each reference that names one instance of a repeated resource.
+    keys: FxHashMap<Span, Key>,
     /// References to nothing, which Terraform refuses before it evaluates anything.
     pub(crate) undeclared: Vec<(ObjectId, Span, Undeclared)>,
 }
@@ -117,6 +124,7 @@ impl<'p> Graph<'p> {
             names: resolve::Names::default(),
             modules: Vec::new(),
             depths: Vec::new(),
+            keys: FxHashMap::default(),
             undeclared: Vec::new(),
         };
         graph.add_objects();
@@ -176,6 +184,11 @@ impl<'p> Graph<'p> {
     pub(crate) fn dependents(&self, of: ObjectId) -> impl Iterator<Item = (ObjectId, Edge)> {
         let edges = self.dependencies.edges_directed(node(of), Direction::Incoming);
         edges.map(|edge| (id(edge.source()), *edge.weight()))
+    }
+
+    /// The one instance that an edge leads to, unless it leads to all.
+    pub(crate) fn key_named(&self, edge: Edge) -> Option<&Key> {
+        self.keys.get(&edge.span)
     }
 
     /// The first dependency of a kind: a resource's provider, say.

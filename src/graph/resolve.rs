@@ -6,7 +6,7 @@ use super::{EdgeKind, Graph, Kind, Object};
 use crate::{
     address::{Mode, ObjectId, ProviderName, ResourceName},
     diagnostic::nearest,
-    syntax::{Expr, ExprKind, Reference, Step, StepKind},
+    syntax::{Reference, Step, StepKind},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -121,7 +121,7 @@ impl Graph<'_> {
             matches!(repetition, crate::config::Repetition::Count(_) | crate::config::Repetition::ForEach(_))
         });
         let (key, rest) = match steps {
-            [key, rest @ ..] if is_repeated && is_literal_key(key) => (Some(key), rest),
+            [key, rest @ ..] if is_repeated && key.literal_key().is_some() => (Some(key), rest),
             _ if is_repeated => return Ok((Referent::Module(call), steps)),
             _ => (None, steps),
         };
@@ -202,15 +202,5 @@ impl Graph<'_> {
         let near =
             nearest(last, siblings).map(|near| format!("{prefix}.{near}")).or_else(|| same_last().cloned());
         Undeclared { name, noun, near }
-    }
-}
-
-fn is_literal_key(step: &Step) -> bool {
-    match &step.kind {
-        StepKind::Position(_) => true,
-        StepKind::Index(key) => {
-            matches!(**key, Expr { kind: ExprKind::Integer(_) | ExprKind::String(_), .. })
-        }
-        _ => false,
     }
 }

@@ -108,6 +108,7 @@ fn purposes(stage: &Stage) -> Vec<String> {
             Purpose::Read => "a first stage reads only the data sources that it names".into(),
             Purpose::Output(output) => format!("{output} also reads {address}"),
             Purpose::Race => format!("0.11 reads an instance of {address} without waiting for it"),
+            Purpose::Remainder => format!("the other targets pull in only a part of {address}"),
             Purpose::FillState => {
                 format!("{address} fills the empty state, so that the next refresh sees more")
             }

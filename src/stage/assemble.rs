@@ -4,12 +4,12 @@ use itertools::Itertools;
 
 use super::{
     Impasse, Purpose, Stage, Target,
+    held::{Held, pulled_by},
     rounds::Planner,
     target::{Aim, aim_at},
 };
 use crate::{
     address::{Mode, ObjectId},
-    config::Repetition,
     eval::{PartialOutput, Phase, Progress, Run, Walk, partial_outputs},
     graph::{EdgeKind, Graph, Kind, Objects},
     value::Reason,
@@ -45,10 +45,12 @@ impl<'w> Assembly<'_, 'w> {
                 &nodes,
                 self.visited(&kept),
             );
-            let changed = self.changed(&nodes, |resource| run.plan.has_change(resource));
-            let outputs = partial_outputs(world, self.progress, &nodes, &changed);
+            let held = Held::new(graph, nodes.iter().map(|&node| (node, None)), |it| run.plan.has_change(it));
+            let outputs = partial_outputs(world, self.progress, &nodes, &held.objects);
+            let cut_short = held.objects.iter().filter(|&resource| self.is_cut_short(&held, resource));
             let wanted = (Self::unread(&run, &kept).into_iter().map(|source| (source, Purpose::Read)))
                 .chain(self.raced(&kept).map(|resource| (resource, Purpose::Race)))
+                .chain(cut_short.map(|resource| (resource, Purpose::Remainder)))
                 .chain(outputs.iter().filter_map(|output| self.for_output(output, &kept)))
                 .chain(self.filler(&run, &kept).map(|resource| (resource, Purpose::FillState)));
             let added = wanted
@@ -73,7 +75,7 @@ impl<'w> Assembly<'_, 'w> {
                 return Err(Refusal::Impasse(Box::new(Impasse::Output(output.clone()))));
             }
             let failing_output = outputs.first().map(|failure| graph.address(failure.output));
-            let after = self.progress_after(&run, &aims, &kept, &changed);
+            let after = self.progress_after(&run, &aims, &kept, &held.objects);
             let stage = Stage { targets: self.targets(&run, aims), required: self.required, failing_output };
             return Ok((stage, after));
         }
@@ -159,31 +161,18 @@ impl<'w> Assembly<'_, 'w> {
             || kept.iter().any(|object| run.plan.has_instances(object) || graph.is_uninstalled(object))
     }
 
-    /// What the apply holds. In 0.11 a resource with no change is not there, and cuts the path.
-    /// Up to 1.5 it is there with only its `count` or `for_each`.
-    fn changed(&self, targets: &[ObjectId], has_change: impl Fn(ObjectId) -> bool) -> Objects {
-        let graph = self.graph();
-        let release = self.planner.world.release;
-        let is_whole = |object: ObjectId| {
-            release.stages_pass_through_unchanged()
-                || graph[object].resource().is_none()
-                || has_change(object)
-        };
-        let (mut held, mut pending) = (Objects::default(), targets.to_vec());
-        while let Some(object) = pending.pop() {
-            let is_whole = is_whole(object);
-            if (!is_whole && release.is_legacy()) || !held.insert(object) {
-                continue;
-            }
-            let repetition = graph[object].repetition().and_then(Repetition::expr);
-            let followed = graph.dependencies(object).filter(|(_, edge)| {
-                let expands = edge.kind == EdgeKind::Structure
-                    || repetition.is_some_and(|expr| expr.span.contains(edge.span));
-                edge.kind.pulls() && (is_whole || expands)
-            });
-            pending.extend(followed.map(|(next, _)| next));
-        }
-        held
+    /// Whether the apply leaves out instances of a resource that a later plan would miss.
+    fn is_cut_short(&self, held: &Held, resource: ObjectId) -> bool {
+        let (graph, plain) = (self.graph(), &self.planner.first.run.plan);
+        let Some(keys) = held.only_instances(resource) else { return false };
+        let mut others = graph
+            .dependents(resource)
+            .filter(|(_, edge)| graph.key_named(*edge).is_none_or(|key| !keys.contains(&key)));
+        graph[resource].is(Mode::Managed)
+            && !self.progress.applied.contains(resource)
+            && plain.has_change(resource)
+            && plain.keys_of(resource).any(|key| !keys.contains(&key))
+            && others.any(|(reader, _)| self.planner.above_watched.contains(reader))
     }
 
     fn progress_after(&self, run: &Run, aims: &[Aim], kept: &Objects, changed: &Objects) -> Progress {
@@ -202,12 +191,13 @@ impl<'w> Assembly<'_, 'w> {
         let passes_through = self.planner.world.release.stages_pass_through_unchanged();
         let surely_changes = |resource| run.plan.surely_changes(resource);
         let holders = aims.iter().filter(|aim| passes_through || surely_changes(aim.node));
-        let held = holders.flat_map(|aim| graph.dependencies(aim.node)).filter(|(_, edge)| edge.kind.pulls());
-        let pulled_in = self.changed(&held.map(|(object, _)| object).collect_vec(), surely_changes);
+        let held =
+            Held::new(graph, holders.flat_map(|aim| pulled_by(graph, aim.node, |_| true)), surely_changes);
         let is_spare = |aim: &Aim| {
             matches!(aim.purpose, Purpose::Cause(_))
                 && graph[aim.node].is(Mode::Managed)
-                && pulled_in.contains(aim.node)
+                && held.objects.contains(aim.node)
+                && !self.is_cut_short(&held, aim.node)
         };
         let targets =
             aims.into_iter().filter(|aim| !is_spare(aim)).flat_map(|Aim { addresses, purpose, .. }| {

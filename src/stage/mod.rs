@@ -4,6 +4,7 @@
 //! in as applied, and evaluates again.
 
 mod assemble;
+mod held;
 mod need;
 mod rounds;
 mod target;

@@ -20,7 +20,9 @@ pub(super) struct Planner<'a, 'w> {
     /// `fix` runs before the stages, so what it clears needs none.
     assumes_fix: bool,
     /// What a later round may find blocked.
-    pub(super) watched: Objects,
+    watched: Objects,
+    /// The same, with all that it depends on.
+    pub(super) above_watched: Objects,
 }
 
 type Causes = BTreeMap<ObjectId, Need>;
@@ -28,8 +30,9 @@ type Causes = BTreeMap<ObjectId, Need>;
 impl<'a, 'w> Planner<'a, 'w> {
     pub(super) fn new(world: &'w World<'w>, first: &'a FirstRun<'w>, assumes_fix: bool) -> Self {
         let at_risk = world.graph.ids().filter(|&object| world.may_be_blocked(object));
-        let watched = at_risk.chain(first.run.obstacles().map(|obstacle| obstacle.object)).collect();
-        Self { world, first, assumes_fix, watched }
+        let watched: Objects = at_risk.chain(first.run.obstacles().map(|obstacle| obstacle.object)).collect();
+        let above_watched = world.graph.ancestors(watched.iter(), |_, _| true);
+        Self { world, first, assumes_fix, watched, above_watched }
     }
 
     pub(super) fn stands(&self, obstacle: &Obstacle) -> bool {

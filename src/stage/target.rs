@@ -25,6 +25,8 @@ pub(crate) enum Purpose {
     Output(String),
     /// Something in the stage reads it with no edge in the graph.
     Race,
+    /// The other targets name some of its instances, and the rest are needed too.
+    Remainder,
     /// The next refresh sees more once the state holds any resource.
     FillState,
     Move,

@@ -1,6 +1,9 @@
 //! Looking things up in a tree.
 
+use smol_str::SmolStr;
+
 use super::{Block, Body, Expr, ExprKind, Item, Step, StepKind};
+use crate::address::Key;
 
 impl Body {
     /// The value of an attribute. Of repeats, 0.11 takes the last.
@@ -33,5 +36,25 @@ impl Block {
 impl Step {
     pub(crate) fn is_index(&self) -> bool {
         matches!(self.kind, StepKind::Index(_))
+    }
+
+    pub(crate) fn attribute(&self) -> Option<&SmolStr> {
+        match &self.kind {
+            StepKind::Attribute(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The instance that `.0`, `[0]` or `["a"]` picks.
+    pub(crate) fn literal_key(&self) -> Option<Key> {
+        match &self.kind {
+            StepKind::Position(at) => Some(Key::Index(*at)),
+            StepKind::Index(key) => match &key.kind {
+                ExprKind::Integer(at) => usize::try_from(*at).ok().map(Key::Index),
+                ExprKind::String(name) => Some(Key::Name(name.clone())),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 }

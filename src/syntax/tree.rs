@@ -146,15 +146,6 @@ pub(crate) enum StepKind {
     FullSplat,
 }
 
-impl Step {
-    pub(crate) fn attribute(&self) -> Option<&SmolStr> {
-        match &self.kind {
-            StepKind::Attribute(name) => Some(name),
-            _ => None,
-        }
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Call {
     /// A provider's function is named in full: `provider::aws::arn_parse`.

@@ -38,7 +38,7 @@ use resource::Expanded;
 
 use super::{Fault, FaultKind, Progress, World};
 use crate::{
-    address::{ModuleInstance, ObjectId},
+    address::{Key, ModuleInstance, ObjectId},
     graph::{Kind, Objects},
     syntax::{Expr, ExprKind},
     value::{Hop, Trace, Value},
@@ -185,6 +185,11 @@ impl<'w> Walk<'w> {
     pub(crate) fn arguments_of(&self, resource: ObjectId) -> Option<Vec<Value>> {
         let expanded = self.expansions(resource).next().filter(|it| it.members.vague.is_none())?;
         Some(expanded.instances.iter().map(|instance| Value::Map(instance.arguments.clone())).collect())
+    }
+
+    /// The key of each instance, in any instance of its module.
+    pub(crate) fn keys_of(&self, resource: ObjectId) -> impl Iterator<Item = &Key> {
+        self.expansions(resource).flat_map(|expanded| &expanded.members.list).map(|member| &member.key)
     }
 
     pub(crate) fn has_instances(&self, resource: ObjectId) -> bool {

@@ -13,7 +13,7 @@ use crate::{
     eval::{Fault, FaultKind, Scope, legacy},
     graph::{Kind, Object},
     source::Span,
-    syntax::{ExprKind, Step, StepKind},
+    syntax::Step,
     value::{Hop, Map, MapKind, Reason, Trace, Unseen, Value},
 };
 
@@ -132,7 +132,7 @@ impl Place<'_> {
         span: Span,
     ) -> Result<Value, Fault> {
         let Called { members, first_copy, .. } = self.called(call, span)?;
-        let wanted = key.and_then(literal_key);
+        let wanted = key.and_then(Step::literal_key);
         let is_wanted = |member: &Member| {
             members.vague.is_some() || wanted.as_ref().is_none_or(|wanted| same_key(wanted, &member.key))
         };
@@ -179,18 +179,6 @@ impl Place<'_> {
         };
         let objects: Vec<Value> = (0..members.list.len()).map(object).collect::<Result<_, _>>()?;
         Ok((members.collect(objects.into_iter()), steps))
-    }
-}
-
-pub(super) fn literal_key(step: &Step) -> Option<Key> {
-    match &step.kind {
-        StepKind::Position(at) => Some(Key::Index(*at)),
-        StepKind::Index(key) => match &key.kind {
-            ExprKind::Integer(at) => usize::try_from(*at).ok().map(Key::Index),
-            ExprKind::String(name) => Some(Key::Name(name.clone())),
-            _ => None,
-        },
-        _ => None,
     }
 }
 

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use super::{
     Outcome, Phase, Place,
     instance::{Instance, Status},
-    module::{literal_key, same_key},
+    module::same_key,
     repetition::{Member, Members},
 };
 use crate::{
@@ -241,7 +241,7 @@ impl Place<'_> {
             Some(Repetition::Count(_) | Repetition::ForEach(_))
         );
         if let Some(key) =
-            steps.first().and_then(literal_key).filter(|_| is_repeated && members.vague.is_none())
+            steps.first().and_then(Step::literal_key).filter(|_| is_repeated && members.vague.is_none())
         {
             let exists = match key {
                 Key::Index(at) if members.is_counted() => at < members.list.len(),

@@ -1,0 +1,67 @@
+//! What the apply of a stage holds, which is less than its plan shows.
+
+use rustc_hash::FxHashMap;
+
+use crate::{
+    address::{Key, ObjectId},
+    config::Repetition,
+    graph::{Edge, EdgeKind, Graph, Objects},
+};
+
+/// An object to hold, with the one instance that is asked for, if only one is.
+pub(super) type Pull<'g> = (ObjectId, Option<&'g Key>);
+
+#[derive(Default)]
+pub(super) struct Held<'g> {
+    pub(super) objects: Objects,
+    /// Those that a target or a reference asks for with all their instances.
+    whole: Objects,
+    keys: FxHashMap<ObjectId, Vec<&'g Key>>,
+}
+
+impl<'g> Held<'g> {
+    /// In 0.11 a resource with no change is not there, and cuts the path. Up to 1.5 it is there with
+    /// only its `count` or `for_each`.
+    pub(super) fn new(
+        graph: &'g Graph,
+        pulls: impl Iterator<Item = Pull<'g>>,
+        has_change: impl Fn(ObjectId) -> bool,
+    ) -> Self {
+        let release = graph.project.release;
+        let (mut held, mut pending) = (Self::default(), pulls.collect::<Vec<_>>());
+        while let Some((object, key)) = pending.pop() {
+            let has_body = release.stages_pass_through_unchanged()
+                || graph[object].resource().is_none()
+                || has_change(object);
+            match key {
+                _ if !has_body && release.is_legacy() => continue,
+                Some(key) => held.keys.entry(object).or_default().push(key),
+                None => _ = held.whole.insert(object),
+            }
+            if held.objects.insert(object) {
+                let repetition = graph[object].repetition().and_then(Repetition::expr);
+                let expands = |edge: &Edge| {
+                    edge.kind == EdgeKind::Structure
+                        || repetition.is_some_and(|expr| expr.span.contains(edge.span))
+                };
+                pending.extend(pulled_by(graph, object, |edge| has_body || expands(edge)));
+            }
+        }
+        held
+    }
+
+    /// The only instances of a resource that are applied, where references name each by its key.
+    pub(super) fn only_instances(&self, resource: ObjectId) -> Option<&[&'g Key]> {
+        self.keys.get(&resource).filter(|_| !self.whole.contains(resource)).map(Vec::as_slice)
+    }
+}
+
+/// What `object` pulls in directly, by the edges that `follows` lets through.
+pub(super) fn pulled_by<'g>(
+    graph: &'g Graph,
+    object: ObjectId,
+    follows: impl Fn(&Edge) -> bool,
+) -> impl Iterator<Item = Pull<'g>> {
+    let followed = graph.dependencies(object).filter(move |(_, edge)| edge.kind.pulls() && follows(edge));
+    followed.map(|(next, edge)| (next, graph.key_named(edge)))
+}
