@@ -1,0 +1,129 @@
+#!/usr/bin/env python3
+"""Times whole processes of tfstage beside its peers, and prints tables in Markdown."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import cli
+import estate
+import toolchain
+from workspace import Failure, Workspace
+
+RESOURCES = 5_000
+RELEASES = ("0.11", "1")
+SHAPES: dict[str, estate.Shape] = {
+    "resources of the estate": estate.estate,
+    "instances of a resource": estate.instances,
+    "instances in the state": estate.state,
+    "resources in a chain": estate.chain,
+}
+SMALL = cli.REPOSITORY / "fixtures/cases/headline/security-groups-collapse"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds * 1000:,.0f} ms, {self.megabytes:,.0f} MB"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("roots", nargs="*", type=Path, help="real root modules to time as well")
+    parser.add_argument("--binary", type=cli.program, required=True, help="a release build of tfstage")
+    parser.add_argument("--runs", type=cli.positive, default=21, metavar="N", help="of tfstage (default: 21)")
+    parser.add_argument("--peer-runs", type=cli.positive, default=3, metavar="N", help="(default: 3)")
+    options = parser.parse_args()
+    for table in (beside_peers, growth, real_roots):
+        for row in table(options):
+            print("|", " | ".join(map(str, row)), "|", flush=True)
+        print()
+
+
+def beside_peers(options: argparse.Namespace) -> Iterator[list[object]]:
+    yield ["Command", "tfstage", "Peer", "Its cost", "Times faster"]
+    yield ["---"] * 5
+    for release in RELEASES:
+        toolchain.install_providers(toolchain.install_release(release).providers, ["null"])
+        with holding(options.binary, estate.estate(RESOURCES, release == "0.11")) as space:
+            space.use(release)
+            space.init().require_success("init")
+            peers = {"plan": (f"Terraform {space.release.version} `validate`", ["terraform", "validate"])}
+            if release != "0.11":
+                peers["check"] = ("tflint", tflint())
+            for command, (name, peer) in peers.items():
+                ours = measure(space, [str(options.binary), command], options.runs)
+                theirs = measure(space, peer, options.peer_runs)
+                yield [f"`{command}`", ours, name, theirs, f"{theirs.seconds / ours.seconds:.0f}"]
+
+
+def growth(options: argparse.Namespace) -> Iterator[list[object]]:
+    yield ["`plan` on", "Release", f"{RESOURCES:,}", f"{RESOURCES * 10:,}", "Time", "Memory"]
+    yield ["---"] * 6
+    for name, shape in SHAPES.items():
+        for release in RELEASES:
+            costs = []
+            for size in (RESOURCES, RESOURCES * 10):
+                with holding(options.binary, shape(size, release == "0.11")) as space:
+                    command = [str(options.binary), "plan", "--terraform", release]
+                    costs.append(measure(space, command, options.runs))
+            ratios = [f"{large / small:.1f}x" for small, large in zip(*costs, strict=True)]
+            yield [name, release, *costs, *ratios]
+
+
+def real_roots(options: argparse.Namespace) -> Iterator[list[object]]:
+    yield ["Root", "`plan`", "tflint"]
+    yield ["---"] * 3
+    with holding(options.binary, {}) as space:
+        for root in [SMALL, *(root.resolve() for root in options.roots)]:
+            ours = measure(space, [str(options.binary), "plan", str(root)], options.runs)
+            try:
+                theirs = str(measure(space, [*tflint(), f"--chdir={root}"], options.peer_runs))
+            except Failure:
+                theirs = "cannot read it"
+            yield [root.name, ours, theirs]
+
+
+def tflint() -> list[str]:
+    return [str(toolchain.install_tflint()), "--call-module-type=all"]
+
+
+@contextmanager
+def holding(binary: Path, files: estate.Files) -> Iterator[Workspace]:
+    with ExitStack() as stack:
+        space = Workspace(binary, stack)
+        space.write(files)
+        yield space
+
+
+def measure(space: Workspace, command: list[str], runs: int) -> Cost:
+    """The median time and the peak memory."""
+    seconds, kilobytes = [], []
+    for _ in range(runs):
+        start = time.perf_counter()
+        with subprocess.Popen(
+            command,
+            cwd=space.folder,
+            env=space.environment,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        ) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        seconds.append(time.perf_counter() - start)
+        kilobytes.append(usage.ru_maxrss)
+        # Each of these programs exits 2 for findings.
+        if os.waitstatus_to_exitcode(status) not in (0, 2):
+            raise Failure(f"{' '.join(command)} failed")
+    return Cost(statistics.median(seconds), max(kilobytes) * 1024 / 1e6)
+
+
+if __name__ == "__main__":
+    main()
