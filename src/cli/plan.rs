@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     report::{Invocation, atlantis, plan, script},
-    rules,
+    rules::{self, Memory},
 };
 
 /// Say what unknown values block, and print the commands that get through
@@ -59,7 +59,7 @@ enum Format {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let loaded = arguments.shared.load(&arguments.folder, arguments.state.source())?;
-    let analysis = rules::analyse(&loaded.project, &loaded.catalog);
+    let analysis = rules::analyse_then(&loaded.project, &loaded.catalog, Memory::Abandoned);
     let invocation = Invocation { saved_plans: arguments.saved_plans, ..loaded.invocation() };
     match arguments.format {
         Format::Text => output::styled(&plan::text(&invocation, &analysis, arguments.verbose)),
@@ -68,5 +68,6 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
         Format::Powershell => output::exact(&script::powershell(&invocation, &analysis)),
         Format::Atlantis => output::exact(&atlantis::comments(&invocation, &analysis)),
     }?;
+    Memory::Abandoned.release(loaded);
     Ok(analysis.outcome.into())
 }

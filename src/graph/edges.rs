@@ -1,5 +1,7 @@
 //! The edges of the graph. They are syntactic: a reference counts in a dead branch too.
 
+use rayon::prelude::*;
+
 use super::{Edge, EdgeKind, Graph, Kind, Referent, Undeclared, node};
 use crate::{
     address::{Key, ObjectId},
@@ -8,27 +10,32 @@ use crate::{
     syntax::{Block, Body, Expr, ExprKind, Item, Name, Reference, Step, StepKind},
 };
 
+/// How many objects a thread takes at a time.
+const BATCH: usize = 512;
+
 impl Graph<'_> {
     pub(super) fn add_edges(&mut self) {
-        let mut found = Found::default();
-        for object in self.ids() {
-            Collector {
-                graph: self,
-                object,
-                module: self[object].module,
-                iterators: Vec::new(),
-                found: &mut found,
-            }
-            .collect();
-        }
-        self.undeclared = found.undeclared;
-        self.keys.extend(found.keys);
-        self.dependencies.reserve_edges(found.edges.len());
+        let objects: Vec<ObjectId> = self.ids().collect();
+        let found: Vec<Found> = objects.par_chunks(BATCH).map(|batch| self.edges_from(batch)).collect();
+        self.dependencies.reserve_edges(found.iter().map(|found| found.edges.len()).sum());
         // petgraph lists a node's edges from the last added, and we want them as written.
-        for (from, to, edge) in found.edges.into_iter().rev() {
+        for &(from, to, edge) in found.iter().flat_map(|found| &found.edges).rev() {
             self.dependencies.add_edge(node(from), node(to), edge);
         }
+        for Found { keys, undeclared, .. } in found {
+            self.keys.extend(keys);
+            self.undeclared.extend(undeclared);
+        }
         self.order_providers();
+    }
+
+    fn edges_from(&self, objects: &[ObjectId]) -> Found {
+        let mut found = Found::default();
+        for &object in objects {
+            let module = self[object].module;
+            Collector { graph: self, object, module, iterators: Vec::new(), found: &mut found }.collect();
+        }
+        found
     }
 }
 

@@ -58,27 +58,49 @@ impl Outcome {
 }
 
 pub(crate) fn analyse(project: &Project, catalog: &Catalog) -> Analysis {
+    analyse_then(project, catalog, Memory::Freed)
+}
+
+/// What becomes of what the analysis has built.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Memory {
+    Freed,
+    /// The process is about to end, and freeing them would take a tenth of its time.
+    Abandoned,
+}
+
+impl Memory {
+    pub(crate) fn release<T>(self, value: T) {
+        if self == Self::Abandoned {
+            std::mem::forget(value);
+        }
+    }
+}
+
+pub(crate) fn analyse_then(project: &Project, catalog: &Catalog, memory: Memory) -> Analysis {
     if project.findings.iter().any(Finding::is_error) {
         return Analysis::invalid(project, project.findings.clone());
     }
     let graph = Graph::new(project);
-    analyse_world(&World::new(&graph, catalog))
-}
-
-/// For a project that loaded without errors.
-pub(crate) fn analyse_world<'w>(world: &'w World<'w>) -> Analysis {
-    let project = world.project;
     let mut findings = project.findings.clone();
-    findings.extend(failure::undeclared(world.graph).chain(cycle::find(world.graph)));
+    findings.extend(failure::undeclared(&graph).chain(cycle::find(&graph)));
     if findings.iter().any(Finding::is_error) {
         return Analysis::invalid(project, findings);
     }
-    let first = FirstRun::new(world);
-    findings.extend(failure::find(world, &first));
+    let world = World::new(&graph, catalog);
+    let first = FirstRun::new(&world);
+    let analysis = judge(&world, &first, findings);
+    memory.release(first);
+    analysis
+}
+
+fn judge<'w>(world: &'w World<'w>, first: &FirstRun<'w>, mut findings: Vec<Finding>) -> Analysis {
+    let project = world.project;
+    findings.extend(failure::find(world, first));
     let is_invalid = findings.iter().any(Finding::is_error);
-    let schedule = stage::plan(world, &first);
+    let schedule = stage::plan(world, first);
     findings.extend(schedule.obstacles.iter().map(|it| blocked::finding(world, it, &schedule.impasses)));
-    findings.extend(collapsed_list::harmless(world, &first, &schedule.obstacles));
+    findings.extend(collapsed_list::harmless(world, first, &schedule.obstacles));
     findings.extend(advice(&first.run.plan));
     if is_invalid {
         return Analysis::invalid(project, findings);

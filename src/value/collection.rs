@@ -1,8 +1,11 @@
-use std::{collections::BTreeMap, ops::Deref, sync::Arc};
+use std::{
+    ops::Deref,
+    sync::{Arc, OnceLock},
+};
 
 use smol_str::SmolStr;
 
-use super::Value;
+use super::{Trace, Value};
 
 /// What a value holds, at any depth.
 #[derive(Clone, Copy, Debug)]
@@ -50,17 +53,29 @@ pub(crate) enum ListKind {
 #[derive(Clone, Debug)]
 pub(crate) struct List {
     pub(crate) kind: ListKind,
-    shared: Arc<(Vec<Value>, Contents)>,
+    shared: Arc<Elements>,
+}
+
+#[derive(Debug)]
+struct Elements {
+    values: Vec<Value>,
+    contents: Contents,
+    /// Kept, since each instance of a resource may read one long splat.
+    trace: OnceLock<Option<Trace>>,
 }
 
 impl List {
-    pub(crate) fn new(kind: ListKind, elements: Vec<Value>) -> Self {
-        let contents = Contents::of(&elements);
-        Self { kind, shared: Arc::new((elements, contents)) }
+    pub(crate) fn new(kind: ListKind, values: Vec<Value>) -> Self {
+        let contents = Contents::of(&values);
+        Self { kind, shared: Arc::new(Elements { values, contents, trace: OnceLock::new() }) }
     }
 
     pub(crate) fn contents(&self) -> Contents {
-        self.shared.1
+        self.shared.contents
+    }
+
+    pub(super) fn trace(&self) -> Option<Trace> {
+        self.shared.trace.get_or_init(|| Trace::join(self.iter().filter_map(Value::trace))).clone()
     }
 }
 
@@ -68,7 +83,7 @@ impl Deref for List {
     type Target = [Value];
 
     fn deref(&self) -> &[Value] {
-        &self.shared.0
+        &self.shared.values
     }
 }
 
@@ -79,27 +94,67 @@ pub(crate) enum MapKind {
     Map,
 }
 
+/// A sorted list, since most maps are small and never change, and a tree takes five times the memory.
 #[derive(Clone, Debug)]
 pub(crate) struct Map {
     pub(crate) kind: MapKind,
-    shared: Arc<(BTreeMap<SmolStr, Value>, Contents)>,
+    shared: Arc<(Vec<(SmolStr, Value)>, Contents)>,
 }
 
 impl Map {
-    pub(crate) fn new(kind: MapKind, entries: BTreeMap<SmolStr, Value>) -> Self {
-        let contents = Contents::of(entries.values());
+    /// Of entries with one key, the last stands.
+    pub(crate) fn new(kind: MapKind, entries: impl IntoIterator<Item = (SmolStr, Value)>) -> Self {
+        let mut entries: Vec<_> = entries.into_iter().collect();
+        entries.reverse();
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.dedup_by(|a, b| a.0 == b.0);
+        entries.shrink_to_fit();
+        let contents = Contents::of(entries.iter().map(|(_, value)| value));
         Self { kind, shared: Arc::new((entries, contents)) }
     }
 
     pub(crate) fn contents(&self) -> Contents {
         self.shared.1
     }
-}
 
-impl Deref for Map {
-    type Target = BTreeMap<SmolStr, Value>;
-
-    fn deref(&self) -> &Self::Target {
+    pub(super) fn entries(&self) -> &[(SmolStr, Value)] {
         &self.shared.0
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.entries().len()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.entries().is_empty()
+    }
+
+    pub(crate) fn get_key_value(&self, key: &str) -> Option<(&SmolStr, &Value)> {
+        let at = self.entries().binary_search_by(|(other, _)| other.as_str().cmp(key)).ok()?;
+        let (key, value) = &self.entries()[at];
+        Some((key, value))
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&Value> {
+        self.get_key_value(key).map(|(_, value)| value)
+    }
+
+    pub(crate) fn contains_key(&self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    /// By key.
+    pub(crate) fn iter(
+        &self,
+    ) -> impl ExactSizeIterator<Item = (&SmolStr, &Value)> + DoubleEndedIterator + Clone {
+        self.entries().iter().map(|(key, value)| (key, value))
+    }
+
+    pub(crate) fn keys(&self) -> impl ExactSizeIterator<Item = &SmolStr> + Clone {
+        self.iter().map(|(key, _)| key)
+    }
+
+    pub(crate) fn values(&self) -> impl ExactSizeIterator<Item = &Value> + Clone {
+        self.iter().map(|(_, value)| value)
     }
 }

@@ -161,7 +161,7 @@ impl Join {
             let joined = self.of_any(&parts)?;
             Some((key.clone(), if parts.len() < values.len() { self.doubted(&joined) } else { joined }))
         };
-        Some(Map::new(MapKind::Object, keys.into_iter().filter_map(column).collect()))
+        Some(Map::new(MapKind::Object, keys.into_iter().filter_map(column)))
     }
 
     /// `None` where there is certainly no element.
@@ -372,8 +372,8 @@ mod tests {
         let object =
             |n: i64| Value::map(MapKind::Object, [("a".into(), "same".into()), ("n".into(), n.into())]);
         let Value::Map(joined) = Value::either(&condition(), &object(1), &object(3)) else { panic!() };
-        assert_eq!(joined["a"], "same".into());
-        let Value::Opaque(number) = &joined["n"] else { panic!() };
+        assert_eq!(joined.get("a"), Some(&"same".into()));
+        let Some(Value::Opaque(number)) = joined.get("n") else { panic!() };
         assert_eq!(
             (&number.ty, number.chosen, number.refinements.range),
             (&Type::Number, true, Some((1.0, 3.0)))

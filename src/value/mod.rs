@@ -70,7 +70,7 @@ impl Value {
     }
 
     pub(crate) fn map(kind: MapKind, entries: impl IntoIterator<Item = (SmolStr, Self)>) -> Self {
-        Self::Map(Map::new(kind, entries.into_iter().collect()))
+        Self::Map(Map::new(kind, entries))
     }
 
     pub(crate) fn unknown(ty: Type, trace: Trace) -> Self {
@@ -124,7 +124,7 @@ impl Value {
         match self {
             _ if self.is_wholly_known() => None,
             Self::Unknown(unknown) => Some(unknown.trace.clone()),
-            Self::List(list) => Trace::join(list.iter().filter_map(Self::trace)),
+            Self::List(list) => list.trace(),
             Self::Map(map) => Trace::join(map.values().filter_map(Self::trace)),
             Self::Resource(resource) => resource.trace(),
             Self::Opaque(opaque) => opaque.element()?.trace(),
@@ -193,7 +193,9 @@ impl PartialEq for Value {
             (Self::Number(a), Self::Number(b)) => a == b,
             (Self::String(a), Self::String(b)) => a == b,
             (Self::List(a), Self::List(b)) => std::ptr::eq(&raw const **a, &raw const **b) || **a == **b,
-            (Self::Map(a), Self::Map(b)) => std::ptr::eq(&raw const **a, &raw const **b) || **a == **b,
+            (Self::Map(a), Self::Map(b)) => {
+                std::ptr::eq(a.entries(), b.entries()) || a.entries() == b.entries()
+            }
             (Self::Resource(a), Self::Resource(b)) => Arc::ptr_eq(a, b),
             (Self::Opaque(a), Self::Opaque(b)) => Arc::ptr_eq(a, b),
             (Self::Unknown(a), Self::Unknown(b)) => Arc::ptr_eq(a, b),

@@ -86,7 +86,7 @@ impl Opaque {
     /// The same collection, with all that stands for its members changed.
     pub(crate) fn map_members(&self, change: impl Fn(&Value) -> Value) -> Self {
         let entry = |(key, value): (&SmolStr, &Value)| (key.clone(), change(value));
-        let entries = self.entries.as_ref().map(|map| Map::new(map.kind, map.iter().map(entry).collect()));
+        let entries = self.entries.as_ref().map(|map| Map::new(map.kind, map.iter().map(entry)));
         Self { element: self.element.as_ref().map(&change), entries, ..self.clone() }
     }
 

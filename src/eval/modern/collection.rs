@@ -64,7 +64,7 @@ impl Evaluator<'_> {
             Item::Attribute(attribute) => Ok((attribute.name.text.clone(), self.value(&attribute.value)?)),
             Item::Block(block) => Err(Fault::invalid(block.kind.span, "a value cannot hold a block")),
         };
-        Ok(Value::Map(Map::new(MapKind::Object, body.items.iter().map(entry).collect::<Outcome<_>>()?)))
+        Ok(Value::map(MapKind::Object, body.items.iter().map(entry).collect::<Outcome<Vec<_>>>()?))
     }
 
     pub(super) fn comprehension(&mut self, each: &For) -> Outcome {
@@ -231,7 +231,7 @@ impl Builder {
             Shape::Tuple => Value::list(ListKind::Tuple, entries.map(|(_, value)| value)),
             Shape::Object => Value::map(MapKind::Object, entries),
             Shape::Distinct(span) => {
-                let map = Map::new(MapKind::Object, entries.collect());
+                let map = Map::new(MapKind::Object, entries);
                 if map.len() < count {
                     let message = "two elements give the same key: put `...` after the value to group them";
                     return Err(Fault::invalid(span, message));

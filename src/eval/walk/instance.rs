@@ -185,8 +185,7 @@ impl Instance {
             Value::Map(fields) if fields.kind == MapKind::Object => {
                 let path = self.path.iter().chain([name]).cloned().collect();
                 let arguments = fields.iter().filter(|(_, field)| **field != Value::Null);
-                let arguments =
-                    Map::new(MapKind::Object, arguments.map(|(k, v)| (k.clone(), v.clone())).collect());
+                let arguments = Map::new(MapKind::Object, arguments.map(|(k, v)| (k.clone(), v.clone())));
                 Value::Resource(Arc::new(Self { path, arguments, worked_out: Vec::new(), ..self.clone() }))
             }
             Value::List(list) => Value::list(list.kind, list.iter().map(|block| self.nested(name, block))),

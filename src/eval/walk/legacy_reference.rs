@@ -109,13 +109,19 @@ impl Place<'_> {
         span: Span,
     ) -> Result<Value, Fault> {
         let fields =
-            expanded.instances.iter().filter_map(|instance| self.field(instance, resource, access, span));
-        let values: Vec<Value> = fields.collect();
-        match &expanded.members.vague {
-            Some(_) => Ok(expanded.members.collect(values.into_iter())),
-            None if !values.is_empty() || expanded.instances.is_empty() => {
-                Ok(Value::list(ListKind::Tuple, values))
-            }
+            || expanded.instances.iter().filter_map(|instance| self.field(instance, resource, access, span));
+        if expanded.members.vague.is_some() {
+            return Ok(expanded.members.collect(fields()));
+        }
+        let gather = || {
+            let values: Vec<Value> = fields().collect();
+            (!values.is_empty() || expanded.instances.is_empty())
+                .then(|| Value::list(ListKind::Tuple, values))
+        };
+        // These can be an obstacle, which each reader has to meet for itself.
+        let may_obstruct = !access.keys.is_empty() || self.is_remote_state(resource);
+        match if may_obstruct { gather() } else { expanded.splat(access.attribute, gather) } {
+            Some(list) => Ok(list),
             None if self.walk.phase == Phase::Refresh => Ok(self.left_out(resource, access)),
             None => Err(self.missing_attribute(resource, access, span)),
         }
@@ -177,11 +183,9 @@ impl Place<'_> {
         unknown: &crate::value::Unknown,
     ) {
         let slot = instance.schema().and_then(|schema| schema.field(access.attribute));
-        let is_remote_state =
-            self.graph()[resource].resource().is_some_and(|it| it.name.kind == "terraform_remote_state");
         let is_setting =
             ["backend", "config", "defaults", "environment", "id", "workspace"].contains(&access.attribute);
-        if is_remote_state && !is_setting {
+        if self.is_remote_state(resource) && !is_setting {
             let trace = instance.awaited(access.attribute).unwrap_or_else(|| unknown.trace.clone());
             return self.obstruct(Sink::UnreadOutput, span, trace, None);
         }
@@ -199,6 +203,10 @@ impl Place<'_> {
             unknown.trace.clone(),
             doubt,
         );
+    }
+
+    fn is_remote_state(&self, resource: ObjectId) -> bool {
+        self.graph()[resource].resource().is_some_and(|it| it.name.kind == "terraform_remote_state")
     }
 
     fn missing_attribute(&self, resource: ObjectId, access: &Access, span: Span) -> Fault {

@@ -140,7 +140,7 @@ impl Scope for Place<'_> {
         let value = match referent {
             Referent::Resource(resource) if is_legacy => return self.legacy_attribute(resource, steps, span),
             Referent::OwnInstance if is_legacy => return self.legacy_attribute(self.object, steps, span),
-            Referent::Resource(resource) => self.resource_value(resource, steps, span)?,
+            Referent::Resource(resource) => return self.resource_value(resource, steps, span),
             Referent::OwnInstance => {
                 self.own.cloned().ok_or_else(|| Fault::invalid(span, "there is no `self` here"))?
             }

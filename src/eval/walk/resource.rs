@@ -1,6 +1,11 @@
 //! A resource block: its instances, and what is to become of each.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use smol_str::SmolStr;
 
 use super::{
     Outcome, Phase, Place,
@@ -15,8 +20,8 @@ use crate::{
     graph::{EdgeKind, Kind},
     source::Span,
     state::Stored,
-    syntax::Step,
-    value::{Cause, Map, MapKind, Reason, Trace, Type, Unseen, Value},
+    syntax::{Step, StepKind},
+    value::{Attributes, Cause, Map, MapKind, Reason, Trace, Type, Unseen, Value},
 };
 
 /// A resource, in one instance of its module.
@@ -28,6 +33,19 @@ pub(super) struct Expanded {
     value: Value,
     /// Present where an apply has something to do for it.
     pub(super) change: Option<Trace>,
+    /// Kept, since each instance of another resource may ask for the same one.
+    splats: Mutex<Vec<(SmolStr, Value)>>,
+}
+
+impl Expanded {
+    /// The list of one attribute of every instance, which `gather` works out the first time.
+    pub(super) fn splat(&self, attribute: &str, gather: impl FnOnce() -> Option<Value>) -> Option<Value> {
+        let mut splats = self.splats.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = splats.iter().find(|(name, _)| name == attribute) {
+            return Some(known.clone());
+        }
+        gather().inspect(|list| splats.push((attribute.into(), list.clone())))
+    }
 }
 
 impl Place<'_> {
@@ -57,7 +75,7 @@ impl Place<'_> {
             self.request(resource, None, Request::Refresh);
         }
         let value = members.collect(instances.iter().map(|instance| Value::Resource(instance.clone())));
-        Ok(Expanded { members, instances, value, change })
+        Ok(Expanded { members, instances, value, change, splats: Mutex::default() })
     }
 
     pub(super) fn stored_instances(&self, object: ObjectId) -> Option<&BTreeMap<Key, Stored>> {
@@ -82,7 +100,7 @@ impl Place<'_> {
             (found, phase, resource.name.mode, is_applied)
         {
             let status = Status::Stored { attributes: found.attributes.clone(), updated: Vec::new() };
-            return Ok(self.instance(key, Map::new(MapKind::Object, BTreeMap::new()), status));
+            return Ok(self.instance(key, Map::new(MapKind::Object, []), status));
         }
         let schema = self.walk.world.schema(self.object).map(|schema| &**schema);
         let arguments = self.arguments(&resource.body, schema)?;
@@ -210,13 +228,28 @@ impl Place<'_> {
         }
     }
 
-    /// A whole resource block, from 0.12 on. `steps` are those that will be taken from it.
-    pub(super) fn resource_value(
+    /// A resource block from 0.12 on, with those of `steps` that are still to be taken from it.
+    pub(super) fn resource_value<'s>(
         &self,
         resource: ObjectId,
-        steps: &[Step],
+        steps: &'s [Step],
         span: Span,
-    ) -> Result<Value, Fault> {
+    ) -> Result<(Value, &'s [Step]), Fault> {
+        let whole = self.whole_resource(resource, steps, span)?;
+        if let Value::List(instances) = &whole
+            && let Some((name, rest)) = splat_of_one_attribute(steps)
+            && let Some(expanded) = self.walk.expansion(resource, self.copy)
+            && let Some(list) = expanded.splat(name, || {
+                let values: Option<Vec<_>> = expanded.instances.iter().map(|it| it.get(name)).collect();
+                Some(Value::list(instances.kind, values?))
+            })
+        {
+            return Ok((list, rest));
+        }
+        Ok((whole, steps))
+    }
+
+    fn whole_resource(&self, resource: ObjectId, steps: &[Step], span: Span) -> Result<Value, Fault> {
         let name = steps.iter().find_map(Step::attribute).map_or("", |name| name.as_str());
         let absent = || Ok(Value::unknown(Type::Any, self.cause(resource, name, self.absence(resource))));
         let Some(expanded) =
@@ -256,4 +289,15 @@ impl Place<'_> {
         }
         Ok(value.clone())
     }
+}
+
+/// The name in `[*].name` or `.*.name`, with the steps that then apply to the whole list.
+fn splat_of_one_attribute(steps: &[Step]) -> Option<(&str, &[Step])> {
+    let [splat, attribute, rest @ ..] = steps else { return None };
+    let ends = match splat.kind {
+        StepKind::FullSplat => rest.is_empty(),
+        StepKind::AttributeSplat => rest.first().is_none_or(Step::is_index),
+        _ => false,
+    };
+    attribute.attribute().filter(|_| ends).map(|name| (name.as_str(), rest))
 }

@@ -161,7 +161,7 @@ fn object<'a>(
         let value = convert(default_for(&given, field).unwrap_or(&given), &field.ty);
         Ok((name.clone(), value.map_err(|why| format!("attribute `{name}`: {why}"))?))
     };
-    Ok(Value::Map(Map::new(MapKind::Object, fields.map(attribute).collect::<Result<_, String>>()?)))
+    Ok(Value::map(MapKind::Object, fields.map(attribute).collect::<Result<Vec<_>, String>>()?))
 }
 
 /// What `optional()` puts in the place of `value`.

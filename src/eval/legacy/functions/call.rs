@@ -1,5 +1,3 @@
-use std::collections::BTreeMap;
-
 use smol_str::SmolStr;
 
 use crate::{
@@ -9,7 +7,7 @@ use crate::{
         stop::{Outcome, Stop, allow_size, require},
     },
     load::Files,
-    value::{ListKind, MapKind, Number, Opaque, Value},
+    value::{ListKind, Map, MapKind, Number, Opaque, Value},
 };
 
 /// The arguments of a function. Each way to read one stops with [`Stop::Opaque`] where it is opaque.
@@ -61,7 +59,7 @@ impl<'a> Call<'a> {
         Ok(list)
     }
 
-    pub(super) fn map(&self, at: usize) -> Outcome<&'a BTreeMap<SmolStr, Value>> {
+    pub(super) fn map(&self, at: usize) -> Outcome<&'a Map> {
         match self.value(at)? {
             Value::Map(map) => Ok(map),
             _ => Err(Stop::Opaque),

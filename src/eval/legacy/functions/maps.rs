@@ -73,7 +73,7 @@ pub(super) fn zipmap(call: &Call) -> Outcome {
 
 pub(super) fn transpose(call: &Call) -> Outcome {
     let mut owners: BTreeMap<&SmolStr, Vec<Value>> = BTreeMap::new();
-    for (key, members) in call.map(0)? {
+    for (key, members) in call.map(0)?.iter() {
         require(Kind::of(members).may_be(Kind::List), "transpose() takes a map of lists")?;
         let Value::List(members) = members else { return Err(Stop::Opaque) };
         require_strings(members.iter())?;
