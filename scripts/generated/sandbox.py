@@ -13,6 +13,7 @@ from workspace import Done, Workspace
 PROVIDERS = ("local", "null", "random", "template", "tls")
 # Without their wrapper process, 0.11 and 0.12 log to standard error, and fail on standard output.
 LOG_LINE = re.compile(r"\d{4}/\d\d/\d\d ")
+STREAM_MARK = re.compile(r"^[oe]:", re.M)
 
 
 class Sandbox(Workspace):
@@ -40,7 +41,8 @@ class Sandbox(Workspace):
     def execute(self, *command: str) -> Done:
         done = super().execute(*command)
         if LOG_LINE.match(done.stderr):
-            done = done._replace(stderr="".join(done.stdout.partition("Error")[1:]))
+            printed = STREAM_MARK.sub("", done.stdout)
+            done = Done(done.code, printed, "".join(printed.partition("Error")[1:]))
         words = command[2:] if command[0] == "sh" else [Path(command[0]).name, *command[1:]]
         printed = done.stdout + done.stderr if command[0] == str(self.binary) else done.stderr
         self.log.append(f"$ {' '.join(words)}    # exit {done.code}\n{printed}")

@@ -101,7 +101,11 @@ fn placeholder_default<'p>(graph: &Graph<'p>, object: ObjectId, span: Span) -> O
         _ => false,
     };
     let above = |from: Vec<ObjectId>| {
-        let read = graph.ancestors(from, |_, kind| kind != EdgeKind::Provider);
+        // Of a whole module, what decides its instances is a likelier cause than all that is inside it.
+        let read = graph.ancestors(from, |next, kind| match kind {
+            EdgeKind::Structure => matches!(graph[next].kind, Kind::Call(..)),
+            _ => kind != EdgeKind::Provider,
+        });
         read.iter().filter_map(unset).find(|it| it.default.as_ref().is_some_and(is_empty)).map(|it| &it.name)
     };
     let at_fault =
