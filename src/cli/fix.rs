@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::{
     Error, Status,
     changes::Changes,
-    output,
-    shared::{self, Loaded, Shared, StateFlags},
+    folders, output,
+    shared::{Loaded, Shared, StateFlags},
 };
 use crate::{
     diagnostic::{Edit, Finding, apply_edits},
@@ -57,7 +57,7 @@ enum Format {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
-    let (roots, status) = shared::load_each(&arguments.folder, arguments.recursive, |folder| {
+    let (roots, status) = folders::load_each(&arguments.folder, arguments.recursive, |folder| {
         let loaded = arguments.shared.for_many(arguments.recursive).load(folder, arguments.state.source())?;
         let analysis = rules::analyse(&loaded.project, &loaded.catalog);
         Ok((loaded, analysis))

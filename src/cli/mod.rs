@@ -7,6 +7,7 @@ mod error;
 mod eval;
 mod explain;
 mod fix;
+mod folders;
 mod graph;
 mod inputs;
 mod manual;
@@ -14,6 +15,7 @@ mod migrate;
 mod output;
 mod plan;
 mod shared;
+mod variables;
 mod view;
 
 use std::{ffi::OsString, process::ExitCode};

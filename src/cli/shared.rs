@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{ArgMatches, Args, FromArgMatches};
-use itertools::Itertools;
+use clap::Args;
 
-use super::Error;
+use super::{Error, variables::Variables};
 use crate::{
     eval,
     load::{self, Project, Request, StateSource, VariableSource},
@@ -134,49 +133,6 @@ impl Loaded {
     }
 }
 
-/// Loads `start`, or each folder below it. Among several, one that cannot be read does not stop the rest.
-pub(super) fn load_each<T>(
-    start: &Path,
-    is_recursive: bool,
-    load: impl Fn(&Path) -> Result<T, Error>,
-) -> Result<(Vec<T>, super::Status), Error> {
-    let mut folders = if is_recursive { folders_below(start)? } else { Vec::new() };
-    if folders.is_empty() {
-        folders.push(start.into());
-    }
-    let (mut roots, mut status) = (Vec::new(), super::Status::Clean);
-    for folder in &folders {
-        match load(folder) {
-            Ok(root) => roots.push(root),
-            Err(error) if folders.len() > 1 => {
-                super::output::failure(&error);
-                status = super::Status::Failed;
-            }
-            Err(error) => return Err(error),
-        }
-    }
-    Ok((roots, status))
-}
-
-/// What `--recursive` covers: the folders with configuration files, but for those that the settings exclude.
-pub(super) fn folders_below(start: &Path) -> Result<Vec<PathBuf>, Error> {
-    without_excluded(start, load::folders_below(start))
-}
-
-/// An exclusion does not hold against the folder that the user named.
-pub(super) fn without_excluded(start: &Path, folders: Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {
-    let start = load::real_path(start)?;
-    let outer = SettingsFile::find(&start)?;
-    let mut kept = Vec::new();
-    for folder in folders {
-        let real = load::real_path(&folder)?;
-        if outer.excludes(&start) || !(outer.excludes(&real) || SettingsFile::find(&real)?.excludes(&real)) {
-            kept.push(folder);
-        }
-    }
-    Ok(kept)
-}
-
 fn is_for(project: &Project, source: &VariableSource) -> bool {
     let VariableSource::Assignment(text) = source else { return true };
     let name = text.split('=').next().unwrap_or_default().trim();
@@ -185,49 +141,3 @@ fn is_for(project: &Project, source: &VariableSource) -> bool {
 
 /// An alias, so that clap takes it for one value.
 type Words = Vec<String>;
-
-/// `--var` and `--var-file` in the order given, since the last one wins.
-#[derive(Clone, Debug)]
-struct Variables(Vec<VariableSource>);
-
-impl Variables {
-    /// `files` come first, unless a flag names any.
-    fn or_files(&self, files: Vec<PathBuf>) -> Vec<VariableSource> {
-        let has_file = self.0.iter().any(|source| matches!(source, VariableSource::File(_)));
-        files.into_iter().filter(|_| !has_file).map(VariableSource::File).chain(self.0.clone()).collect()
-    }
-}
-
-#[derive(Args)]
-struct VariableFlags {
-    /// A value for a root variable; -var works too
-    #[arg(long, value_name = "NAME=VALUE")]
-    var: Vec<String>,
-    /// A file of such values; -var-file works too
-    #[arg(long, value_name = "FILE")]
-    var_file: Vec<PathBuf>,
-}
-
-impl FromArgMatches for Variables {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let flags = VariableFlags::from_arg_matches(matches)?;
-        let places = |id| matches.indices_of(id).into_iter().flatten();
-        let assignments = places("var").zip(flags.var.into_iter().map(VariableSource::Assignment));
-        let files = places("var_file").zip(flags.var_file.into_iter().map(VariableSource::File));
-        Ok(Self(assignments.merge_by(files, |a, b| a.0 < b.0).map(|(_, source)| source).collect()))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|variables| *self = variables)
-    }
-}
-
-impl Args for Variables {
-    fn augment_args(command: clap::Command) -> clap::Command {
-        VariableFlags::augment_args(command)
-    }
-
-    fn augment_args_for_update(command: clap::Command) -> clap::Command {
-        VariableFlags::augment_args_for_update(command)
-    }
-}

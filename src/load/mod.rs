@@ -7,6 +7,7 @@ mod files;
 mod folder;
 mod installed;
 mod listing;
+mod parse;
 mod pins;
 mod project;
 mod repository;

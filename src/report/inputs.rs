@@ -42,12 +42,11 @@ pub(crate) fn text(graph: &Graph, inputs: &[Input], verbose: bool) -> String {
         );
     }
     let (project, bound) = (graph.project, inputs.len() - free.len());
-    let summary = format!(
-        "{} (from {}): callers must know something of {bound} of {} at plan time",
-        project.release.title(),
-        project.release_origin,
-        counted(inputs.len(), "input")
-    );
+    let verdict = match inputs.len() {
+        0 => "this module has no inputs".into(),
+        all => format!("callers must know something of {bound} of {} at plan time", counted(all, "input")),
+    };
+    let summary = format!("{} (from {}): {verdict}", project.release.title(), project.release_origin);
     format!("{text}{}# {}\n", if text.is_empty() { "" } else { "\n" }, inert(&summary))
 }
 

@@ -2,6 +2,7 @@
 
 mod file;
 mod flat;
+mod json;
 
 use std::collections::BTreeMap;
 

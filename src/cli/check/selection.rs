@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     check::{Failure, Layout, slashed},
-    cli::{Error, shared},
+    cli::{Error, folders},
     load::{self, LoadError},
     settings::{self, SettingsFile},
 };
@@ -67,7 +67,8 @@ impl Selection {
             let path = load::from_working_folder(&path);
             self.fail(&path, &LoadError::Unreadable(path.clone(), cause));
         }
-        self.roots.extend(shared::without_excluded(start, folders)?.into_iter().map(|it| (it, start.into())));
+        self.roots
+            .extend(folders::without_excluded(start, folders)?.into_iter().map(|it| (it, start.into())));
         Ok(())
     }
 
@@ -97,7 +98,7 @@ impl Callers {
             return false;
         };
         let (layout, roots) = self.0.entry(top).or_insert_with_key(|top| {
-            let layout = Layout::of(shared::folders_below(top).unwrap_or_default());
+            let layout = Layout::of(folders::below(top).unwrap_or_default());
             let roots = layout.roots();
             (layout, roots)
         });

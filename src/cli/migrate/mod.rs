@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 use super::{
     Error, Status,
     changes::Changes,
-    output,
-    shared::{self, Loaded, Shared, StateFlags},
+    folders, output,
+    shared::{Loaded, Shared, StateFlags},
 };
 use crate::{
     diagnostic::{Finding, Rule, Severity},
@@ -131,7 +131,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
 /// A folder that another calls is no root, unless it has a state, a backend or a variable file.
 fn load_roots(arguments: &Arguments) -> Result<(Vec<Loaded>, Status), Error> {
     let shared = arguments.shared.for_many(arguments.recursive);
-    let (mut all, status) = shared::load_each(&arguments.folder, arguments.recursive, |folder| {
+    let (mut all, status) = folders::load_each(&arguments.folder, arguments.recursive, |folder| {
         shared.load_for_migration(folder, arguments.state.source())
     })?;
     let called = all

@@ -12,6 +12,7 @@ mod legacy_reference;
 mod manifest;
 mod module;
 mod notes;
+mod outcome;
 mod place;
 mod provider;
 mod provider_facts;
@@ -28,20 +29,20 @@ use std::{cell::RefCell, ops::Range, sync::atomic::AtomicUsize};
 pub(crate) use console::Console;
 pub(crate) use legacy_reference::Access;
 pub(super) use manifest::is_involved as involves_manifests;
-use module::{Called, ModuleCopy};
+use module::ModuleCopy;
 use notes::Notes;
 pub(crate) use notes::RenderedTemplate;
+use outcome::{Outcome, collapsed};
 pub(crate) use place::Place;
 pub(crate) use provisioner::EmptyInline;
 use rayon::prelude::*;
 use resource::Expanded;
 
-use super::{Fault, FaultKind, Progress, World};
+use super::{Progress, World};
 use crate::{
     address::{Key, ModuleInstance, ObjectId},
-    graph::{Kind, Objects},
-    syntax::{Expr, ExprKind},
-    value::{Hop, Trace, Value},
+    graph::Objects,
+    value::{Trace, Value},
 };
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -71,15 +72,6 @@ pub(crate) struct Walk<'w> {
 
 /// How many objects a thread takes at a time. A level with no more is not worth sharing.
 const BATCH: usize = 48;
-
-/// What an object is, in one instance of its module.
-enum Outcome {
-    Failed,
-    /// Of a variable, local or output, and the settings of a provider.
-    Value(Value),
-    Resource(Box<Expanded>),
-    Call(Box<Called>),
-}
 
 impl<'w> Walk<'w> {
     pub(super) fn new(
@@ -206,67 +198,4 @@ impl<'w> Walk<'w> {
     pub(crate) fn places(&self, object: ObjectId) -> impl Iterator<Item = Place<'_>> {
         self.copies_of(object).map(move |copy| Place::new(self, object, copy))
     }
-}
-
-impl Place<'_> {
-    fn outcome(&self) -> Result<Outcome, Fault> {
-        let value = match self.walk.world.graph[self.object].kind {
-            Kind::Variable(variable, argument) => self.variable(variable, argument)?,
-            Kind::Local(local) => self.named_value(&local.value)?,
-            Kind::Output(output) => {
-                let is_bare = matches!(
-                    output.value.kind,
-                    ExprKind::Bool(_) | ExprKind::Integer(_) | ExprKind::Float(_)
-                );
-                if is_bare && self.walk.world.release.is_legacy() {
-                    let message = "in 0.11 an output cannot be a bare number or boolean: put it in quotes";
-                    return Err(Fault::invalid(output.value.span, message));
-                }
-                let is_marked = output.sensitive && self.walk.world.release.marks_sensitive_outputs();
-                let value = self.typed_output(output)?;
-                let is_concealed = output.sensitive && !is_marked && self.walk.world.texts.is_some();
-                if is_concealed { secret::concealed(&value) } else { value.sensitive_if(is_marked) }
-            }
-            Kind::Resource(resource) => return Ok(Outcome::Resource(Box::new(self.resource(resource)?))),
-            Kind::Provider(provider) => self.provider(provider)?,
-            Kind::Call(call, child) => return Ok(Outcome::Call(Box::new(self.call(call, child)?))),
-            Kind::Import(import) => self.import(import)?,
-            Kind::WholeModule(_) => Value::Null,
-        };
-        Ok(Outcome::Value(value))
-    }
-
-    /// The value of a local or an output. In 0.11 one unknown element makes all of it unknown.
-    fn named_value(&self, expr: &Expr) -> Result<Value, Fault> {
-        let mut value = self.evaluate(expr)?;
-        if value.contents().exceeds_limits() {
-            return Err(Fault::new(
-                expr.span,
-                FaultKind::Limit("this value is too large or too deep".into()),
-            ));
-        }
-        if self.walk.world.release.is_legacy() {
-            value = self.carried(&value, collapsed(&super::legacy::as_variable(&value)));
-        }
-        Ok(self.carried(&value, value.through(Hop { object: self.object, span: expr.span })))
-    }
-
-    /// `after`, whose strings have the texts of those in `before`.
-    fn carried(&self, before: &Value, after: Value) -> Value {
-        if let Some(texts) = &self.walk.world.texts {
-            texts.carry(before, &after);
-        }
-        after
-    }
-}
-
-/// The value, or a wholly unknown one where there is an unknown anywhere in it.
-fn collapsed(value: &Value) -> Value {
-    use crate::value::Type;
-    let ty = || match value.ty() {
-        Type::Tuple(_) => Type::list(Type::Any),
-        Type::Object(_) => Type::map(Type::Any),
-        ty => ty,
-    };
-    value.trace().map_or_else(|| value.clone(), |trace| Value::unknown(ty(), trace))
 }

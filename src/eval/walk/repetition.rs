@@ -260,7 +260,8 @@ impl Place<'_> {
             Phase::Validate => sink == Sink::UntypedSet,
             // From 0.12 on, refresh leaves such a data source to the plan, and any `for_each` too.
             Phase::Refresh if !self.release().is_legacy() => {
-                sink == Sink::Count && !self.graph()[self.object].is(crate::address::Mode::Data)
+                sink == Sink::Count
+                    && !self.graph()[self.object].is(crate::address::Mode::Data)
                     && self.walk.selected.as_ref().is_none_or(|selected| selected.contains(self.object))
             }
             _ => true,

@@ -1,0 +1,79 @@
+//! What each kind of object comes to, in one instance of its module.
+
+use super::{Place, module::Called, resource::Expanded, secret};
+use crate::{
+    eval::{Fault, FaultKind, legacy},
+    graph::Kind,
+    syntax::{Expr, ExprKind},
+    value::{Hop, Type, Value},
+};
+
+pub(super) enum Outcome {
+    Failed,
+    /// Of a variable, local or output, and the settings of a provider.
+    Value(Value),
+    Resource(Box<Expanded>),
+    Call(Box<Called>),
+}
+
+impl Place<'_> {
+    pub(super) fn outcome(&self) -> Result<Outcome, Fault> {
+        let value = match self.walk.world.graph[self.object].kind {
+            Kind::Variable(variable, argument) => self.variable(variable, argument)?,
+            Kind::Local(local) => self.named_value(&local.value)?,
+            Kind::Output(output) => {
+                let is_bare = matches!(
+                    output.value.kind,
+                    ExprKind::Bool(_) | ExprKind::Integer(_) | ExprKind::Float(_)
+                );
+                if is_bare && self.walk.world.release.is_legacy() {
+                    let message = "in 0.11 an output cannot be a bare number or boolean: put it in quotes";
+                    return Err(Fault::invalid(output.value.span, message));
+                }
+                let is_marked = output.sensitive && self.walk.world.release.marks_sensitive_outputs();
+                let value = self.typed_output(output)?;
+                let is_concealed = output.sensitive && !is_marked && self.walk.world.texts.is_some();
+                if is_concealed { secret::concealed(&value) } else { value.sensitive_if(is_marked) }
+            }
+            Kind::Resource(resource) => return Ok(Outcome::Resource(Box::new(self.resource(resource)?))),
+            Kind::Provider(provider) => self.provider(provider)?,
+            Kind::Call(call, child) => return Ok(Outcome::Call(Box::new(self.call(call, child)?))),
+            Kind::Import(import) => self.import(import)?,
+            Kind::WholeModule(_) => Value::Null,
+        };
+        Ok(Outcome::Value(value))
+    }
+
+    /// The value of a local or an output. In 0.11 one unknown element makes all of it unknown.
+    pub(super) fn named_value(&self, expr: &Expr) -> Result<Value, Fault> {
+        let mut value = self.evaluate(expr)?;
+        if value.contents().exceeds_limits() {
+            return Err(Fault::new(
+                expr.span,
+                FaultKind::Limit("this value is too large or too deep".into()),
+            ));
+        }
+        if self.walk.world.release.is_legacy() {
+            value = self.carried(&value, collapsed(&legacy::as_variable(&value)));
+        }
+        Ok(self.carried(&value, value.through(Hop { object: self.object, span: expr.span })))
+    }
+
+    /// `after`, whose strings have the texts of those in `before`.
+    pub(super) fn carried(&self, before: &Value, after: Value) -> Value {
+        if let Some(texts) = &self.walk.world.texts {
+            texts.carry(before, &after);
+        }
+        after
+    }
+}
+
+/// The value, or a wholly unknown one where there is an unknown anywhere in it.
+pub(super) fn collapsed(value: &Value) -> Value {
+    let ty = || match value.ty() {
+        Type::Tuple(_) => Type::list(Type::Any),
+        Type::Object(_) => Type::map(Type::Any),
+        ty => ty,
+    };
+    value.trace().map_or_else(|| value.clone(), |trace| Value::unknown(ty(), trace))
+}
