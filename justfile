@@ -41,7 +41,7 @@ bench *arguments:
 
 # Fuzz one parser: syntax, address, state or settings (needs cargo-fuzz)
 fuzz parser seconds="600":
-    fuzz/run.sh "$1" {{ quote(seconds) }}
+    .fuzz/run.sh "$1" {{ quote(seconds) }}
 
 # Rebuild the shipped provider facts from the pinned providers
 facts:

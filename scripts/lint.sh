@@ -5,8 +5,8 @@ cd "$(dirname "$0")/.."
 
 cargo fmt --check
 cargo clippy --locked --all-targets -- -D warnings
-rustfmt --check --edition 2024 fuzz/targets/*.rs
-shellcheck .ci/run scripts/*.sh fuzz/run.sh
+rustfmt --check --edition 2024 .fuzz/targets/*.rs
+shellcheck .ci/run scripts/*.sh .fuzz/run.sh
 cd scripts
 ruff check
 ruff format --check

@@ -1,4 +1,4 @@
-//! What the targets in `fuzz/` run. No other build has this module.
+//! What the targets in `.fuzz/` run. No other build has this module.
 
 #![expect(clippy::missing_panics_doc, reason = "a panic is what the fuzzer looks for")]
 
