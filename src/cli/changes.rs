@@ -2,14 +2,10 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
-    io::{self, Write},
     path::{Path, PathBuf},
 };
 
-use tempfile::NamedTempFile;
-
-use super::Error;
+use super::{Error, atomic};
 use crate::{load::Files, report::diff, source::FileId};
 
 /// By the real path of each file, so that a link and its file are one.
@@ -55,25 +51,14 @@ impl Changes {
     /// Replaces no file until each has its whole new text on the disk beside it.
     pub(super) fn write(&self) -> Result<(), Error> {
         let failure = |change: &Change, cause| Error::Unwritable(change.shown.clone(), cause);
-        let staged =
-            self.0.iter().map(|(path, change)| stage(path, &change.bytes).map_err(|it| failure(change, it)));
+        let staged = self
+            .0
+            .iter()
+            .map(|(path, change)| atomic::stage(path, &change.bytes).map_err(|it| failure(change, it)));
         let staged: Vec<_> = staged.collect::<Result<_, _>>()?;
         for (temporary, (path, change)) in staged.into_iter().zip(&self.0) {
             temporary.persist(path).map_err(|refusal| failure(change, refusal.error))?;
         }
         Ok(())
     }
-}
-
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<tempfile::TempPath> {
-    let permissions = fs::metadata(path)?.permissions();
-    // A rename would replace it all the same.
-    if permissions.readonly() {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
-    }
-    let mut temporary = NamedTempFile::with_prefix_in(".tfstage-", path.parent().unwrap_or(path))?;
-    temporary.write_all(bytes)?;
-    temporary.as_file().set_permissions(permissions)?;
-    temporary.as_file().sync_all()?;
-    Ok(temporary.into_temp_path())
 }

@@ -1,6 +1,7 @@
 //! The command line: arguments, exit codes, and the only writer of files.
 
 mod arguments;
+mod atomic;
 mod changes;
 mod check;
 mod error;

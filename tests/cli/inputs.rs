@@ -131,3 +131,9 @@ resource "null_resource" "b" {
     let table = Sandbox::new().file("main.tf", main).run("inputs --format markdown").stdout;
     assert!(table.contains("| `` a.x\\|`<b> `` | its value |"), "{table}");
 }
+
+#[test]
+fn a_module_with_no_variables_says_so() {
+    let said = Sandbox::new().file("main.tf", "resource \"null_resource\" \"a\" {}\n").run("inputs").stdout;
+    assert!(said.ends_with(": this module has no inputs\n"), "{said}");
+}

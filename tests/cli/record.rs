@@ -111,3 +111,15 @@ fn a_newer_or_damaged_record_is_refused_and_left_alone() {
     });
     snapshot("record/refused", runs.concat());
 }
+
+#[cfg(unix)]
+#[test]
+fn a_record_is_replaced_and_never_overwritten_in_place() {
+    let old = "format_version = 1\n";
+    let sandbox = repository().file("kept/record.toml", old);
+    std::os::unix::fs::symlink("kept/record.toml", sandbox.path(FILE)).unwrap();
+    std::fs::hard_link(sandbox.path("kept/record.toml"), sandbox.path("kept/before.toml")).unwrap();
+    assert_eq!(sandbox.run("check --recursive --record").code, 0);
+    assert!(sandbox.path(FILE).is_symlink() && sandbox.read(FILE).contains("envs/prod"));
+    assert_eq!(sandbox.read("kept/before.toml"), old);
+}

@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
     path::{Path, PathBuf},
 };
 
@@ -12,7 +11,7 @@ use itertools::Itertools;
 use super::Selection;
 use crate::{
     check::{Layout, Root},
-    cli::{Error, output},
+    cli::{Error, atomic, output},
     load,
     record::{self, Record},
     report::{counted, inert},
@@ -84,7 +83,8 @@ impl Records {
                 record.insert(root, sources);
             }
             let shown = load::from_working_folder(path);
-            fs::write(path, record.text()).map_err(|cause| Error::Unwritable(shown.clone(), cause))?;
+            atomic::write(path, record.text().as_bytes())
+                .map_err(|cause| Error::Unwritable(shown.clone(), cause))?;
             let line = format!("Recorded {} in {}.", counted(own.len(), "root"), shown.display());
             output::aside(&format!("{}\n", inert(&line)));
         }
