@@ -16,6 +16,10 @@ use crate::{
 pub(super) fn find<'w>(world: &'w World<'w>) -> Vec<Finding> {
     let graph = world.graph;
     let run = Run::settled(world);
+    // With an empty state, refresh looks at no managed resource.
+    if !graph.ids().any(|object| run.plan.has_instances(object) || graph.is_uninstalled(object)) {
+        return Vec::new();
+    }
     let mut search = Search { walk: &run.plan, causes: FxHashMap::default() };
     let mut findings = Vec::new();
     for object in graph.in_order(&graph.ids().collect()) {

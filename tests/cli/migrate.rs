@@ -233,3 +233,9 @@ fn an_absent_resource_in_a_count_gets_its_steps() {
     assert_eq!(texts(&result["findings"], "rule"), ["absent-from-state"; 2]);
     assert!(texts(&result["commands"], "").contains(&"terraform apply -refresh=false"));
 }
+
+#[test]
+fn an_absent_resource_is_harmless_where_the_state_stays_empty() {
+    let result = settle(&Sandbox::of("cases/0.11/tfvars-turns-blocker-off"), "");
+    assert_eq!(result["findings"], serde_json::json!([]));
+}

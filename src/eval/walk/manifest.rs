@@ -79,7 +79,7 @@ impl Place<'_> {
             instance.arguments.get("manifest").filter(|_| resource.name.kind == "kubernetes_manifest");
         let at = |path: &[&str]| {
             path.iter().try_fold(manifest?.unmarked().0, |value, key| match value {
-                Value::Map(map) => Some(map.get(*key)?.unmarked().0),
+                Value::Map(map) => Some(map.get(key)?.unmarked().0),
                 other => Some(other).filter(|other| matches!(other, Value::Unknown(_))),
             })
         };

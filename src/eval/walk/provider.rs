@@ -102,7 +102,7 @@ impl Place<'_> {
         };
         let is_set = |condition: &&str| match condition.split_once('=') {
             Some((name, flag)) => settings.get(name) == Some(&Value::Bool(flag == "true")),
-            None => settings.get(*condition).is_some_and(Value::is_wholly_known),
+            None => settings.get(condition).is_some_and(Value::is_wholly_known),
         };
         let mut gaps: Vec<Gap> = Vec::new();
         for rule in facts.rules.iter().filter(|rule| rule.beside.is_empty() || rule.beside.iter().any(is_set))

@@ -195,7 +195,7 @@ fn merge_opaque(call: &Call, maps: &[Value]) -> Value {
                     *earlier =
                         Value::either(opaque, &opaque.entry(key).unwrap_or_else(|| picked(opaque)), earlier);
                 }
-                for (key, value) in opaque.entries.iter().flat_map(|named| named.iter()) {
+                for (key, value) in opaque.entries.iter().flat_map(Map::iter) {
                     let earlier = Value::any_of(opaque, &others);
                     let joined = || {
                         earlier.map_or_else(|| value.clone(), |other| Value::either(opaque, value, &other))
