@@ -122,14 +122,14 @@ def migrate(space: Workspace, case: Case) -> None:
         path.write_bytes(text)
 
     done = space.tfstage("migrate", "--write", "--format", "json")
-    rules = {finding["rule"] for finding in json.loads(done.stdout)["findings"]}
+    migration = json.loads(done.stdout)
     if not case.get("migratable", True):
-        require(done.code == 2 and bool(rules), "migrate leaves nothing for a person to settle")
+        require(done.code == 2 and bool(migration["findings"]), "migrate leaves nothing for a person to settle")
         return
     wanted = case.get("migrated", "")
     require(bare(wanted) in bare("".join(path.read_text() for path in originals)), f"no {wanted} is written")
 
-    space.check_upgrade(rules, before)
+    space.check_upgrade(migration, before)
 
 
 def bare(code: str) -> str:

@@ -107,14 +107,17 @@ class Workspace:
     def shell(self, command: str) -> Done:
         return self.execute_with_mock("sh", "-c", command)
 
-    def check_upgrade(self, rules: set[str], outputs: Any) -> None:
-        """Requires that 0.12 changes nothing. `rules` are what migrate found, and `outputs` are 0.11's."""
+    def check_upgrade(self, migration: dict[str, Any], outputs: Any) -> None:
+        """Requires that 0.12 changes nothing. `migration` is what migrate printed; `outputs` are 0.11's."""
         self.use("0.12")
         self.init().require_success("init on 0.12")
-        if "absent-from-state" in rules:
-            require(
-                not self.terraform("plan").ok, "absent-from-state is a false alarm: the first plan passes"
-            )
+        warned = {finding["rule"] for finding in migration["findings"] if finding["severity"] == "warning"}
+        if "absent-from-state" in warned:
+            require(not self.terraform("plan").ok, "absent-from-state is a false alarm: the plan passes")
+        elif "deferred-read" in warned:
+            done = self.terraform("plan")
+            require(not done.ok or "will be read" in done.stdout, "deferred-read is a false alarm")
+        if any("apply -refresh=false" in command for command in migration["commands"]):
             printed = self.terraform("apply", "-refresh=false").stdout
             require(NO_CHANGES in printed, f"no empty apply: {squeeze(printed)[-300:]}")
         require(not (left := self.pending_changes()), f"0.12 would change {left}")

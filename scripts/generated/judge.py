@@ -16,6 +16,8 @@ BLOCKED = re.compile(
     r"cannot be computed|should be a (list|map)|does not have attribute '\w+\.a'|index \d+ out of range"
     r"|until apply|only after apply|set containing type dynamic"
 )
+# The printed commands get past these, so they excuse no change.
+CURED = ("absent-from-state", "deferred-read")
 
 Plan = dict[str, Any]
 
@@ -158,10 +160,11 @@ class Trial:
         # Undoes `fix`, since `migrate` has to get there by itself.
         originals = self.configuration.files()
         self.space.write(originals)
-        findings = json.loads(self.space.tfstage("migrate", "--write", "--format", "json").stdout)["findings"]
+        migration = json.loads(self.space.tfstage("migrate", "--write", "--format", "json").stdout)
+        findings = [finding for finding in migration["findings"] if finding["rule"] not in CURED]
         self.words.append("migrated")
         try:
-            self.space.check_upgrade({finding["rule"] for finding in findings}, outputs)
+            self.space.check_upgrade(migration, outputs)
         except Failure as failure:
             places = [f["location"] for f in findings if f["severity"] != "note" and f["location"]]
             reported = {name for place in places for name in block_at(originals, place)}

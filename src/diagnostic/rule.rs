@@ -57,4 +57,5 @@ rules! {
     Renamed "renamed",
     KeptQuirk "kept-quirk",
     AbsentFromState "absent-from-state",
+    DeferredRead "deferred-read",
 }

@@ -12,11 +12,17 @@ pub(crate) struct Progress {
     pub(crate) applied: Objects,
     /// The state holds a resource by now.
     pub(crate) has_state: bool,
+    /// 0.11 did all the applying, and a later release has yet to write the state.
+    pub(crate) is_from_legacy: bool,
 }
 
 impl Progress {
     pub(crate) fn new(world: &World) -> Self {
-        Self { applied: Objects::default(), has_state: world.state.has_resources() }
+        Self { has_state: world.state.has_resources(), ..Self::default() }
+    }
+
+    fn complete(world: &World) -> Self {
+        Self { applied: world.graph.ids().collect(), has_state: true, is_from_legacy: false }
     }
 }
 
@@ -67,8 +73,13 @@ impl<'w> Run<'w> {
 
     /// A plain run, once everything has been applied.
     pub(crate) fn settled(world: &'w World<'w>) -> Self {
-        let progress = Progress { applied: world.graph.ids().collect(), has_state: true };
-        Self::new(world, Self::validate(world).as_ref(), &progress, &[], world.graph.ids())
+        Self::new(world, Self::validate(world).as_ref(), &Progress::complete(world), &[], world.graph.ids())
+    }
+
+    /// The refresh of the first plan, once 0.11 has applied everything.
+    pub(crate) fn refresh_after_upgrade(world: &'w World<'w>) -> Walk<'w> {
+        let progress = Progress { is_from_legacy: true, ..Progress::complete(world) };
+        Walk::new(world, Phase::Refresh, progress, None).visit(&world.graph.ids().collect(), None)
     }
 
     /// With an empty state the refresh graph has no managed resource, so only a data source among

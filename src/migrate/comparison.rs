@@ -22,17 +22,13 @@ struct Difference {
     values: Option<[String; 2]>,
 }
 
-/// `is_explained` says whether a finding already points into a span of the original.
+/// An object has the same id in both graphs. `is_explained` says whether a finding already points into a span of the original.
 pub(crate) fn differences(
     original: &Graph,
     result: &Graph,
     catalog: &Catalog,
     is_explained: impl Fn(Span) -> bool,
 ) -> Vec<Finding> {
-    // A rewrite keeps the blocks and their order, so each object has the same id on both sides.
-    if original.len() != result.len() {
-        return Vec::new();
-    }
     // An object that fails on a symbol is still compared where its inputs are left open.
     let symbols = [false, true].map(|as_numerals| Some(Arc::new(Symbols::new(original, as_numerals))));
     let mut tries = [None].into_iter().chain(symbols).map(|symbols| {

@@ -4,13 +4,13 @@
 //! variables, locals and outputs of all roots. A use that cannot convert a value makes a demand on
 //! the place that stores it, and the files are drafted again until no demand is new.
 
-mod absent;
 mod block;
 mod code;
 mod comparison;
 mod dialect;
 mod estate;
 mod expression;
+mod first_plan;
 mod flow;
 mod folder;
 mod layout;
@@ -23,7 +23,6 @@ mod tidy;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-pub(crate) use self::comparison::differences;
 use self::{
     code::Want,
     dialect::Verdict,
@@ -32,13 +31,13 @@ use self::{
     folder::Folder,
     rewriter::Rewriter,
 };
+pub(crate) use self::{comparison::differences, first_plan::surprises};
 use crate::{
     address::{Mode, ObjectId},
     diagnostic::{Finding, Rule},
-    eval::World,
     graph::{Graph, Kind, Referent},
     schema::Catalog,
-    source::FileId,
+    source::{FileId, Sources},
     syntax::{Expr, modern},
 };
 
@@ -72,8 +71,18 @@ pub(crate) struct Upgrade {
     pub(crate) is_due: bool,
     /// All of it is, so that 0.11 can run it.
     pub(crate) is_whole: bool,
+    /// We have seen all of the result, and its first refresh misreads nothing that matters.
+    pub(crate) refreshes_safely: bool,
     /// Old and new addresses, in the order to move them.
     pub(crate) moves: Vec<[String; 2]>,
+}
+
+impl Upgrade {
+    pub(crate) fn add(&mut self, findings: impl IntoIterator<Item = Finding>, sources: &Sources) {
+        let all = std::mem::take(&mut self.findings).into_iter().chain(findings);
+        let in_order = all.sorted_by_cached_key(|it| (it.severity, it.span.map(|span| sources.locate(span))));
+        self.findings = in_order.unique_by(|it| (it.span, it.message.clone())).collect();
+    }
 }
 
 pub(crate) fn migrate(roots: &[Root]) -> Migration {
@@ -114,10 +123,7 @@ pub(crate) fn migrate(roots: &[Root]) -> Migration {
         upgrades[folder.unit.root].findings.extend(findings);
     }
     for (root, upgrade) in roots.iter().zip(&mut upgrades) {
-        let sources = &root.graph.project.files.sources;
-        upgrade.findings.sort_by_cached_key(|it| (it.severity, it.span.map(|span| sources.locate(span))));
-        let findings = std::mem::take(&mut upgrade.findings).into_iter();
-        upgrade.findings = findings.unique_by(|it| (it.span, it.message.clone())).collect();
+        upgrade.add([], &root.graph.project.files.sources);
     }
     Migration { files, upgrades }
 }
@@ -149,7 +155,7 @@ fn in_order(graph: &Graph) -> Vec<ObjectId> {
 
 /// All that does not depend on the new text.
 fn upgrade(estate: &Estate, root: usize, verdicts: &[Verdict]) -> Upgrade {
-    let Root { graph, catalog, .. } = estate.roots[root];
+    let Root { graph, .. } = estate.roots[root];
     let project = graph.project;
     let own = || (0..project.modules.len()).map(|module| &verdicts[estate.unit(root, module)]);
     let is_due =
@@ -164,10 +170,7 @@ fn upgrade(estate: &Estate, root: usize, verdicts: &[Verdict]) -> Upgrade {
             findings.extend(faults.iter().cloned());
         }
     }
-    if is_whole && findings.is_empty() && graph.undeclared.is_empty() {
-        findings.extend(absent::find(&World::new(graph, catalog)));
-    }
-    Upgrade { findings, is_due, is_whole, moves: moves(graph) }
+    Upgrade { findings, is_due, is_whole, refreshes_safely: false, moves: moves(graph) }
 }
 
 /// The innermost first, so that each names its modules as the state still does.

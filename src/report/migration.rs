@@ -52,9 +52,9 @@ pub(crate) fn phases(
     };
     let mut after = Vec::from_iter(rewrite.map(|call| Step::new(call, None)));
     after.push(Step::new(terraform(&["init"]), None));
-    if upgrade.findings.iter().any(|finding| finding.rule == Rule::AbsentFromState) {
+    if !upgrade.refreshes_safely {
         after.push(with_variables("plan", false, "should be empty"));
-        after.push(with_variables("apply", false, "lists the resources that have no instances"));
+        after.push(with_variables("apply", false, "mends the state for each count of 0 or 1"));
     }
     after.push(with_variables("plan", true, "should be empty"));
     vec![Phase { heading, steps: before }, Phase { heading: "With Terraform 0.12", steps: after }]

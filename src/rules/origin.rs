@@ -55,7 +55,8 @@ pub(super) fn reason(graph: &Graph, cause: &Cause) -> String {
             format!("unknown in every plan, since `{argument}` replaces it each time")
         }
         Reason::Validating => "unknown while Terraform validates".into(),
-        Reason::AbsentAtRefresh => "unknown at refresh, until the state lists it".into(),
+        Reason::AbsentAtRefresh | Reason::Unlisted => "unknown at refresh, until the state lists it".into(),
+        Reason::Unindexed => "unknown at refresh, until the state gives its instance an index".into(),
         Reason::NeverListed => "unknown at every refresh, since it has no instances".into(),
         Reason::StaleCount => "not read, since refresh took its count for another".into(),
         Reason::DependsOn => "unknown in every plan, since `depends_on` defers the read".into(),

@@ -182,7 +182,7 @@ impl<'w> Assembly<'_, 'w> {
         applied.extend(changed.iter().filter(|&object| !graph.is_uninstalled(object)));
         applied.extend(kept.iter().filter(|&object| graph[object].is(Mode::Data)));
         applied.extend(aims.iter().map(|aim| aim.object));
-        Progress { applied, has_state: self.has_state_after(run, kept) }
+        Progress { applied, has_state: self.has_state_after(run, kept), is_from_legacy: false }
     }
 
     /// Drops each cause that another target is sure to pull in.

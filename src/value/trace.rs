@@ -77,6 +77,10 @@ pub(crate) enum Reason {
     AbsentAtRefresh,
     /// The same in every run, for a resource with no instances, which 0.13 keeps out of the state.
     NeverListed,
+    /// The same in the first run after 0.11, which keeps such a resource out of the state too.
+    Unlisted,
+    /// The refresh of 0.12 knows nothing of a counted resource whose instance has no index in the state.
+    Unindexed,
     /// A data source that refresh did not read, because it took the count for another.
     StaleCount,
     /// A data source whose `depends_on` defers it in every run.

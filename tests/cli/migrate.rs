@@ -235,6 +235,22 @@ fn an_absent_resource_in_a_count_gets_its_steps() {
 }
 
 #[test]
+fn a_count_that_we_were_not_shown_gets_a_note_and_the_steps() {
+    let main = r#"variable "size" {}
+resource "random_pet" "a" {
+  count = "${var.size}"
+}
+data "template_file" "b" {
+  template = "${join(",", random_pet.a.*.id)}"
+}
+"#;
+    let result = settle(&with_main(main), "");
+    assert_eq!(texts(&result["findings"], "rule"), ["deferred-read"]);
+    assert_eq!(texts(&result["findings"], "severity"), ["note"]);
+    assert!(texts(&result["commands"], "").contains(&"terraform apply -refresh=false"));
+}
+
+#[test]
 fn an_absent_resource_is_harmless_where_the_state_stays_empty() {
     let result = settle(&Sandbox::of("cases/0.11/tfvars-turns-blocker-off"), "");
     assert_eq!(result["findings"], serde_json::json!([]));

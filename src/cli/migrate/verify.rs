@@ -1,4 +1,5 @@
-//! Reads the result as 0.12 before it is written, and holds back each root whose values would change.
+//! Reads the result as 0.12 before it is written, to foresee its first plan and to hold back each
+//! root whose values would change.
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -49,11 +50,20 @@ pub(super) fn verify(loaded: &[Loaded], roots: &[Root], migration: &mut Migratio
             offsets
                 .is_some_and(|offsets| offsets.iter().any(|offset| (span.start..span.end).contains(offset)))
         };
+        // A rewrite keeps the blocks and their order, so each object has the same id on both sides.
+        if original.len() != graph.len() {
+            continue;
+        }
         let found = migrate::differences(original, &graph, catalog, is_explained);
-        if !found.is_empty() {
+        if found.is_empty() {
+            let surprises = migrate::surprises(original, &graph, catalog);
+            upgrade.refreshes_safely =
+                surprises.is_empty() && !graph.ids().any(|it| graph.is_uninstalled(it));
+            upgrade.add(surprises, &project.files.sources);
+        } else {
             let own = project.modules.iter().flat_map(|module| &*module.files).chain(variable_files);
             held_back.extend(own.filter_map(|&file| path(at, file)));
-            upgrade.findings.splice(..0, found);
+            upgrade.add(found, &project.files.sources);
         }
     }
     if !held_back.is_empty() {

@@ -21,6 +21,7 @@ mod repetition;
 mod resource;
 mod secret;
 mod shape;
+mod stale_entry;
 mod template_file;
 mod variable;
 
@@ -171,6 +172,13 @@ impl<'w> Walk<'w> {
     /// Whether applying would change a managed resource, or read a data source.
     pub(crate) fn has_change(&self, resource: ObjectId) -> bool {
         self.expansions(resource).any(|expanded| expanded.change.is_some())
+    }
+
+    /// The unknown arguments for which a data source is not read, where its instances are known.
+    pub(crate) fn deferral_of(&self, source: ObjectId) -> Option<Trace> {
+        let expanded = self.expansions(source).find(|it| it.members.blocked_by.is_none())?;
+        let doubt = expanded.members.vague.as_ref().map(|extent| &extent.unseen);
+        expanded.change.as_ref().map(|trace| doubt.map_or_else(|| trace.clone(), |it| trace.doubted(it)))
     }
 
     /// The arguments of each instance, where we know which instances there are.

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     address::{Key, Mode, ObjectId},
     config::{Import, Repetition, Resource},
-    eval::{Fault, FaultKind, Request, Scope, Sink},
+    eval::{Fault, FaultKind, Request, Sink},
     graph::{EdgeKind, Kind},
     source::Span,
     state::Stored,
@@ -237,6 +237,7 @@ impl Place<'_> {
     ) -> Result<(Value, &'s [Step]), Fault> {
         let whole = self.whole_resource(resource, steps, span)?;
         if let Value::List(instances) = &whole
+            && matches!(instances.first(), Some(Value::Resource(_)))
             && let Some((name, rest)) = splat_of_one_attribute(steps)
             && let Some(expanded) = self.walk.expansion(resource, self.copy)
             && let Some(list) = expanded.splat(name, || {
@@ -258,16 +259,8 @@ impl Place<'_> {
             return absent();
         };
         let Expanded { members, value, .. } = expanded?;
-        let gets_listed = self.release().lists_empty_resources();
-        let is_listed = (gets_listed && self.walk.progress.applied.contains(resource))
-            || self.stored_instances(resource).is_some();
-        if self.walk.phase == Phase::Refresh
-            && members.list.is_empty()
-            && !is_listed
-            && self.graph()[resource].is(Mode::Managed)
-        {
-            let reason = if gets_listed { Reason::AbsentAtRefresh } else { Reason::NeverListed };
-            return Ok(Value::unknown(Type::Any, self.cause(resource, name, reason)));
+        if let Some(misread) = self.misread_at_refresh(resource, members, name) {
+            return Ok(misread);
         }
         let is_repeated = matches!(
             self.graph()[resource].repetition(),
