@@ -124,7 +124,9 @@ def migrate(space: Workspace, case: Case) -> None:
     done = space.tfstage("migrate", "--write", "--format", "json")
     migration = json.loads(done.stdout)
     if not case.get("migratable", True):
-        require(done.code == 2 and bool(migration["findings"]), "migrate leaves nothing for a person to settle")
+        require(
+            done.code == 2 and bool(migration["findings"]), "migrate leaves nothing for a person to settle"
+        )
         return
     wanted = case.get("migrated", "")
     require(bare(wanted) in bare("".join(path.read_text() for path in originals)), f"no {wanted} is written")

@@ -56,7 +56,9 @@ impl Brief {
             (Severity::Error, _) => None,
             _ if finding.hinge.is_some() => Some(Self::InDoubt),
             (Severity::Note, Rule::CollapsedList) => Some(Self::Harmless),
-            (Severity::Note, rule) | (_, rule @ Rule::ModuleNotInstalled) => Some(Self::Repeated(rule)),
+            (Severity::Note, rule) | (_, rule @ (Rule::ModuleNotInstalled | Rule::DeferredRead)) => {
+                Some(Self::Repeated(rule))
+            }
             _ => None,
         }
     }
