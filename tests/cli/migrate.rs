@@ -34,6 +34,7 @@ fn cases() {
         let name = entry.unwrap().file_name().into_string().unwrap();
         let sandbox = Sandbox::of(&format!("cases/migrate/{name}"));
         let result = settle(&sandbox, "");
+        assert!(!texts(&result["findings"], "severity").contains(&"error"), "{name}: {result}");
         let files =
             texts(&result["files"], "").into_iter().map(|file| format!("--- {file}\n{}", sandbox.read(file)));
         let findings = texts(&result["findings"], "message").into_iter().map(|it| format!("* {it}\n"));

@@ -1,4 +1,4 @@
-//! Case, replacing and splitting.
+//! Booleans, case, replacing and splitting.
 
 use itertools::Itertools;
 
@@ -7,6 +7,14 @@ use crate::{
     eval::stop::{Outcome, Stop, allow_size},
     value::Value,
 };
+
+pub(crate) fn parse_bool(text: &str) -> Option<bool> {
+    match text {
+        "1" | "t" | "T" | "true" | "True" | "TRUE" => Some(true),
+        "0" | "f" | "F" | "false" | "False" | "FALSE" => Some(false),
+        _ => None,
+    }
+}
 
 pub(crate) fn lower(text: &str) -> String {
     text.chars().filter_map(|c| c.to_lowercase().next()).collect()

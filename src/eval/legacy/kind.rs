@@ -9,7 +9,10 @@ use super::{
     numeral,
     stop::{Outcome, Stop},
 };
-use crate::value::{Number, Opaque, Type, Value};
+use crate::{
+    eval::go::text::parse_bool,
+    value::{Number, Opaque, Type, Value},
+};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Kind {
@@ -111,11 +114,9 @@ impl Kind {
             (Value::String(text), Self::Float) => {
                 numeral::parse_float(text).ok_or(Stop::Invalid("this string is not a number"))?.into()
             }
-            (Value::String(text), Self::Bool) => match text.as_str() {
-                "1" | "t" | "T" | "true" | "True" | "TRUE" => true.into(),
-                "0" | "f" | "F" | "false" | "False" | "FALSE" => false.into(),
-                _ => return Err(Stop::Invalid("this string is neither true nor false")),
-            },
+            (Value::String(text), Self::Bool) => {
+                parse_bool(text).ok_or(Stop::Invalid("this string is neither true nor false"))?.into()
+            }
             (Value::Number(Number::Integer(integer)), Self::String) => integer.to_smolstr().into(),
             (Value::Number(Number::Integer(integer)), Self::Float) => (*integer as f64).into(),
             (Value::Number(Number::Float(float)), Self::String) => numeral::general(*float, None).into(),

@@ -5,6 +5,7 @@ use smol_str::SmolStr;
 use super::{Outcome, Phase, Place, instance::Status};
 use crate::{
     config::Resource,
+    eval::go::text::parse_bool,
     graph::Referent,
     schema::{Presence, Slot},
     state::Stored,
@@ -167,11 +168,9 @@ fn differs(now: &Value, before: &Value, slot: Option<&Slot>) -> bool {
 /// Allows for the ways in which providers respell what they store.
 fn same_text(now: &str, before: &str, slot: Option<&Slot>) -> bool {
     let is_digest = matches!(before.len(), 40 | 64) && before.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let flag = |text| match text {
-        "1" | "true" => Some(true),
-        "0" | "false" => Some(false),
-        _ => None,
-    };
+    // Only a boolean argument takes "T" for true.
+    let is_boolean = slot.is_some_and(|slot| slot.ty == Type::Bool);
+    let flag = |text| parse_bool(text).filter(|_| is_boolean || matches!(text, "1" | "true" | "0" | "false"));
     let json = |text| serde_json::from_str::<serde_json::Value>(text).ok();
     let is_recorded = slot.is_some_and(|slot| slot.replaces.is_some());
     now == before

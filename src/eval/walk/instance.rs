@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use super::{Place, collapsed, secret};
 use crate::{
     address::{Key, Mode, ModuleInstance, ObjectId},
-    eval::{Symbols, Texts, legacy},
+    eval::{Symbols, Texts, go::text::parse_bool, legacy},
     release::Release,
     schema::{Presence, Schema, Slot},
     source::Span,
@@ -223,17 +223,15 @@ impl Instance {
 
     /// 0.11 holds every scalar as text, and the provider spells a boolean as a word.
     fn as_legacy(value: &Value, slot: Option<&Slot>) -> Value {
-        let is_boolean = slot.is_some_and(|slot| slot.ty == Type::Bool);
-        match value {
-            Value::Bool(flag) if is_boolean => flag.to_string().into(),
-            Value::String(digit) if is_boolean && matches!(digit.as_str(), "0" | "1") => {
-                (digit == "1").to_string().into()
-            }
-            Value::Opaque(opaque) if opaque.ty.is_primitive() => {
-                Opaque { ty: Type::String, ..Opaque::clone(opaque) }.into()
-            }
-            _ => legacy::as_variable(value),
+        if let Value::Opaque(opaque) = value
+            && opaque.ty.is_primitive()
+        {
+            return Opaque { ty: Type::String, ..Opaque::clone(opaque) }.into();
         }
+        let value = legacy::as_variable(value);
+        let is_boolean = slot.is_some_and(|slot| slot.ty == Type::Bool);
+        let flag = value.as_str().filter(|_| is_boolean).and_then(|text| parse_bool(text));
+        flag.map_or(value, |flag| flag.to_string().into())
     }
 }
 
