@@ -9,9 +9,9 @@ use crate::{
     diagnostic::Finding,
     release::Release,
     settings::SettingsFile,
-    source::{Sources, Span},
+    source::Sources,
     state::State,
-    syntax::{Expr, ExprKind, json, legacy},
+    syntax::{json, legacy},
 };
 
 /// Whether 0.11 takes it for a configuration, in either syntax. Each fault has to lie within the text.
@@ -39,10 +39,8 @@ pub fn syntax(text: &str) -> bool {
 /// Whether it is an address. One that is has to print as text that parses back to it.
 #[must_use]
 pub fn address(text: &str) -> bool {
-    let parse =
-        |text: &str| config::address(Expr { kind: ExprKind::String(text.into()), span: Span::default() });
-    let Some(address) = parse(text) else { return false };
-    assert_eq!(parse(&address.to_string()), Some(address));
+    let Some(address) = config::parse_address(text) else { return false };
+    assert_eq!(config::parse_address(&address.to_string()), Some(address));
     true
 }
 

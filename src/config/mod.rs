@@ -19,7 +19,7 @@ pub(crate) use body::{into_attribute, into_block, is_map, values};
 pub(crate) use json::{blocks_from_json, values_from_json};
 pub(crate) use model::*;
 pub(crate) use named::first_non_constant;
-pub(crate) use references::address;
+pub(crate) use references::parse_address;
 pub(crate) use settings::settings;
 
 use self::declarations::Declarations;

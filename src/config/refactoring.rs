@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Decoder, Import, Module, Move, Resource, address, body::header};
+use super::{Decoder, Import, Module, Move, Resource, body::header, references::address};
 use crate::{
     address::{Address, Mode},
     syntax::Block,

@@ -5,6 +5,7 @@ use smol_str::SmolStr;
 use super::{Decoder, Dependency};
 use crate::{
     address::{Address, Key, Mode, ProviderName, ResourceName},
+    source::Span,
     syntax::{Expr, ExprKind, Reference, Step, StepKind, modern},
 };
 
@@ -105,8 +106,12 @@ pub(super) fn into_elements(value: Expr) -> Vec<Expr> {
     }
 }
 
+pub(crate) fn parse_address(text: &str) -> Option<Address> {
+    address(Expr { kind: ExprKind::String(text.into()), span: Span::default() })
+}
+
 /// Reads `module.a["k"].aws_vpc.main[0]`, or the part of it that names a module.
-pub(crate) fn address(value: Expr) -> Option<Address> {
+pub(super) fn address(value: Expr) -> Option<Address> {
     let Reference { root, steps } = reference(value)?;
     let mut names = vec![(root, Key::None)];
     for step in steps {

@@ -18,6 +18,7 @@ mod world;
 
 pub(crate) use constant::constant_text;
 pub(crate) use fault::{Fault, FaultKind};
+pub(crate) use go::text::parse_bool;
 pub(crate) use moves::PendingMove;
 pub(crate) use obstacle::{Failure, Obstacle, Request, Sink};
 pub(crate) use partial_output::{PartialOutput, partial_outputs};

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{Edge, EdgeKind, Graph, Kind, Referent, Undeclared, node};
 use crate::{
     address::{Key, ObjectId},
-    config::{Dependency, ModuleCall, Repetition, Resource},
+    config::{Dependency, ModuleCall, Resource},
     source::Span,
     syntax::{Block, Body, Expr, ExprKind, Item, Name, Reference, Step, StepKind},
 };
@@ -237,9 +237,7 @@ impl<'p> Collector<'_, 'p> {
 
     /// In 0.11, `X.id` names the first instance.
     fn key_named(&self, resource: ObjectId, steps: &[Step]) -> Option<Key> {
-        let is_repeated =
-            matches!(self.graph[resource].repetition(), Some(Repetition::Count(_) | Repetition::ForEach(_)));
-        let step = steps.first().filter(|_| is_repeated)?;
+        let step = steps.first().filter(|_| self.graph[resource].is_repeated())?;
         let is_first = self.graph.project.release.is_legacy() && step.attribute().is_some();
         step.literal_key().or(is_first.then_some(Key::Index(0)))
     }

@@ -48,6 +48,11 @@ impl<'p> Object<'p> {
         matches!(self.kind, Kind::Output(_))
     }
 
+    /// Whether its instances have keys, which `enabled` does not give them.
+    pub(crate) fn is_repeated(&self) -> bool {
+        matches!(self.repetition(), Some(Repetition::Count(_) | Repetition::ForEach(_)))
+    }
+
     pub(crate) fn repetition(&self) -> Option<&'p Repetition> {
         match self.kind {
             Kind::Resource(resource) => Some(&resource.repetition),

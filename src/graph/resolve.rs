@@ -117,9 +117,7 @@ impl Graph<'_> {
         call: ObjectId,
         steps: &'r [Step],
     ) -> Result<(Referent<'r>, &'r [Step]), Undeclared> {
-        let is_repeated = self[call].repetition().is_some_and(|repetition| {
-            matches!(repetition, crate::config::Repetition::Count(_) | crate::config::Repetition::ForEach(_))
-        });
+        let is_repeated = self[call].is_repeated();
         let (key, rest) = match steps {
             [key, rest @ ..] if is_repeated && key.literal_key().is_some() => (Some(key), rest),
             _ if is_repeated => return Ok((Referent::Module(call), steps)),

@@ -22,7 +22,8 @@ struct Difference {
     values: Option<[String; 2]>,
 }
 
-/// An object has the same id in both graphs. `is_explained` says whether a finding already points into a span of the original.
+/// An object has the same id in both graphs. `is_explained` says whether a finding already points
+/// into a span of the original.
 pub(crate) fn differences(
     original: &Graph,
     result: &Graph,

@@ -19,11 +19,6 @@ const CURE: &str =
 /// The findings are placed in `original`, whose objects have the same ids as those of `result`.
 pub(crate) fn surprises(original: &Graph, result: &Graph, catalog: &Catalog) -> Vec<Finding> {
     let world = World::new(result, catalog);
-    let settled = Run::settled(&world).plan;
-    // With an empty state, refresh looks at no managed resource.
-    if !result.ids().any(|object| settled.has_instances(object) || result.is_uninstalled(object)) {
-        return Vec::new();
-    }
     let refresh = Run::refresh_after_upgrade(&world);
     let refused = refresh.notes.obstacles.iter().filter_map(|obstacle| {
         let (address, object) = (original.address(obstacle.object), &original[obstacle.object]);
@@ -44,7 +39,14 @@ pub(crate) fn surprises(original: &Graph, result: &Graph, catalog: &Catalog) -> 
         let finding = misread.finding(Rule::DeferredRead, message).at(original[source].span()).about(address);
         Some(finding.note("that plan would update or replace whatever reads the data source"))
     });
-    refused.chain(deferred).unique_by(|it| (it.rule, it.address.clone())).collect()
+    let found = refused.chain(deferred).unique_by(|it| (it.rule, it.address.clone())).collect_vec();
+    if found.is_empty() || stays_empty(&world) { Vec::new() } else { found }
+}
+
+/// With an empty state, refresh looks at no managed resource.
+fn stays_empty<'w>(world: &'w World<'w>) -> bool {
+    let (graph, settled) = (world.graph, Run::settled(world).plan);
+    !graph.ids().any(|object| settled.has_instances(object) || graph.is_uninstalled(object))
 }
 
 /// A resource that the refresh takes for unknown.

@@ -78,8 +78,8 @@ pub(crate) struct Upgrade {
 }
 
 impl Upgrade {
-    pub(crate) fn add(&mut self, findings: impl IntoIterator<Item = Finding>, sources: &Sources) {
-        let all = std::mem::take(&mut self.findings).into_iter().chain(findings);
+    pub(crate) fn sort_findings(&mut self, sources: &Sources) {
+        let all = std::mem::take(&mut self.findings).into_iter();
         let in_order = all.sorted_by_cached_key(|it| (it.severity, it.span.map(|span| sources.locate(span))));
         self.findings = in_order.unique_by(|it| (it.span, it.message.clone())).collect();
     }
@@ -123,7 +123,7 @@ pub(crate) fn migrate(roots: &[Root]) -> Migration {
         upgrades[folder.unit.root].findings.extend(findings);
     }
     for (root, upgrade) in roots.iter().zip(&mut upgrades) {
-        upgrade.add([], &root.graph.project.files.sources);
+        upgrade.sort_findings(&root.graph.project.files.sources);
     }
     Migration { files, upgrades }
 }

@@ -9,8 +9,6 @@ use super::{State, Stored, flat, json::Json};
 use crate::{
     address::{Key, Mode, ModuleInstance, ResourceName},
     config,
-    source::Span,
-    syntax::{Expr, ExprKind},
     value::Value,
 };
 
@@ -133,7 +131,7 @@ fn module_instance(text: &str) -> Option<ModuleInstance> {
     if text.is_empty() {
         return Some(ModuleInstance::default());
     }
-    let address = config::address(Expr { kind: ExprKind::String(text.into()), span: Span::default() })?;
+    let address = config::parse_address(text)?;
     address.resource.is_none().then_some(address.module)
 }
 

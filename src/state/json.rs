@@ -1,14 +1,13 @@
 //! Any JSON, read straight into a value, since attributes are most of a large file.
 
-use std::{collections::BTreeMap, fmt};
+use std::fmt;
 
 use serde::{
     Deserialize, Deserializer,
     de::{MapAccess, SeqAccess, Visitor},
 };
-use smol_str::SmolStr;
 
-use crate::value::{ListKind, Map, MapKind, Value};
+use crate::value::{ListKind, MapKind, Value};
 
 pub(super) struct Json(pub(super) Value);
 
@@ -60,10 +59,10 @@ impl<'de> Visitor<'de> for JsonVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Value, A::Error> {
-        let mut entries = BTreeMap::<SmolStr, Value>::new();
+        let mut entries = Vec::new();
         while let Some((Json(key), Json(value))) = object.next_entry()? {
             entries.extend(key.as_str().map(|key| (key.clone(), value)));
         }
-        Ok(Value::Map(Map::new(MapKind::Object, entries)))
+        Ok(Value::map(MapKind::Object, entries))
     }
 }

@@ -59,12 +59,13 @@ pub(super) fn verify(loaded: &[Loaded], roots: &[Root], migration: &mut Migratio
             let surprises = migrate::surprises(original, &graph, catalog);
             upgrade.refreshes_safely =
                 surprises.is_empty() && !graph.ids().any(|it| graph.is_uninstalled(it));
-            upgrade.add(surprises, &project.files.sources);
+            upgrade.findings.extend(surprises);
         } else {
             let own = project.modules.iter().flat_map(|module| &*module.files).chain(variable_files);
             held_back.extend(own.filter_map(|&file| path(at, file)));
-            upgrade.add(found, &project.files.sources);
+            upgrade.findings.extend(found);
         }
+        upgrade.sort_findings(&project.files.sources);
     }
     if !held_back.is_empty() {
         files.retain(|it| path(it.root, it.file).is_none_or(|path| !held_back.contains(&path)));

@@ -4,8 +4,6 @@ use unicode_normalization::UnicodeNormalization;
 use crate::{
     address::{Address, Key, Mode, ResourceName},
     config,
-    source::Span,
-    syntax::{Expr, ExprKind},
 };
 
 fn name() -> impl Strategy<Value = String> {
@@ -47,7 +45,6 @@ proptest! {
 
     #[test]
     fn an_address_parses_back_to_itself(address in address()) {
-        let text = Expr { kind: ExprKind::String(address.to_string().into()), span: Span::default() };
-        prop_assert_eq!(config::address(text), Some(address));
+        prop_assert_eq!(config::parse_address(&address.to_string()), Some(address));
     }
 }

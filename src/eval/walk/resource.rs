@@ -15,11 +15,11 @@ use super::{
 };
 use crate::{
     address::{Key, Mode, ObjectId},
-    config::{Import, Repetition, Resource},
+    config::{Import, Resource},
     eval::{Fault, FaultKind, Request, Sink},
     graph::{EdgeKind, Kind},
     source::Span,
-    state::Stored,
+    state::{State, Stored},
     syntax::{Step, StepKind},
     value::{Attributes, Cause, Map, MapKind, Reason, Trace, Type, Unseen, Value},
 };
@@ -79,7 +79,15 @@ impl Place<'_> {
     }
 
     pub(super) fn stored_instances(&self, object: ObjectId) -> Option<&BTreeMap<Key, Stored>> {
-        let resources = &self.walk.world.state.resources;
+        self.stored_in(&self.walk.world.state, object)
+    }
+
+    pub(super) fn stored_in<'s>(
+        &self,
+        state: &'s State,
+        object: ObjectId,
+    ) -> Option<&'s BTreeMap<Key, Stored>> {
+        let resources = &state.resources;
         if resources.is_empty() {
             return None;
         }
@@ -262,10 +270,7 @@ impl Place<'_> {
         if let Some(misread) = self.misread_at_refresh(resource, members, name) {
             return Ok(misread);
         }
-        let is_repeated = matches!(
-            self.graph()[resource].repetition(),
-            Some(Repetition::Count(_) | Repetition::ForEach(_))
-        );
+        let is_repeated = self.graph()[resource].is_repeated();
         if let Some(key) =
             steps.first().and_then(Step::literal_key).filter(|_| is_repeated && members.vague.is_none())
         {

@@ -69,14 +69,7 @@ impl Place<'_> {
 
     /// The state as we were given it, since the move to `[0]` is the very thing that is missing.
     fn is_stored_without_index(&self, resource: ObjectId) -> bool {
-        let stored = self.graph()[resource].resource().and_then(|it| {
-            self.walk
-                .world
-                .project
-                .state
-                .resources
-                .get(&(self.module_copy().address.clone(), it.name.clone()))
-        });
+        let stored = self.stored_in(&self.walk.world.project.state, resource);
         stored.is_some_and(|instances| instances.contains_key(&Key::None))
     }
 

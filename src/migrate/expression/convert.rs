@@ -2,7 +2,7 @@
 
 use crate::{
     diagnostic::{Finding, Rule, Severity},
-    eval::legacy::Kind,
+    eval::{legacy::Kind, parse_bool},
     migrate::{
         code::{Binding, Code, Want},
         rewriter::Rewriter,
@@ -154,8 +154,8 @@ impl Rewriter<'_> {
         self.used_as_scalar(&code.shape);
         match code.literal.as_deref() {
             Some("true" | "false") => return code,
-            Some("1" | "t" | "T" | "True" | "TRUE") => return Code::bool(true, code.span),
-            Some("" | "0" | "f" | "F" | "False" | "FALSE") => return Code::bool(false, code.span),
+            Some("") => return Code::bool(false, code.span),
+            Some(text) if let Some(truth) = parse_bool(text) => return Code::bool(truth, code.span),
             _ => {}
         }
         if code.shape.is_only(Traits::NUMBER) {

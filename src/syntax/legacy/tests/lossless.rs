@@ -1,6 +1,6 @@
 //! Each token and comment of a file, however it is spaced, can be had back from the tree.
 
-use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+use proptest::{collection::vec, prelude::*};
 
 use super::*;
 
@@ -56,11 +56,7 @@ fn body() -> impl Strategy<Value = Pieces> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(11),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn the_tree_gives_back_its_input(pieces in body()) {

@@ -6,9 +6,14 @@ mod lossless;
 mod spans;
 
 use itertools::Itertools;
+use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::syntax::{Body, ExprKind, Item, Part, StepKind};
+
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..Config::default() }
+}
 
 fn configuration(text: &str) -> Parsed<File> {
     parse_configuration(text, FileId::default())

@@ -1,4 +1,4 @@
-use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
+use proptest::{prelude::*, sample::Index};
 
 use super::*;
 
@@ -167,11 +167,7 @@ fn fragment() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(11),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn arbitrary_text_never_panics(fragments in prop::collection::vec(fragment(), 0..12)) {
