@@ -48,6 +48,7 @@ pub(crate) fn module(
     }
     let Declarations { blocks, locals, settings, .. } = declarations;
     let mut module = Module { locals, settings, ..Module::default() };
+    module.resources.reserve_exact(blocks.iter().filter(|block| block.kind.text == "resource").count());
     for block in blocks {
         match block.kind.text.as_str() {
             "resource" => module.resources.extend(decoder.resource(block, Mode::Managed)),

@@ -26,6 +26,13 @@ pub(crate) struct Module {
     pub(crate) settings: Settings,
 }
 
+impl Module {
+    /// Its resources and named values, which are nearly all of any module.
+    pub(crate) fn block_count(&self) -> usize {
+        self.resources.len() + self.variables.len() + self.locals.len() + self.outputs.len()
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Variable {
     pub(crate) name: SmolStr,

@@ -21,7 +21,7 @@ pub(crate) use fault::{Fault, FaultKind};
 pub(crate) use go::text::parse_bool;
 pub(crate) use moves::PendingMove;
 pub(crate) use obstacle::{Failure, Obstacle, Request, Sink};
-pub(crate) use partial_output::{PartialOutput, partial_outputs};
+pub(crate) use partial_output::{PartialOutput, partial_outputs, trailing_outputs};
 pub(crate) use run::{Progress, Run};
 pub(crate) use scope::Scope;
 pub(crate) use symbols::Symbols;

@@ -35,6 +35,8 @@ pub(crate) struct Graph<'p> {
     depths: Vec<u32>,
     /// By the span of each reference that names one instance of a repeated resource.
     keys: FxHashMap<Span, Key>,
+    /// What Terraform leaves out of its own graph, and so never evaluates.
+    pruned: Objects,
     /// References to nothing, which Terraform refuses before it evaluates anything.
     pub(crate) undeclared: Vec<(ObjectId, Span, Undeclared)>,
 }
@@ -118,20 +120,41 @@ impl FromIterator<ObjectId> for Objects {
 
 impl<'p> Graph<'p> {
     pub(crate) fn new(project: &'p Project) -> Self {
+        let blocks = project.modules.iter().map(|module| module.config.block_count()).sum();
         let mut graph = Self {
             project,
-            dependencies: DiGraph::new(),
-            names: resolve::Names::default(),
+            dependencies: DiGraph::with_capacity(blocks, 0),
+            names: resolve::Names::with_capacity(blocks),
             modules: Vec::new(),
             depths: Vec::new(),
             keys: FxHashMap::default(),
+            pruned: Objects::default(),
             undeclared: Vec::new(),
         };
         graph.add_objects();
         graph.add_edges();
+        if project.release.prunes_unread_variables() {
+            graph.prune_unread_variables();
+        }
         graph.depths =
             graph.measured(|_| true).or_else(|| graph.measured(EdgeKind::is_firm)).unwrap_or_default();
         graph
+    }
+
+    /// From the innermost module out, since a variable may only be passed on to an unread one.
+    fn prune_unread_variables(&mut self) {
+        for object in (0..self.len() as u32).rev().map(ObjectId) {
+            let is_read = |(reader, edge): (ObjectId, Edge)| edge.kind.pulls() && !self.is_pruned(reader);
+            if matches!(self[object].kind, Kind::Variable(_, Some(_)))
+                && !self.dependents(object).any(is_read)
+            {
+                self.pruned.insert(object);
+            }
+        }
+    }
+
+    pub(crate) fn is_pruned(&self, object: ObjectId) -> bool {
+        self.pruned.contains(object)
     }
 
     fn measured(&self, follows: fn(EdgeKind) -> bool) -> Option<Vec<u32>> {

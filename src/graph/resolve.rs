@@ -1,6 +1,6 @@
 //! What the start of a reference names.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{EdgeKind, Graph, Kind, Object};
 use crate::{
@@ -46,10 +46,13 @@ enum Namespace {
     Resource(Mode),
 }
 
-#[derive(Default)]
 pub(super) struct Names<'p>(FxHashMap<(usize, Namespace, &'p str, &'p str), ObjectId>);
 
 impl<'p> Names<'p> {
+    pub(super) fn with_capacity(objects: usize) -> Self {
+        Self(FxHashMap::with_capacity_and_hasher(objects, FxBuildHasher))
+    }
+
     pub(super) fn declare(&mut self, object: Object<'p>, id: ObjectId) {
         let (namespace, first, second) = match object.kind {
             Kind::Variable(variable, _) => (Namespace::Variable, &variable.name, ""),

@@ -218,7 +218,9 @@ impl Tree<'_> {
         let folders = level.iter().map(|(_, code)| &code.folder);
         let unread: Vec<_> = folders.filter(|folder| !self.folders.contains_key(*folder)).unique().collect();
         let (files, release) = (&self.project.files, self.project.release);
-        let read: Vec<_> = unread.par_iter().map(|folder| folder::read(files, folder, release)).collect();
+        // By default one thread may be left with a quarter of them, while the others wait.
+        let read: Vec<_> =
+            unread.par_iter().with_max_len(1).map(|folder| folder::read(files, folder, release)).collect();
         for (path, folder) in iter::zip(unread, read) {
             let mut folder = folder?;
             self.project.findings.append(&mut folder.findings);
@@ -232,8 +234,7 @@ impl Tree<'_> {
         let (caller, folder) = (&self.project.modules[module], &self.folders[&code.folder]);
         let calling = Arc::clone(&caller.config);
         let (call, config) = (&calling.calls[index], &folder.config);
-        self.blocks +=
-            config.resources.len() + config.variables.len() + config.locals.len() + config.outputs.len();
+        self.blocks += config.block_count();
         let loaded = LoadedModule {
             config: Arc::clone(config),
             files: Arc::clone(&folder.files),

@@ -23,6 +23,11 @@ impl Release {
         !self.since([0, 13], ALWAYS)
     }
 
+    /// Whether the argument for a module's variable goes unevaluated where nothing reads the variable.
+    pub(crate) fn prunes_unread_variables(self) -> bool {
+        self.is_legacy()
+    }
+
     /// Whether `depends_on` defers a data source even when nothing is about to change.
     pub(crate) fn depends_on_always_defers(self) -> bool {
         !self.since([0, 13], ALWAYS)

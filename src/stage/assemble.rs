@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     address::{Mode, ObjectId},
-    eval::{PartialOutput, Phase, Progress, Run, Walk, partial_outputs},
+    eval::{PartialOutput, Phase, Progress, Run, Walk, partial_outputs, trailing_outputs},
     graph::{EdgeKind, Graph, Kind, Objects},
     value::Reason,
 };
@@ -38,13 +38,9 @@ impl<'w> Assembly<'_, 'w> {
         loop {
             let nodes = aims.iter().map(|aim| aim.node).collect_vec();
             let kept = graph.pulled_in(nodes.iter().copied());
-            let run = Run::new(
-                world,
-                self.planner.first.validate.as_ref(),
-                self.progress,
-                &nodes,
-                self.visited(&kept),
-            );
+            let trailing = trailing_outputs(world, &kept);
+            let visited = self.visited(&kept).into_iter().chain(trailing.iter());
+            let run = Run::new(world, self.planner.first.validate.as_ref(), self.progress, &nodes, visited);
             let held = Held::new(graph, nodes.iter().map(|&node| (node, None)), |it| run.plan.has_change(it));
             let outputs = partial_outputs(world, self.progress, &nodes, &held.objects);
             let cut_short = held.objects.iter().filter(|&resource| self.is_cut_short(&held, resource));
@@ -74,7 +70,11 @@ impl<'w> Assembly<'_, 'w> {
             {
                 return Err(Refusal::Impasse(Box::new(Impasse::Output(output.clone()))));
             }
-            let failing_output = outputs.first().map(|failure| graph.address(failure.output));
+            let blocked_output =
+                run.obstacles().find(|it| trailing.contains(it.object) && self.planner.stands(it));
+            let failing =
+                outputs.first().map(|failure| failure.output).or(blocked_output.map(|it| it.object));
+            let failing_output = failing.map(|output| graph.address(output));
             let after = self.progress_after(&run, &aims, &kept, &held.objects);
             let stage = Stage { targets: self.targets(&run, aims), required: self.required, failing_output };
             return Ok((stage, after));

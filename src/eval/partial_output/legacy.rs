@@ -7,7 +7,7 @@ use crate::{
     address::{Mode, ObjectId},
     config::Repetition,
     eval::{Fault, Phase, Run, Scope, legacy, walk::Access},
-    graph::{EdgeKind, Kind, Objects, Referent},
+    graph::{Edge, EdgeKind, Graph, Kind, Objects, Referent},
     load::Files,
     release::Release,
     source::Span,
@@ -36,24 +36,7 @@ impl Stage<'_> {
         present: impl Fn(ObjectId) -> bool,
     ) -> Vec<PartialOutput> {
         let graph = self.world.graph;
-        let counts = |(other, edge): (ObjectId, crate::graph::Edge)| {
-            matches!(edge.kind, EdgeKind::Reference | EdgeKind::DependsOn).then_some(other)
-        };
-        // An output is a candidate where it reads something that is kept, or another candidate.
-        let mut reached = selected.clone();
-        let mut pending: Vec<ObjectId> = selected.iter().collect();
-        while let Some(object) = pending.pop() {
-            let readers = graph.dependents(object).filter_map(counts);
-            pending.extend(readers.filter(|&reader| graph[reader].is_output() && reached.insert(reader)));
-        }
-        let is_evaluated = |output: ObjectId| {
-            graph.dependents(output).filter_map(counts).any(|reader| reached.contains(reader))
-                || graph
-                    .dependencies(output)
-                    .filter_map(counts)
-                    .all(|read| reached.contains(read) || !present(read))
-        };
-        let outputs = reached.iter().filter(|&object| graph[object].is_output() && is_evaluated(object));
+        let (outputs, reached) = evaluated(graph, selected, present);
         let failure = |output: ObjectId| {
             let Kind::Output(config) = graph[output].kind else { return None };
             let module = graph[output].module;
@@ -63,8 +46,35 @@ impl Stage<'_> {
             let (lacks, span) = reader.lacking.into_inner()?;
             Some(PartialOutput { output, phase, lacks, span })
         };
-        outputs.filter_map(failure).collect()
+        outputs.into_iter().filter_map(failure).collect()
     }
+}
+
+/// The outputs that such a walk evaluates, and `selected` with each output that is a candidate.
+pub(super) fn evaluated(
+    graph: &Graph,
+    selected: &Objects,
+    present: impl Fn(ObjectId) -> bool,
+) -> (Vec<ObjectId>, Objects) {
+    let counts = |(other, edge): (ObjectId, Edge)| {
+        matches!(edge.kind, EdgeKind::Reference | EdgeKind::DependsOn).then_some(other)
+    };
+    // An output is a candidate where it reads something that is kept, or another candidate.
+    let mut reached = selected.clone();
+    let mut pending: Vec<ObjectId> = selected.iter().collect();
+    while let Some(object) = pending.pop() {
+        let readers = graph.dependents(object).filter_map(counts);
+        pending.extend(readers.filter(|&reader| graph[reader].is_output() && reached.insert(reader)));
+    }
+    let is_evaluated = |output: ObjectId| {
+        graph.dependents(output).filter_map(counts).any(|reader| reached.contains(reader))
+            || graph
+                .dependencies(output)
+                .filter_map(counts)
+                .all(|read| reached.contains(read) || !present(read))
+    };
+    let outputs = reached.iter().filter(|&object| graph[object].is_output() && is_evaluated(object));
+    (outputs.collect(), reached)
 }
 
 /// The scope of an output in a stage: all that is kept is opaque, and the rest may be missing.

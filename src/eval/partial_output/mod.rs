@@ -38,6 +38,15 @@ pub(crate) fn partial_outputs(
     }
 }
 
+/// The outputs that the plan of a stage evaluates beside all that it keeps, where an unknown can block one.
+pub(crate) fn trailing_outputs(world: &World, kept: &Objects) -> Objects {
+    if !world.release.is_legacy() {
+        return Objects::default();
+    }
+    let (outputs, _) = legacy::evaluated(world.graph, kept, |_| true);
+    outputs.into_iter().filter(|&output| !kept.contains(output)).collect()
+}
+
 struct Stage<'a> {
     world: &'a World<'a>,
     progress: &'a Progress,

@@ -104,7 +104,7 @@ impl<'w> Walk<'w> {
         // No object of a level reads another, so threads can share it and give the same result.
         for level in graph.in_order(objects).chunk_by(|&a, &b| graph.depth(a) == graph.depth(b)) {
             let batches: Vec<_> =
-                level.par_chunks(BATCH).map(|batch| self.evaluate(batch, earlier)).collect();
+                level.par_chunks(BATCH).with_max_len(1).map(|batch| self.evaluate(batch, earlier)).collect();
             for (batch, (outcomes, notes)) in level.chunks(BATCH).zip(batches) {
                 self.record(batch, outcomes);
                 self.notes.append(notes);
@@ -119,7 +119,8 @@ impl<'w> Walk<'w> {
     fn evaluate(&self, objects: &[ObjectId], earlier: Option<&Self>) -> (Vec<Outcome>, Notes) {
         let notes = RefCell::default();
         let outcomes = objects.iter().flat_map(|&object| self.places(object)).map(|place| {
-            let place = Place { earlier, notes: Some(&notes), ..place };
+            let notes = (!self.world.graph.is_pruned(place.object)).then_some(&notes);
+            let place = Place { earlier, notes, ..place };
             place.outcome().unwrap_or_else(|fault| {
                 place.fail(fault);
                 Outcome::Failed
