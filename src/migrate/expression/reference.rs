@@ -137,8 +137,9 @@ impl Rewriter<'_> {
                     let count = self.wanted(count, &Want::Number);
                     Code { span, ..count.of_kind(Kind::Integer) }
                 }
+                // The first refresh takes a lone instance for an object, whose attributes `length` would count.
                 Some(_) => {
-                    Code::new(format!("length({address})"), Traits::NUMBER, span).of_kind(Kind::Integer)
+                    Code::new(format!("length({address}[*])"), Traits::NUMBER, span).of_kind(Kind::Integer)
                 }
             };
         }
