@@ -22,6 +22,8 @@ class Sandbox(Workspace):
         self.log: list[str] = []
         self.write(files)
         self.environment |= {"TF_SKIP_PROVIDER_VERIFY": "1", "TF_DISABLE_PLUGIN_TLS": "1", "TF_FORK": "0"}
+        # Each process is over in a moment, so Go's collector only costs time.
+        self.environment["GOGC"] = "off"
 
     def use(self, release: str) -> None:
         """Shows the release its providers, in the ways that it offers to those who develop them."""

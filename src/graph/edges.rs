@@ -16,7 +16,8 @@ const BATCH: usize = 512;
 impl Graph<'_> {
     pub(super) fn add_edges(&mut self) {
         let objects: Vec<ObjectId> = self.ids().collect();
-        let found: Vec<Found> = objects.par_chunks(BATCH).map(|batch| self.edges_from(batch)).collect();
+        let batches = objects.par_chunks(BATCH).with_max_len(1);
+        let found: Vec<Found> = batches.map(|batch| self.edges_from(batch)).collect();
         self.dependencies.reserve_edges(found.iter().map(|found| found.edges.len()).sum());
         // petgraph lists a node's edges from the last added, and we want them as written.
         for &(from, to, edge) in found.iter().flat_map(|found| &found.edges).rev() {

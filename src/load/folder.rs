@@ -26,7 +26,7 @@ pub(super) fn read(files: &Files, folder: &Path, release: Release) -> Result<Fol
             || files.is_half_migrated.then(|| files.parse_configuration(file, Release::V0_12).ok())?;
         Ok((file, files.parse_configuration(file, release).or_else(|fault| later().ok_or(fault))))
     };
-    let results: Vec<Result<_, LoadError>> = names.par_iter().map(parse).collect();
+    let results: Vec<Result<_, LoadError>> = names.par_iter().with_max_len(1).map(parse).collect();
     let (mut ids, mut primary, mut overrides, mut faults) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (name, result) in names.iter().zip(results) {
         let (file, parsed) = result?;

@@ -1,5 +1,8 @@
 //! Habits that give away the release of code which both languages can parse.
 
+use rayon::prelude::*;
+
+use super::LoadedModule;
 use crate::{
     config::Module,
     syntax::{Body, Expr, ExprKind, Item, Step},
@@ -24,12 +27,17 @@ pub(super) struct Signs {
 }
 
 impl Signs {
-    pub(super) fn of<'a>(modules: impl Iterator<Item = &'a Module>) -> Self {
-        let mut signs = Self::default();
-        for module in modules {
-            signs.module(module);
-        }
-        signs
+    pub(super) fn of(modules: &[&LoadedModule]) -> Self {
+        let each = modules.par_iter().map(|module| {
+            let mut signs = Self::default();
+            signs.module(&module.config);
+            signs
+        });
+        each.reduce(Self::default, |one, other| Self {
+            legacy: one.legacy || other.legacy,
+            later: one.later || other.later,
+            list_or_map_call: one.list_or_map_call || other.list_or_map_call,
+        })
     }
 
     fn module(&mut self, module: &Module) {

@@ -105,9 +105,11 @@ impl Map {
     /// Of entries with one key, the last stands.
     pub(crate) fn new(kind: MapKind, entries: impl IntoIterator<Item = (SmolStr, Value)>) -> Self {
         let mut entries: Vec<_> = entries.into_iter().collect();
-        entries.reverse();
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
-        entries.dedup_by(|a, b| a.0 == b.0);
+        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+            entries.reverse();
+            entries.sort_by(|a, b| a.0.cmp(&b.0));
+            entries.dedup_by(|a, b| a.0 == b.0);
+        }
         entries.shrink_to_fit();
         let contents = Contents::of(entries.iter().map(|(_, value)| value));
         Self { kind, shared: Arc::new((entries, contents)) }

@@ -100,7 +100,7 @@ fn analyse_all(folders: &[&PathBuf], shared: &Shared, pool: &Pool) -> (Vec<Root>
     // It draws on standard error, and only where that is a terminal.
     let progress =
         if folders.len() > 1 { ProgressBar::new(folders.len() as u64) } else { ProgressBar::hidden() };
-    let results = folders.par_iter().partition_map(|folder| {
+    let results = folders.par_iter().with_max_len(1).partition_map(|folder| {
         let folder = load::from_working_folder(folder);
         let result = analyse(&folder, shared, pool);
         progress.inc(1);

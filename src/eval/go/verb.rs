@@ -28,7 +28,7 @@ impl Verb<'_> {
             'o' if self.has('#') && !digits.starts_with('0') => "0",
             _ => "",
         };
-        self.filled(&self.cased(format!("{sign}{prefix}{digits}")), ' ')
+        self.filled(&self.cased([sign, prefix, &digits].concat()), ' ')
     }
 
     pub(crate) fn float(self, float: f64) -> String {
@@ -70,7 +70,7 @@ impl Verb<'_> {
 
     pub(crate) fn filled(self, text: &str, fill: char) -> String {
         let missing = self.width.map_or(0, |width| width.saturating_sub(text.chars().count()));
-        let padding = fill.to_string().repeat(missing);
+        let padding: String = std::iter::repeat_n(fill, missing).collect();
         if self.has('-') { text.to_owned() + &padding } else { padding + text }
     }
 }

@@ -44,7 +44,7 @@ enum Shape {
 
 impl Evaluator<'_> {
     pub(super) fn object(&mut self, entries: &[(Expr, Expr)]) -> Outcome {
-        let mut builder = Builder::default();
+        let mut builder = Builder { entries: Vec::with_capacity(entries.len()), ..Builder::default() };
         for (key, value) in entries {
             if let ExprKind::Reference(reference) = &key.kind
                 && !reference.steps.is_empty()
@@ -159,7 +159,7 @@ impl Evaluator<'_> {
             return Err(too_large(expr.span));
         }
         builder.optional += usize::from(filter.is_some());
-        builder.entries.push((name, filter.map_or_else(|| value.clone(), |filter| value.only_if(filter))));
+        builder.entries.push((name, if let Some(filter) = filter { value.only_if(filter) } else { value }));
         Ok(())
     }
 }

@@ -23,7 +23,7 @@ impl Place<'_> {
 
     fn fields(&self, body: &Body, schema: Option<&Schema>, iterators: &Iterators) -> Result<Map, Fault> {
         let is_legacy = self.release().is_legacy();
-        let mut fields = BTreeMap::new();
+        let mut fields = Vec::with_capacity(body.items.len());
         let mut blocks: BTreeMap<&SmolStr, Vec<Value>> = BTreeMap::new();
         for item in &body.items {
             let is_dynamic = !is_legacy && item.name().text == "dynamic";
@@ -42,7 +42,7 @@ impl Place<'_> {
                 Item::Attribute(it) => match &it.value.kind {
                     ExprKind::Record(body) if is_legacy || nested.is_some() => body,
                     _ => {
-                        fields.insert(name.clone(), self.argument(&it.value, slot, iterators)?);
+                        fields.push((name.clone(), self.argument(&it.value, slot, iterators)?));
                         continue;
                     }
                 },
@@ -57,10 +57,10 @@ impl Place<'_> {
             let ty = schema.and_then(|schema| schema.field(name)).map(|slot| &slot.ty);
             // A `dynamic` block that makes nothing leaves the blocks unset.
             if !groups.iter().all(|group| matches!(group, Value::List(blocks) if blocks.is_empty())) {
-                fields.insert(name.clone(), gather(&groups, ty, is_legacy));
+                fields.push((name.clone(), gather(&groups, ty, is_legacy)));
             }
         }
-        fields.retain(|_, value| *value != Value::Null);
+        fields.retain(|(_, value)| !matches!(value, Value::Null));
         Ok(Map::new(MapKind::Object, fields))
     }
 

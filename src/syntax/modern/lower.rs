@@ -81,9 +81,7 @@ impl<'a> Lowering<'a> {
             // The outline writes every object as an array.
             Expression::Object(_) => ExprKind::Object(Vec::new()),
             Expression::Parenthesis(inner) => ExprKind::Parentheses(Box::new(self.expr(inner.inner()))),
-            Expression::Variable(name) => {
-                ExprKind::Reference(Reference { root: name.as_str().into(), steps: Vec::new() })
-            }
+            Expression::Variable(_) => ExprKind::Reference(self.reference(extent.clone())),
             Expression::Traversal(traversal) => self.traversal(traversal),
             Expression::FuncCall(call) => self.call(call),
             Expression::UnaryOp(operation) => {
@@ -126,24 +124,57 @@ impl<'a> Lowering<'a> {
         ExprKind::Object(entries.map(|(name, value)| (key(name), self.expr(value))).collect())
     }
 
-    fn traversal(&self, traversal: &edit::Traversal) -> ExprKind {
-        let step = |operator: &Decorated<TraversalOperator>| {
-            let kind = match &**operator {
-                TraversalOperator::GetAttr(name) => StepKind::Attribute(name.as_str().into()),
-                TraversalOperator::LegacyIndex(position) => StepKind::Position(**position as usize),
-                TraversalOperator::Index(key) => StepKind::Index(Box::new(self.expr(key))),
-                TraversalOperator::AttrSplat(_) => StepKind::AttributeSplat,
-                TraversalOperator::FullSplat(_) => StepKind::FullSplat,
-            };
-            Step { kind, span: self.span(operator) }
-        };
-        let steps = traversal.operators.iter().map(step).collect();
-        match &traversal.expr {
-            Expression::Variable(root) => {
-                ExprKind::Reference(Reference { root: root.as_str().into(), steps })
-            }
-            base => ExprKind::Traversal(Box::new(self.expr(base)), steps),
+    /// A name of the outline, which may stand for several with dots between them.
+    fn reference(&self, extent: Range<usize>) -> Reference {
+        let name = self.slice(extent.clone());
+        let root = name.bytes().position(|byte| byte == b'.').unwrap_or(name.len());
+        let mut steps = Vec::with_capacity(name.bytes().filter(|&byte| byte == b'.').count());
+        self.push_attributes(extent.start + root..extent.end, &mut steps);
+        Reference { root: name[..root].into(), steps }
+    }
+
+    /// `extent` holds nothing but `.name` steps.
+    fn push_attributes(&self, extent: Range<usize>, steps: &mut Vec<Step>) {
+        let mut start = extent.start;
+        while start < extent.end {
+            let rest = self.slice(start + 1..extent.end);
+            let name = &rest[..rest.bytes().position(|byte| byte == b'.').unwrap_or(rest.len())];
+            let end = start + 1 + name.len();
+            steps.push(Step { kind: StepKind::Attribute(name.into()), span: (self.place)(start..end) });
+            start = end;
         }
+    }
+
+    fn traversal(&self, traversal: &edit::Traversal) -> ExprKind {
+        let steps_after = |mut steps: Vec<Step>| {
+            for operator in &traversal.operators {
+                self.push_steps(operator, &mut steps);
+            }
+            steps
+        };
+        match self.expr(&traversal.expr) {
+            Expr { kind: ExprKind::Reference(Reference { root, steps }), .. } => {
+                ExprKind::Reference(Reference { root, steps: steps_after(steps) })
+            }
+            base => ExprKind::Traversal(Box::new(base), steps_after(Vec::new())),
+        }
+    }
+
+    fn push_steps(&self, operator: &Decorated<TraversalOperator>, steps: &mut Vec<Step>) {
+        let kind = match &**operator {
+            TraversalOperator::GetAttr(name) => {
+                let Range { start, end } = range(operator);
+                let Reference { root, steps: more } = self.reference(end - name.len()..end);
+                let span = (self.place)(start..end - name.len() + root.len());
+                steps.push(Step { kind: StepKind::Attribute(root), span });
+                return steps.extend(more);
+            }
+            TraversalOperator::LegacyIndex(position) => StepKind::Position(**position as usize),
+            TraversalOperator::Index(key) => StepKind::Index(Box::new(self.expr(key))),
+            TraversalOperator::AttrSplat(_) => StepKind::AttributeSplat,
+            TraversalOperator::FullSplat(_) => StepKind::FullSplat,
+        };
+        steps.push(Step { kind, span: self.span(operator) });
     }
 
     fn call(&self, call: &edit::FuncCall) -> ExprKind {

@@ -8,6 +8,8 @@ use crate::syntax::{
     modern::literal::{number_length, word_length},
 };
 
+const KEYWORDS: [&str; 6] = ["false", "for", "if", "in", "null", "true"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Code {
     Body,
@@ -77,6 +79,9 @@ impl Scan<'_> {
                         self.check_name(code, &entry)?;
                     }
                     entry.after_operand = self.token(&mut entry, names_first && code == Code::Body)?;
+                    if entry.assigned || code == Code::Brackets {
+                        self.join_attributes(start);
+                    }
                     entry.extent.get_or_insert(here).end = self.at;
                 }
             }
@@ -112,6 +117,23 @@ impl Scan<'_> {
             _ => return self.operator(entry).map(|()| false),
         }
         Ok(true)
+    }
+
+    /// Makes one name of the token from `start` and the `.name` steps after it, if that token is a name.
+    fn join_attributes(&mut self, start: usize) {
+        let first = &self.text[start..self.at];
+        if !self.rest().starts_with('.') || !starts_name(first) || KEYWORDS.contains(&first) {
+            return;
+        }
+        while let Some(step) = self.rest().strip_prefix('.').filter(|step| starts_name(step)) {
+            let length = word_length(step);
+            // Joined, it would pass for the name of a function.
+            if let [b'(', ..] | [b':', b':', ..] = step[length..].trim_start_matches(' ').as_bytes() {
+                return;
+            }
+            self.fill(1, b'_');
+            self.at += length;
+        }
     }
 
     fn operator(&mut self, entry: &mut Entry) -> Parsed<()> {

@@ -7,6 +7,7 @@
 //! | a heredoc | a quoted string | runs past the end of an empty one, and ends others early |
 //! | literal text | spaces | resolves no escape inside a directive, and accepts line breaks |
 //! | a number | zeros | rejects or wraps large ones |
+//! | `a.b.c` | `a_b_c` | is slow to read each step |
 //!
 //! Lowering takes the structure from the outline and the rest from the text. The pass also reports the
 //! errors that the outline would hide, or that hcl-edit would place far from their cause.
@@ -86,7 +87,7 @@ impl<'a> Scan<'a> {
             let rest = self.rest();
             let comment = match rest.as_bytes() {
                 [b' ', ..] => {
-                    self.at += 1;
+                    self.at += rest.bytes().take_while(|&byte| byte == b' ').count();
                     continue;
                 }
                 [byte @ (b'\t' | b'\n'), ..] | [byte @ b'\r', b'\n', ..] if line_breaks || *byte != b'\n' => {

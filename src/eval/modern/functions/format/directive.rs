@@ -111,7 +111,8 @@ impl<'a> Directive<'a> {
     }
 
     fn padded(&self, text: &str) -> String {
-        let missing = self.verb.width.map_or(0, |width| width.saturating_sub(text.graphemes(true).count()));
+        let Some(width) = self.verb.width else { return text.to_owned() };
+        let missing = width.saturating_sub(text.graphemes(true).count());
         let padding = if self.verb.has('0') { "0" } else { " " }.repeat(missing);
         if self.verb.has('-') { text.to_owned() + &padding } else { padding + text }
     }

@@ -87,7 +87,7 @@ fn print(call: &Call, operands: &[Value]) -> Outcome {
         Value::from(Opaque { ty: Type::String, refinements, ..reason.unwrap_or_else(|| call.reason()) })
     };
     let Ok(mut rest) = call.text(0) else { return Ok(opaque(not_null(None))) };
-    let mut text = String::new();
+    let mut text = String::with_capacity(rest.len() + 32);
     let (mut next, mut used) = (0, 0);
     let (mut first_hole, mut has_filled_hole) = (None, false);
     while let Some((before, after)) = rest.split_once('%') {
