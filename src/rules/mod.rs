@@ -105,14 +105,12 @@ fn judge<'w>(world: &'w World<'w>, first: &FirstRun<'w>, mut findings: Vec<Findi
     if is_invalid {
         return Analysis::invalid(project, findings);
     }
-    let mut refused = first.refused().iter().filter(|obstacle| obstacle.is_certain()).peekable();
-    let outcome = match refused.peek() {
-        None if schedule.impasses.is_empty() && !schedule.obstacles.iter().any(Obstacle::is_certain) => {
-            Outcome::Single
-        }
-        None if schedule.impasses.is_empty() => Outcome::Staged,
-        _ => Outcome::NeedsEdit,
+    let outcome = match schedule.obstacles.iter().any(Obstacle::is_certain) {
+        _ if schedule.needs_edit => Outcome::NeedsEdit,
+        true => Outcome::Staged,
+        false => Outcome::Single,
     };
+    let mut refused = first.refused().iter().filter(|obstacle| obstacle.is_certain());
     let gets_through = schedule.impasses.is_empty() && refused.all(|obstacle| world.can_fix(obstacle));
     Analysis {
         findings: in_order(project, findings),

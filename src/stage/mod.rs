@@ -45,6 +45,8 @@ pub(crate) struct Schedule {
     /// Without the plain apply that ends them. They assume that the mechanical edits are made.
     pub(crate) stages: Vec<Stage>,
     pub(crate) impasses: Vec<Impasse>,
+    /// Stages alone do not get through.
+    pub(crate) needs_edit: bool,
     /// A cause that no target can name yet, since we do not know the keys of its module.
     pub(crate) unnamed: Option<ObjectId>,
 }
@@ -77,11 +79,18 @@ pub(crate) enum Impasse {
 }
 
 pub(crate) fn plan<'w>(world: &'w World<'w>, first: &FirstRun<'w>) -> Schedule {
-    let needs_edit = first.refused().iter().any(Obstacle::is_certain);
-    let planner = Planner::new(world, first, needs_edit);
+    let is_refused = first.refused().iter().any(Obstacle::is_certain);
+    let planner = Planner::new(world, first, is_refused);
     let mut schedule = planner.shortest();
-    if needs_edit && schedule.stages.is_empty() && schedule.impasses.is_empty() {
+    if is_refused && schedule.stages.is_empty() && schedule.impasses.is_empty() {
         schedule.stages.extend(planner.causes_first());
+    }
+    schedule.needs_edit = is_refused || !schedule.impasses.is_empty();
+    if !is_refused && schedule.needs_edit && schedule.obstacles.iter().any(|it| world.can_fix(it)) {
+        let after_fix = Planner::new(world, first, true).shortest();
+        if after_fix.impasses.is_empty() {
+            schedule = Schedule { needs_edit: true, ..after_fix };
+        }
     }
     let all = first.refused().iter().cloned().chain(schedule.obstacles);
     let certain_first = all.sorted_by_key(|obstacle| !obstacle.is_certain());
