@@ -1,7 +1,5 @@
 //! Findings as text: errors in full, and of the rest no more than a reader can take in.
 
-use std::fmt::Write;
-
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
@@ -28,12 +26,7 @@ pub(crate) fn text(sources: &Sources, findings: &[Finding], verbose: bool) -> St
         Brief::of(finding).is_some_and(|kind| !verbose && (kind == Brief::Harmless || sizes[&kind] > FEW))
     };
     let (brief, full): (Vec<_>, Vec<_>) = places.into_iter().partition(|place| is_brief(place[0]));
-    let mut printer = Printer::new(sources, verbose);
-    let mut text = String::new();
-    for place in full {
-        let others = place[1..].iter().filter_map(|finding| finding.address.as_deref()).collect_vec();
-        let _ = writeln!(text, "{}\n", printer.render(place[0], &others));
-    }
+    let mut text = Printer::new(sources, verbose).render(&full);
     let lines = grouped(brief.into_iter().flatten(), |finding| (Brief::of(finding), &finding.hinge));
     text.extend(lines.iter().map(|alike| line(sources, alike)));
     if !lines.is_empty() {

@@ -2,6 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::words::{inert, listed};
@@ -26,17 +27,28 @@ impl<'a> Printer<'a> {
         Self { sources, verbose, told: FxHashSet::default() }
     }
 
-    /// `others` are the addresses that have the same finding at the same place.
-    pub(super) fn render(&mut self, finding: &Finding, others: &[&str]) -> String {
+    /// Each place is a finding, and then those that say the same of other addresses.
+    pub(super) fn render(&mut self, places: &[Vec<&Finding>]) -> String {
+        let tell = |place: &Vec<&Finding>| {
+            let labels = self.labels(place[0]);
+            (self.causes(place[0], &labels), labels)
+        };
+        let told = places.iter().map(tell).collect_vec();
+        let each = places.par_iter().zip(told);
+        each.map(|(place, (causes, labels))| self.draw(place, causes, &labels) + "\n\n").collect()
+    }
+
+    fn draw(&self, place: &[&Finding], causes: Vec<String>, labels: &[Label]) -> String {
+        let finding = place[0];
+        let others = &place[1..].iter().filter_map(|finding| finding.address.as_deref()).collect_vec()[..];
         let level = match finding.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let labels = self.labels(finding);
         let files = labels.iter().map(|label| label.span.file).unique();
-        let snippets = files.map(|file| snippet(self.sources, &labels, file)).collect_vec();
-        let causes = self.causes(finding, &labels).into_iter().map(|cause| ("cause", cause));
+        let snippets = files.map(|file| snippet(self.sources, labels, file)).collect_vec();
+        let causes = causes.into_iter().map(|cause| ("cause", cause));
         let unsaid = finding
             .address
             .as_deref()

@@ -1,6 +1,7 @@
 //! Lists, blocks and maps that 0.11 refuses because one element is unknown.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::{blocked::Blocked, origin::origins, underline};
@@ -138,8 +139,9 @@ pub(super) fn harmless<'w>(
     let routes = obstacles.iter().flat_map(|obstacle| obstacle.trace.routes());
     let hops = routes.flat_map(|route| route.hops).map(|hop| hop.object);
     let involved: FxHashSet<_> = obstacles.iter().map(|obstacle| obstacle.object).chain(hops).collect();
-    let mut findings = Vec::new();
-    for object in graph.ids().filter(|&object| !involved.contains(&object) && world.is_editable(object)) {
+    let objects = graph.ids().filter(|&it| !involved.contains(&it) && world.is_editable(it)).collect_vec();
+    let each = objects.into_par_iter().flat_map_iter(|object| {
+        let mut findings = Vec::new();
         graph[object].visit(&mut |expr| {
             if let Some(ExprKind::Call(call)) = expr.lone_interpolation().map(|inner| &inner.kind)
                 && matches!(call.name.text.as_str(), "list" | "concat")
@@ -163,6 +165,7 @@ pub(super) fn harmless<'w>(
                 });
             }
         });
-    }
-    findings
+        findings
+    });
+    each.collect()
 }

@@ -17,6 +17,7 @@ mod way_out;
 
 pub(crate) use failure::of_expression;
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use crate::{
     diagnostic::{Finding, Severity},
@@ -98,10 +99,11 @@ fn judge<'w>(world: &'w World<'w>, first: &FirstRun<'w>, mut findings: Vec<Findi
     let project = world.project;
     findings.extend(failure::find(world, first));
     let is_invalid = findings.iter().any(Finding::is_error);
-    let schedule = stage::plan(world, first);
-    findings.extend(schedule.obstacles.iter().map(|it| blocked::finding(world, it, &schedule.impasses)));
+    let (schedule, advice) = rayon::join(|| stage::plan(world, first), || advice(&first.run.plan));
+    findings
+        .par_extend(schedule.obstacles.par_iter().map(|it| blocked::finding(world, it, &schedule.impasses)));
     findings.extend(collapsed_list::harmless(world, first, &schedule.obstacles));
-    findings.extend(advice(&first.run.plan));
+    findings.extend(advice);
     if is_invalid {
         return Analysis::invalid(project, findings);
     }
@@ -150,8 +152,8 @@ impl Analysis {
 /// Each instance of a block meets the same fault, which is said once.
 fn in_order(project: &Project, mut findings: Vec<Finding>) -> Vec<Finding> {
     let sources = &project.files.sources;
-    findings
-        .sort_by_cached_key(|it| (it.severity, it.span.map(|span| sources.locate(span)), it.address.clone()));
+    let place = |finding: &Finding| finding.span.map(|span| (&sources.file(span.file).path, span.start));
+    findings.sort_by_cached_key(|it| (it.severity, place(it), it.address.clone()));
     findings
         .into_iter()
         .unique_by(|it| (it.rule, it.span, it.address.clone(), it.span.is_none().then(|| it.message.clone())))

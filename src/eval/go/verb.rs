@@ -69,7 +69,8 @@ impl Verb<'_> {
     }
 
     pub(crate) fn filled(self, text: &str, fill: char) -> String {
-        let missing = self.width.map_or(0, |width| width.saturating_sub(text.chars().count()));
+        let Some(width) = self.width else { return text.to_owned() };
+        let missing = width.saturating_sub(text.chars().count());
         let padding: String = std::iter::repeat_n(fill, missing).collect();
         if self.has('-') { text.to_owned() + &padding } else { padding + text }
     }

@@ -72,7 +72,7 @@ pub(crate) struct Walk<'w> {
 }
 
 /// How many objects a thread takes at a time. A level with no more is not worth sharing.
-const BATCH: usize = 48;
+const BATCH: usize = 16;
 
 impl<'w> Walk<'w> {
     pub(super) fn new(

@@ -144,6 +144,8 @@ impl Members {
 impl Place<'_> {
     pub(super) fn members(&self, repetition: &Repetition) -> Result<Members, Fault> {
         let members = match repetition {
+            // The limit on blocks covers these, and threads would wait for each other to count them.
+            Repetition::Single if self.walk.copies[self.module].len() == 1 => return Ok(Members::single()),
             Repetition::Single => Members::single(),
             Repetition::Count(expr) => self.count(expr)?,
             Repetition::ForEach(expr) => self.for_each(expr)?,

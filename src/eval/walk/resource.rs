@@ -111,17 +111,17 @@ impl Place<'_> {
             return Ok(self.instance(key, Map::new(MapKind::Object, []), status));
         }
         let schema = self.walk.world.schema(self.object).map(|schema| &**schema);
+        if phase == Phase::Validate {
+            self.validate(resource, schema)?;
+            let status = Status::Pending { reason: Reason::Validating, doubt: None };
+            return Ok(self.instance(key, Map::new(MapKind::Object, []), status));
+        }
         let arguments = self.arguments(&resource.body, schema)?;
         let status = match resource.name.mode {
-            _ if phase == Phase::Validate => Status::Pending { reason: Reason::Validating, doubt: None },
             Mode::Managed => self.managed_status(resource, members, &arguments, found, stored),
             Mode::Data | Mode::Ephemeral => self.data_status(resource, members, member, &arguments),
         };
         let mut instance = self.instance(key, arguments, status);
-        if phase == Phase::Validate {
-            self.check_shapes(resource, schema)?;
-            return Ok(instance);
-        }
         instance.worked_out = self.worked_out(resource, &instance)?;
         match (resource.name.mode, &instance.status) {
             (Mode::Managed, _) => {

@@ -5,15 +5,19 @@
 
 use super::Place;
 use crate::{
-    config::Resource,
+    config::{Repetition, Resource},
     eval::{Fault, Scope, Sink},
     schema::{Presence, Schema, Slot},
-    syntax::{Attribute, Body, Expr, ExprKind, Item},
+    syntax::{Attribute, Body, Expr, ExprKind, Item, Step},
     value::{Trace, Type, Unseen, Value},
 };
 
 impl Place<'_> {
-    pub(super) fn check_shapes(&self, resource: &Resource, schema: Option<&Schema>) -> Result<(), Fault> {
+    pub(super) fn validate(&self, resource: &Resource, schema: Option<&Schema>) -> Result<(), Fault> {
+        // Otherwise the plan walk meets each fault that these have here.
+        if !matches!(resource.repetition, Repetition::Single) || has_index(&resource.body) {
+            self.arguments(&resource.body, schema)?;
+        }
         if !self.release().is_legacy() {
             return Ok(());
         }
@@ -101,4 +105,13 @@ impl Place<'_> {
             _ => None,
         }
     }
+}
+
+/// Only an index can fail for an unknown value and pass once that is known.
+fn has_index(body: &Body) -> bool {
+    let mut is_found = false;
+    body.visit_values(&mut |value| {
+        value.visit_references(&mut |reference, _| is_found |= reference.steps.iter().any(Step::is_index));
+    });
+    is_found
 }
