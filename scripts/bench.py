@@ -6,8 +6,9 @@ import os
 import statistics
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,8 +40,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("roots", nargs="*", type=Path, help="real root modules to time as well")
     parser.add_argument("--binary", type=cli.program, required=True, help="a release build of tfstage")
-    parser.add_argument("--runs", type=cli.positive, default=21, metavar="N", help="of tfstage (default: 21)")
-    parser.add_argument("--peer-runs", type=cli.positive, default=3, metavar="N", help="(default: 3)")
+    parser.add_argument("--runs", type=cli.positive, default=5, metavar="N", help="in a round (default: 5)")
+    parser.add_argument("--rounds", type=cli.positive, default=5, metavar="N", help="(default: 5)")
     options = parser.parse_args()
     for table in (beside_peers, growth, real_roots):
         for row in table(options):
@@ -60,8 +61,8 @@ def beside_peers(options: argparse.Namespace) -> Iterator[list[object]]:
             if release != "0.11":
                 peers["check"] = ("tflint", tflint())
             for command, (name, peer) in peers.items():
-                ours = measure(space, [str(options.binary), command], options.runs)
-                theirs = measure(space, peer, options.peer_runs)
+                own = [partial(run, space, [str(options.binary), command])] * options.runs
+                ours, theirs = in_turn([own, [partial(run, space, peer)]], options.rounds)
                 yield [f"`{command}`", ours, name, theirs, f"{theirs.seconds / ours.seconds:.0f}"]
 
 
@@ -70,12 +71,14 @@ def growth(options: argparse.Namespace) -> Iterator[list[object]]:
     yield ["---"] * 6
     for name, shape in SHAPES.items():
         for release in RELEASES:
-            costs = []
-            for size in (RESOURCES, RESOURCES * 10):
-                with holding(options.binary, shape(size, release == "0.11")) as space:
-                    command = [str(options.binary), "plan", "--terraform", release]
-                    costs.append(measure(space, command, options.runs))
-            ratios = [f"{large / small:.1f}x" for small, large in zip(*costs, strict=True)]
+            command = [str(options.binary), "plan", "--terraform", release]
+            with (
+                holding(options.binary, shape(RESOURCES, release == "0.11")) as small,
+                holding(options.binary, shape(RESOURCES * 10, release == "0.11")) as large,
+            ):
+                sizes = [[partial(run, space, command)] for space in (small, large)]
+                costs = in_turn(sizes, options.rounds * options.runs)
+            ratios = [f"{more / less:.1f}x" for less, more in zip(*costs, strict=True)]
             yield [name, release, *costs, *ratios]
 
 
@@ -84,12 +87,14 @@ def real_roots(options: argparse.Namespace) -> Iterator[list[object]]:
     yield ["---"] * 3
     with holding(options.binary, {}) as space:
         for root in [SMALL, *(root.resolve() for root in options.roots)]:
-            ours = measure(space, [str(options.binary), "plan", str(root)], options.runs)
+            own = [partial(run, space, [str(options.binary), "plan", str(root)])] * options.runs
             try:
-                theirs = str(measure(space, [*tflint(), f"--chdir={root}"], options.peer_runs))
+                yield [
+                    root.name,
+                    *in_turn([own, [partial(run, space, [*tflint(), f"--chdir={root}"])]], options.rounds),
+                ]
             except Failure:
-                theirs = "cannot read it"
-            yield [root.name, ours, theirs]
+                yield [root.name, *in_turn([own], options.rounds), "cannot read it"]
 
 
 def tflint() -> list[str]:
@@ -104,25 +109,28 @@ def holding(binary: Path, files: estate.Files) -> Iterator[Workspace]:
         yield space
 
 
-def measure(space: Workspace, command: list[str], runs: int) -> Cost:
-    """The median time and the peak memory."""
-    seconds, kilobytes = [], []
-    for _ in range(runs):
-        start = time.perf_counter()
-        with subprocess.Popen(
-            command,
-            cwd=space.folder,
-            env=space.environment,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        ) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds.append(time.perf_counter() - start)
-        kilobytes.append(usage.ru_maxrss)
-        # Each of these programs exits 2 for findings.
-        if os.waitstatus_to_exitcode(status) not in (0, 2):
-            raise Failure(f"{' '.join(command)} failed")
-    return Cost(statistics.median(seconds), max(kilobytes) * 1024 / 1e6)
+def in_turn(contestants: Sequence[Sequence[Callable[[], Cost]]], rounds: int) -> list[Cost]:
+    """The median time and the peak memory of each. They take turns, since a machine's speed drifts."""
+    costs: list[list[Cost]] = [[] for _ in contestants]
+    for _ in range(rounds):
+        for runs, seen in zip(contestants, costs, strict=True):
+            seen.extend(each() for each in runs)
+    return [
+        Cost(statistics.median(it.seconds for it in seen), max(it.megabytes for it in seen)) for seen in costs
+    ]
+
+
+def run(space: Workspace, command: list[str]) -> Cost:
+    start = time.perf_counter()
+    with subprocess.Popen(
+        command, cwd=space.folder, env=space.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    # Each of these programs exits 2 for findings.
+    if os.waitstatus_to_exitcode(status) not in (0, 2):
+        raise Failure(f"{' '.join(command)} failed")
+    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
 
 
 if __name__ == "__main__":
