@@ -85,6 +85,14 @@ impl Display for Key {
 /// Text as a string literal of 0.12 and later, which Terraform reads back as the same text.
 pub(crate) struct Quoted<'a>(pub(crate) &'a str);
 
+impl Quoted<'_> {
+    /// What stands between the quotes.
+    pub(crate) fn inner(&self) -> String {
+        let quoted = self.to_string();
+        quoted[1..quoted.len() - 1].to_owned()
+    }
+}
+
 impl Display for Quoted<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         f.write_char('"')?;
@@ -109,6 +117,11 @@ impl Display for Quoted<'_> {
 pub(crate) struct ModuleInstance(Arc<[(SmolStr, Key)]>);
 
 impl ModuleInstance {
+    /// Its address on its own, with no dot at the end.
+    pub(crate) fn name(&self) -> String {
+        self.to_string().trim_end_matches('.').to_owned()
+    }
+
     pub(crate) fn child(&self, call: SmolStr, key: Key) -> Self {
         self.0.iter().cloned().chain([(call, key)]).collect()
     }
@@ -148,7 +161,7 @@ impl Display for Address {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match &self.resource {
             Some((name, key)) => write!(f, "{}{name}{key}", self.module),
-            None => f.write_str(self.module.to_string().trim_end_matches('.')),
+            None => f.write_str(&self.module.name()),
         }
     }
 }

@@ -8,7 +8,7 @@ use super::{
     slashed,
 };
 use crate::{
-    diagnostic::{Finding, Rule, Severity},
+    diagnostic::{Finding, Rule},
     load::Project,
     release::Release,
     rules::{Analysis, Outcome},
@@ -86,7 +86,7 @@ impl Root {
     pub(crate) fn add(&mut self, finding: Finding) {
         let severity = match self.severities.get(&finding.rule) {
             Some(None) => return self.ignored += 1,
-            Some(&Some(severity)) if finding.severity != Severity::Note => severity,
+            Some(&Some(severity)) if finding.is_problem() => severity,
             _ => finding.severity,
         };
         self.analysis.findings.push(Finding { severity, ..finding });
@@ -94,7 +94,7 @@ impl Root {
 
     /// The findings that fail a check.
     pub(crate) fn problems(&self) -> impl Iterator<Item = &Finding> {
-        self.analysis.findings.iter().filter(|finding| finding.severity != Severity::Note)
+        self.analysis.findings.iter().filter(|finding| finding.is_problem())
     }
 
     /// Whether an error is reported that no unknown value causes, and that Terraform would stop at.

@@ -104,18 +104,17 @@ fn parse(project: &Project, text: &str) -> Parsed<Expr> {
 }
 
 fn console<'w>(walk: &'w Walk<'w>, wanted: &ModuleInstance) -> Result<Console<'w>, Error> {
-    let name = |module: &ModuleInstance| module.to_string().trim_end_matches('.').to_owned();
     let named = Console::all(walk).filter(|console| console.is_named_by(wanted));
     named.exactly_one().map_err(|several| {
-        let several = several.map(|console| name(console.address())).collect_vec();
-        let all = Console::all(walk).skip(1).map(|console| name(console.address())).collect_vec();
-        let advice = match nearest(&name(wanted), all.iter().map(String::as_str)) {
+        let several = several.map(|console| console.address().name()).collect_vec();
+        let all = Console::all(walk).skip(1).map(|console| console.address().name()).collect_vec();
+        let advice = match nearest(&wanted.name(), all.iter().map(String::as_str)) {
             _ if !several.is_empty() => format!("has several instances: {}", listed(several, 5)),
             Some(near) => format!("has no instance here; did you mean {near}?"),
             None if all.is_empty() => "has no instance here, and no installed module has".into(),
             None => format!("has no instance here, unlike {}", listed(all, 5)),
         };
-        Error::Module(name(wanted), advice)
+        Error::Module(wanted.name(), advice)
     })
 }
 
@@ -126,17 +125,10 @@ fn module_address(text: &str) -> Result<ModuleInstance, &'static str> {
     let ExprKind::Reference(reference) = parsed.kind else { return Err(WRONG) };
     let mut steps = vec![(reference.root, Key::None)];
     for step in reference.steps {
-        match (step.kind, steps.last_mut()) {
-            (StepKind::Attribute(name), _) => steps.push((name, Key::None)),
+        match (&step.kind, steps.last_mut()) {
+            (StepKind::Attribute(name), _) => steps.push((name.clone(), Key::None)),
             (StepKind::FullSplat, _) => {}
-            (StepKind::Position(at), Some((_, key))) => *key = Key::Index(at),
-            (StepKind::Index(index), Some((_, key))) => {
-                *key = match index.kind {
-                    ExprKind::Integer(at) => Key::Index(usize::try_from(at).map_err(|_| WRONG)?),
-                    ExprKind::String(name) => Key::Name(name),
-                    _ => return Err(WRONG),
-                };
-            }
+            (_, Some((_, key))) => *key = step.literal_key().ok_or(WRONG)?,
             _ => return Err(WRONG),
         }
     }

@@ -37,7 +37,7 @@ pub(super) struct Arguments {
     #[arg(long)]
     write: bool,
     /// Cover every folder below DIR
-    #[arg(long, conflicts_with = "state")]
+    #[arg(long, short, conflicts_with = "state")]
     recursive: bool,
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Text)]

@@ -29,7 +29,7 @@ pub(super) fn load_each<T>(
     Ok((roots, status))
 }
 
-/// What `--recursive` covers: the folders with configuration files, but for those that the settings exclude.
+/// The folders with configuration files, but for those that the settings exclude.
 pub(super) fn below(start: &Path) -> Result<Vec<PathBuf>, Error> {
     without_excluded(start, load::folders_below(start))
 }

@@ -135,8 +135,7 @@ impl Loaded {
 
 fn is_for(project: &Project, source: &VariableSource) -> bool {
     let VariableSource::Assignment(text) = source else { return true };
-    let name = text.split('=').next().unwrap_or_default().trim();
-    project.modules.iter().take(1).flat_map(|root| &root.config.variables).any(|it| it.name == name)
+    project.variable_set_by(text).is_some()
 }
 
 /// An alias, so that clap takes it for one value.

@@ -29,13 +29,9 @@ impl Decoder<'_> {
         value
     }
 
-    pub(super) fn take_flag(&self, body: &mut Body, name: &str) -> Option<bool> {
-        let value = self.take(body, name)?;
-        match &value.lone_interpolation().unwrap_or(&value).kind {
-            ExprKind::Bool(flag) => Some(*flag),
-            ExprKind::String(text) => text.parse().ok(),
-            _ => None,
-        }
+    /// `unread` stands for one that is more than a literal.
+    pub(super) fn take_flag(&self, body: &mut Body, name: &str, unread: bool) -> Option<bool> {
+        self.take(body, name).map(|value| flag(&value).unwrap_or(unread))
     }
 
     pub(super) fn take_blocks(&self, body: &mut Body, kind: &str) -> Vec<Block> {
@@ -81,11 +77,14 @@ pub(super) fn header(block: &Block) -> Span {
     block.labels.last().map_or(block.kind.span, |label| block.kind.span.to(label.span))
 }
 
-pub(super) fn attribute<'a>(body: &'a Body, name: &str) -> Option<&'a Expr> {
-    body.items.iter().find_map(|item| match item {
-        Item::Attribute(attribute) if attribute.name.text == name => Some(&attribute.value),
+fn flag(value: &Expr) -> Option<bool> {
+    match &value.lone_interpolation().unwrap_or(value).kind {
+        ExprKind::Bool(flag) => Some(*flag),
+        ExprKind::Parentheses(inner) => flag(inner),
+        ExprKind::String(text) if matches!(text.as_str(), "true" | "1") => Some(true),
+        ExprKind::String(text) if matches!(text.as_str(), "false" | "0") => Some(false),
         _ => None,
-    })
+    }
 }
 
 pub(crate) fn is_map(value: &Expr) -> bool {

@@ -7,11 +7,11 @@ use smol_str::SmolStr;
 
 use super::{
     Decoder, Settings,
-    body::{attribute, header, into_attribute, into_block, settle_repeats_in, without_labels},
+    body::{header, into_attribute, into_block, settle_repeats_in, without_labels},
 };
 use crate::{
     release::Release,
-    syntax::{Attribute, Block, Body, File, Item, Name, Step, StepKind},
+    syntax::{Attribute, Block, Body, File, Item, Name, Step, StepKind, text::is_identifier},
 };
 
 #[derive(Default)]
@@ -87,7 +87,7 @@ impl Decoder<'_> {
         let second = match block.labels.get(1) {
             Some(label) => Some(label.text.clone()),
             None if block.kind.text == "provider" => {
-                attribute(&block.body, "alias").and_then(|alias| self.literal_text(alias))
+                block.body.meta_argument("alias").and_then(|alias| self.literal_text(alias))
             }
             None => None,
         };
@@ -183,8 +183,7 @@ impl Decoder<'_> {
             !matches!(kind, "variable" | "module")
                 || (name.text.starts_with(|c| c != '-') && name.text.chars().all(is_allowed))
         } else {
-            name.text.starts_with(|c| c == '_' || unicode_ident::is_xid_start(c))
-                && name.text.chars().all(|c| c == '-' || unicode_ident::is_xid_continue(c))
+            is_identifier(&name.text)
         };
         if !is_valid {
             let advice = "start with a letter or `_`, and go on with letters, digits, `_` and `-`";

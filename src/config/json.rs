@@ -3,10 +3,7 @@
 
 use std::mem;
 
-use super::{
-    body::{attribute, into_attribute},
-    declarations::labels_of,
-};
+use super::{body::into_attribute, declarations::labels_of};
 use crate::{
     diagnostic::{Finding, Rule},
     release::Release,
@@ -249,7 +246,7 @@ fn is_dynamic(value: &Expr) -> bool {
     let mut found = false;
     value.visit(&mut |inner| {
         found |= matches!(&inner.kind, ExprKind::Record(body)
-            if attribute(body, "for_each").and(attribute(body, "content")).is_some());
+            if body.meta_argument("for_each").and(body.meta_argument("content")).is_some());
     });
     found
 }

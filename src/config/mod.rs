@@ -18,7 +18,7 @@ mod tests;
 pub(crate) use body::{into_attribute, into_block, is_map, values};
 pub(crate) use json::{blocks_from_json, values_from_json};
 pub(crate) use model::*;
-pub(crate) use named::first_non_constant;
+pub(crate) use named::{first_non_constant, is_reserved};
 pub(crate) use references::parse_address;
 pub(crate) use settings::settings;
 
@@ -59,13 +59,13 @@ pub(crate) fn module(
             "module" => module.calls.extend(decoder.call(block)),
             "provider" => module.providers.extend(decoder.provider(block)),
             "moved" => module.moves.extend(decoder.moved(block)),
-            "removed" => module.removed.extend(decoder.removed(block)),
+            "removed" => decoder.removed(block),
             "import" => module.imports.extend(decoder.import(block)),
             "check" => decoder.check(block, &mut module),
             _ => {}
         }
     }
-    if !module.assertions.is_empty() {
+    if module.resources.iter().any(|resource| resource.in_check) {
         decoder.drop_repeated_data_sources(&mut module);
     }
     (module, decoder.findings)

@@ -19,10 +19,6 @@ pub(crate) struct Module {
     pub(crate) providers: Vec<Provider>,
     pub(crate) moves: Vec<Move>,
     pub(crate) imports: Vec<Import>,
-    /// The `from` of each `removed` block.
-    pub(crate) removed: Vec<Address>,
-    /// The assertions of `check` blocks. Their data sources are among the resources.
-    pub(crate) assertions: Vec<Expr>,
     pub(crate) settings: Settings,
 }
 

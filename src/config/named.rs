@@ -12,9 +12,11 @@ use crate::{
     syntax::{Block, Body, Expr, ExprKind, Item, Part, legacy},
 };
 
-/// A module call would take these for meta-arguments.
-const RESERVED_NAMES: [&str; 8] =
-    ["count", "depends_on", "for_each", "lifecycle", "locals", "providers", "source", "version"];
+/// A module call would take such a name for a meta-argument.
+pub(crate) fn is_reserved(variable: &str) -> bool {
+    ["count", "depends_on", "for_each", "lifecycle", "locals", "provider", "providers", "source", "version"]
+        .contains(&variable)
+}
 
 impl Decoder<'_> {
     pub(super) fn variable(&mut self, block: Block) -> Option<Variable> {
@@ -35,9 +37,9 @@ impl Decoder<'_> {
             return Some(variable);
         }
         variable.sensitive = self.take_secrecy(&mut body);
-        variable.nullable = self.take_flag(&mut body, "nullable").unwrap_or(true);
+        variable.nullable = self.take_flag(&mut body, "nullable", true).unwrap_or(true);
         self.finish(&body, &["const", "deprecated", "description"], "in a variable");
-        if RESERVED_NAMES.contains(&variable.name.as_str()) {
+        if is_reserved(&variable.name) {
             self.refuse(span, format!("since 0.12 a variable cannot be named `{}`", variable.name));
         }
         if let Some(span) = variable.default.as_ref().and_then(first_non_constant) {
@@ -56,7 +58,7 @@ impl Decoder<'_> {
             // 0.11 does not check what an output depends on, and passes over what names nothing.
             let entries = depends_on.into_iter().flat_map(into_elements);
             let depends_on = entries.filter_map(|entry| self.dependency(entry)).collect();
-            (None, self.take_flag(body, "sensitive") == Some(true), depends_on)
+            (None, self.take_flag(body, "sensitive", true) == Some(true), depends_on)
         } else {
             (self.take(body, "type"), self.take_secrecy(body), self.dependencies(depends_on))
         };
@@ -78,7 +80,7 @@ impl Decoder<'_> {
     }
 
     fn take_secrecy(&self, body: &mut Body) -> bool {
-        [self.take_flag(body, "sensitive"), self.take_flag(body, "ephemeral")].contains(&Some(true))
+        ["sensitive", "ephemeral"].map(|name| self.take_flag(body, name, true)).contains(&Some(true))
     }
 
     fn check_legacy_variable(&mut self, variable: &Variable) {

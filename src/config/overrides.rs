@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use super::{
     Decoder, Settings,
-    body::{attribute, header, overlay},
+    body::{header, overlay},
     declarations::{Declarations, describe},
 };
 use crate::syntax::{Attribute, Block, Body, ExprKind, File, Item};
@@ -82,7 +82,7 @@ fn merge_legacy(kind: &str, original: &mut Body, mut changes: Body) {
     match kind {
         "resource" | "data" => {
             remove(&mut changes, &["depends_on", "provider", "lifecycle"]);
-            if attribute(&changes, "count").is_some_and(|count| {
+            if changes.meta_argument("count").is_some_and(|count| {
                 matches!(count.kind, ExprKind::Integer(1)) || count.as_str().is_some_and(|text| text == "1")
             }) {
                 remove(&mut changes, &["count"]);

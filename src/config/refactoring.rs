@@ -15,10 +15,10 @@ impl Decoder<'_> {
         Some(Move { span: header(&block), from: from?, to: to? })
     }
 
-    pub(super) fn removed(&mut self, mut block: Block) -> Option<Address> {
-        let from = self.take_address(&mut block, "from");
+    /// It blocks nothing, so it is only checked.
+    pub(super) fn removed(&mut self, mut block: Block) {
+        self.take_address(&mut block, "from");
         self.finish(&block.body, &["connection", "lifecycle", "provisioner"], "in `removed`");
-        from
     }
 
     pub(super) fn import(&mut self, mut block: Block) -> Option<Import> {
@@ -38,8 +38,7 @@ impl Decoder<'_> {
             let resource = self.resource(data, Mode::Data);
             module.resources.extend(resource.map(|resource| Resource { in_check: true, ..resource }));
         }
-        module.assertions.extend(self.take_conditions(&mut block.body, "assert"));
-        self.finish(&block.body, &[], "in `check`");
+        self.finish(&block.body, &["assert"], "in `check`");
     }
 
     /// A data source in a `check` block shares its names with those outside.

@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use super::{
     Decoder, Requirement, Settings,
-    body::{attribute, into_attribute, without_labels},
+    body::{into_attribute, without_labels},
     first_non_constant,
 };
 use crate::{
@@ -40,7 +40,7 @@ impl Settings {
 
     /// A setting of the backend that is a plain string.
     pub(crate) fn backend_text(&self, name: &str) -> Option<&SmolStr> {
-        attribute(&self.backend.as_ref()?.1, name)?.as_str()
+        self.backend.as_ref()?.1.meta_argument(name)?.as_str()
     }
 }
 
@@ -89,7 +89,7 @@ fn requirement(Attribute { name, value }: Attribute) -> Requirement {
             .iter()
             .find(|(key, _)| key.as_str().is_some_and(|key| key == "source"))
             .map(|entry| &entry.1),
-        ExprKind::Record(body) => attribute(body, "source"),
+        ExprKind::Record(body) => body.meta_argument("source"),
         _ => None,
     };
     Requirement { name: name.text, source: source.and_then(|source| source.as_str().cloned()) }

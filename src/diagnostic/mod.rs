@@ -1,9 +1,11 @@
 //! Findings and edits, as data. `report` decides how they look.
 
 mod edit;
+mod nearest;
 mod rule;
 
 pub(crate) use edit::{Edit, apply_edits};
+pub(crate) use nearest::nearest;
 pub(crate) use rule::Rule;
 
 use crate::source::Span;
@@ -91,6 +93,11 @@ impl Finding {
         self
     }
 
+    /// Whether it is more than a note.
+    pub(crate) fn is_problem(&self) -> bool {
+        self.severity != Severity::Note
+    }
+
     pub(crate) fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -121,19 +128,4 @@ impl Origin {
             .as_ref()
             .map_or_else(|| self.address.clone(), |name| format!("{}.{name}", self.address))
     }
-}
-
-/// The candidate that `name` is most likely a slip for.
-pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let is_close = |candidate: &str, distance: usize| {
-        let shorter = name.len().min(candidate.len());
-        let extends = shorter >= 4 && (name.starts_with(candidate) || candidate.starts_with(name));
-        extends || distance <= (shorter / 3).max(1)
-    };
-    candidates
-        .into_iter()
-        .map(|candidate| (strsim::damerau_levenshtein(name, candidate), candidate))
-        .filter(|&(distance, candidate)| distance > 0 && is_close(candidate, distance))
-        .min()
-        .map(|(_, candidate)| candidate)
 }

@@ -2,7 +2,7 @@ use smol_str::SmolStr;
 
 use crate::{address::ObjectId, graph::Undeclared, source::Span, value::Trace};
 
-/// Why Terraform would refuse an expression, whatever is applied.
+/// Why Terraform would refuse an expression. Only `ShortenedList` can pass after an apply.
 ///
 /// A message never quotes a value, which may be a secret.
 #[derive(Clone, Debug)]
@@ -42,6 +42,10 @@ pub(crate) enum FaultKind {
 impl Fault {
     pub(crate) fn new(span: Span, kind: FaultKind) -> Self {
         Self { span, kind: Box::new(kind) }
+    }
+
+    pub(crate) fn too_large(span: Span) -> Self {
+        Self::new(span, FaultKind::Limit("this value is too large, or nested too deeply".into()))
     }
 
     pub(crate) fn invalid(span: Span, message: impl Into<String>) -> Self {

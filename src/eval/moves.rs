@@ -67,11 +67,13 @@ pub(super) fn make<'p>(graph: &Graph<'p>) -> (Cow<'p, State>, Vec<PendingMove>) 
 fn destination(graph: &Graph, blocks: &[(ModuleInstance, &Move)], from: &Slot) -> Option<(Slot, Span)> {
     let mut current: Option<(Slot, Span)> = None;
     // Moves chain, and each block applies once at most.
-    for _ in blocks {
+    let mut unused: Vec<_> = blocks.iter().collect();
+    loop {
         let at = current.as_ref().map_or(from, |(slot, _)| slot);
-        let next = blocks.iter().find_map(|(base, block)| Some((moved(base, block, at)?, block.span)));
-        let Some(next) = next else { break };
-        current = Some(next);
+        let mut applying = unused.iter().enumerate();
+        let next = applying.find_map(|(place, (base, block))| Some((place, moved(base, block, at)?)));
+        let Some((place, to)) = next else { break };
+        current = Some((to, unused.remove(place).1.span));
     }
     let (module, name, key) = current.as_ref().map_or(from, |(slot, _)| slot).clone();
     let implied = declared(graph, &(module.clone(), name.clone(), Key::None)).and_then(|object| {

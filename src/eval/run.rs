@@ -109,9 +109,7 @@ impl<'w> Run<'w> {
     /// Whether a target is the object, or a module around it.
     fn names(world: &World, targets: &[ObjectId], object: ObjectId) -> bool {
         let graph = world.graph;
-        let mut calls = std::iter::successors(graph.call_of(graph[object].module), |&call| {
-            graph.call_of(graph[call].module)
-        });
+        let mut calls = graph.calls_around(graph[object].module);
         targets.contains(&object) || calls.any(|call| targets.contains(&crate::graph::Graph::whole_of(call)))
     }
 

@@ -23,7 +23,8 @@ impl Graph<'_> {
         for &(from, to, edge) in found.iter().flat_map(|found| &found.edges).rev() {
             self.dependencies.add_edge(node(from), node(to), edge);
         }
-        for Found { keys, undeclared, .. } in found {
+        for Found { keys, self_references, undeclared, .. } in found {
+            self.self_references.extend(self_references);
             self.keys.extend(keys);
             self.undeclared.extend(undeclared);
         }
@@ -34,7 +35,15 @@ impl Graph<'_> {
         let mut found = Found::default();
         for &object in objects {
             let module = self[object].module;
-            Collector { graph: self, object, module, iterators: Vec::new(), found: &mut found }.collect();
+            Collector {
+                graph: self,
+                object,
+                module,
+                iterators: Vec::new(),
+                own_reference: None,
+                found: &mut found,
+            }
+            .collect();
         }
         found
     }
@@ -44,6 +53,7 @@ impl Graph<'_> {
 struct Found {
     edges: Vec<(ObjectId, ObjectId, Edge)>,
     keys: Vec<(Span, Key)>,
+    self_references: Vec<(ObjectId, Span)>,
     undeclared: Vec<(ObjectId, Span, Undeclared)>,
 }
 
@@ -54,6 +64,8 @@ struct Collector<'a, 'p> {
     module: usize,
     /// Those of the enclosing `dynamic` blocks.
     iterators: Vec<&'p str>,
+    /// Where it first names itself.
+    own_reference: Option<Span>,
     found: &'a mut Found,
 }
 
@@ -83,9 +95,14 @@ impl<'p> Collector<'_, 'p> {
                 self.body(&provider.body, EdgeKind::Reference);
             }
             Kind::Call(call, child) => self.call(call, child),
-            Kind::WholeModule(_) => self.whole_module(ObjectId(self.object.0 - 1)),
+            Kind::WholeModule(_) => self.whole_module(Graph::call_behind(self.object)),
             Kind::Import(import) => {
                 self.exprs([&import.id].into_iter().chain(&import.for_each));
+                for step in &import.to.reference.steps {
+                    if let StepKind::Index(key) = &step.kind {
+                        self.expr(key, EdgeKind::Reference);
+                    }
+                }
                 if let Some(resource) = self.graph.import_target(self.module, &import.to.reference) {
                     let edge = Edge { kind: EdgeKind::Structure, span: import.span };
                     self.found.edges.push((resource, self.object, edge));
@@ -104,7 +121,9 @@ impl<'p> Collector<'_, 'p> {
 
     fn resource(&mut self, resource: &'p Resource) {
         self.exprs(resource.repetition.expr());
+        self.own_reference = None;
         self.body(&resource.body, EdgeKind::Reference);
+        self.found.self_references.extend(self.own_reference.map(|span| (self.object, span)));
         self.exprs(resource.lifecycle.conditions.iter().chain(&resource.lifecycle.replace_triggered_by));
         self.depends_on(&resource.depends_on);
         let release = self.graph.project.release;
@@ -174,6 +193,9 @@ impl<'p> Collector<'_, 'p> {
             self.expr(collection, kind);
         }
         self.iterators.extend(block.iterator());
+        if let Some(labels) = block.body.attribute("labels") {
+            self.expr(labels, kind);
+        }
         for content in block.body.blocks("content") {
             self.body(&content.body, kind);
         }
@@ -244,9 +266,11 @@ impl<'p> Collector<'_, 'p> {
     }
 
     fn edge(&mut self, to: ObjectId, kind: EdgeKind, span: Span) {
-        // A resource may name its own instances, in a provisioner above all.
+        // A resource may name its own instances outside its arguments, as in a provisioner.
         if to != self.object || self.graph[to].resource().is_none() {
             self.found.edges.push((self.object, to, Edge { kind, span }));
+        } else if kind == EdgeKind::Reference {
+            self.own_reference.get_or_insert(span);
         }
     }
 }

@@ -35,6 +35,8 @@ pub(crate) struct Graph<'p> {
     depths: Vec<u32>,
     /// By the span of each reference that names one instance of a repeated resource.
     keys: FxHashMap<Span, Key>,
+    /// Where the arguments of a resource name that resource, which is wrong once it has an instance.
+    pub(crate) self_references: FxHashMap<ObjectId, Span>,
     /// What Terraform leaves out of its own graph, and so never evaluates.
     pruned: Objects,
     /// References to nothing, which Terraform refuses before it evaluates anything.
@@ -128,6 +130,7 @@ impl<'p> Graph<'p> {
             modules: Vec::new(),
             depths: Vec::new(),
             keys: FxHashMap::default(),
+            self_references: FxHashMap::default(),
             pruned: Objects::default(),
             undeclared: Vec::new(),
         };
@@ -233,7 +236,7 @@ impl<'p> Graph<'p> {
         self.reach(from, Direction::Outgoing, follows)
     }
 
-    /// `from`, and all that would pull it in.
+    /// `from`, and all that read it when objects are created, even without waiting for it.
     pub(crate) fn descendants(&self, from: impl IntoIterator<Item = ObjectId>) -> Objects {
         self.reach(from, Direction::Incoming, |_, kind| kind != EdgeKind::Destroy)
     }

@@ -73,7 +73,8 @@ impl<'p> Object<'p> {
         }
     }
 
-    /// Calls `visit` on each expression that it is given, and on those inside them.
+    /// Calls `visit` on its repetition and its values, and on each expression inside them. Conditions and
+    /// `connection` blocks are left out.
     pub(crate) fn visit(&self, visit: &mut impl FnMut(&'p Expr)) {
         let whole = &mut |expr: &'p Expr| expr.visit(visit);
         self.repetition().and_then(Repetition::expr).into_iter().for_each(&mut *whole);
@@ -122,10 +123,15 @@ impl<'p> Graph<'p> {
         format!("{}{}", self.module_path(self[named].module), self[named].name())
     }
 
-    /// The calls that lead to a module, with no keys.
+    /// The calls that lead to a module, from the innermost.
+    pub(crate) fn calls_around(&self, module: usize) -> impl Iterator<Item = ObjectId> {
+        std::iter::successors(self.call_of(module), |&call| self.call_of(self[call].module))
+    }
+
+    /// The address of a module, with no keys.
     pub(crate) fn module_path(&self, module: usize) -> ModuleInstance {
-        let calls = std::iter::successors(self.call_of(module), |&call| self.call_of(self[call].module));
-        let mut steps: Vec<_> = calls
+        let mut steps: Vec<_> = self
+            .calls_around(module)
             .filter_map(|call| match self[call].kind {
                 Kind::Call(call, _) => Some((call.name.clone(), Key::None)),
                 _ => None,
@@ -158,6 +164,10 @@ impl<'p> Graph<'p> {
 
     pub(crate) fn whole_of(call: ObjectId) -> ObjectId {
         ObjectId(call.0 + 1)
+    }
+
+    pub(super) fn call_behind(whole: ObjectId) -> ObjectId {
+        ObjectId(whole.0 - 1)
     }
 
     pub(super) fn add_objects(&mut self) {

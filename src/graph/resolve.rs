@@ -6,7 +6,7 @@ use super::{EdgeKind, Graph, Kind, Object};
 use crate::{
     address::{Mode, ObjectId, ProviderName, ResourceName},
     diagnostic::nearest,
-    syntax::{Reference, Step, StepKind},
+    syntax::{Reference, Step},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -80,7 +80,7 @@ impl Graph<'_> {
         if root == "self" {
             return Ok((Referent::OwnInstance, steps));
         }
-        let Some(first) = steps.first().and_then(|step| self.step_name(step)) else {
+        let Some(first) = steps.first().and_then(name_of) else {
             return Err(self.undeclared_in(module, root.into(), "name"));
         };
         let find = |namespace, noun| {
@@ -95,7 +95,7 @@ impl Graph<'_> {
             })?;
             Ok((Referent::Resource(found), &steps[used..]))
         };
-        let second = || steps.get(1).and_then(|step| self.step_name(step));
+        let second = || steps.get(1).and_then(name_of);
         match (root, first) {
             ("var", _) => Ok((Referent::Value(find(Namespace::Variable, "variable")?), &steps[1..])),
             ("local", _) => Ok((Referent::Value(find(Namespace::Local, "local value")?), &steps[1..])),
@@ -126,9 +126,7 @@ impl Graph<'_> {
             _ if is_repeated => return Ok((Referent::Module(call), steps)),
             _ => (None, steps),
         };
-        let (Some(child), Some(name)) =
-            (self.child_of(call), rest.first().and_then(|step| self.step_name(step)))
-        else {
+        let (Some(child), Some(name)) = (self.child_of(call), rest.first().and_then(name_of)) else {
             return Ok((Referent::Module(call), steps));
         };
         match self.find(child, Namespace::Output, name, "") {
@@ -142,16 +140,6 @@ impl Graph<'_> {
                 let near = near.map(|near| format!("{module}.{near}"));
                 Err(Undeclared { name: format!("{module}.{name}"), noun: "output", near })
             }
-        }
-    }
-
-    /// In 0.11 a name may be all digits, which the parser takes for a position.
-    fn step_name<'r>(&self, step: &'r Step) -> Option<&'r str> {
-        const DIGITS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
-        match step.kind {
-            StepKind::Attribute(ref name) => Some(name),
-            StepKind::Position(digit) if self.project.release.is_legacy() => DIGITS.get(digit).copied(),
-            _ => None,
         }
     }
 
@@ -204,4 +192,8 @@ impl Graph<'_> {
             nearest(last, siblings).map(|near| format!("{prefix}.{near}")).or_else(|| same_last().cloned());
         Undeclared { name, noun, near }
     }
+}
+
+fn name_of(step: &Step) -> Option<&str> {
+    step.attribute().map(smol_str::SmolStr::as_str)
 }

@@ -1,12 +1,15 @@
 //! Files that expressions read, such as templates.
 
 use std::{
-    fs::File,
-    io::{self, Read},
+    io,
     path::{Path, PathBuf},
 };
 
-use super::{LoadError, text::Originals};
+use super::{
+    from_working_folder,
+    read::{read_regular_file, regular_file_size},
+    text::Originals,
+};
 use crate::source::Sources;
 
 /// The file system as Terraform sees it from the root module's folder.
@@ -68,42 +71,10 @@ impl Files {
 
     pub(super) fn shown_path(&self, path: &Path) -> PathBuf {
         // `..` from a folder that was named through a link leads elsewhere, so start from the working directory.
-        let outside = || pathdiff::diff_paths(path, dunce::canonicalize(".").ok()?);
         match path.strip_prefix(&self.root) {
             Ok(inside) => path_clean::clean(self.shown_root.join(inside)),
             Err(_) if self.shown_root.is_absolute() => path_clean::clean(path),
-            Err(_) => path_clean::clean(outside().as_deref().unwrap_or(path)),
+            Err(_) => from_working_folder(path),
         }
     }
-}
-
-const MAX_FILE_SIZE: u64 = 256 << 20;
-
-/// Refuses devices and pipes, which may never end.
-pub(super) fn read_regular_file(path: &Path) -> io::Result<Vec<u8>> {
-    allow_size(regular_file_size(path)?)?;
-    std::fs::read(path)
-}
-
-/// A file on the command line. It may be a pipe, such as `<(terraform state pull)`.
-pub(crate) fn read_named_file(path: &Path) -> Result<Vec<u8>, LoadError> {
-    File::open(path).and_then(read_stream).map_err(|cause| LoadError::Unreadable(path.to_owned(), cause))
-}
-
-pub(super) fn read_stream(stream: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    allow_size(stream.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)? as u64)?;
-    Ok(bytes)
-}
-
-fn allow_size(size: u64) -> io::Result<()> {
-    if size > MAX_FILE_SIZE {
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 256 MiB"));
-    }
-    Ok(())
-}
-
-fn regular_file_size(path: &Path) -> io::Result<u64> {
-    let metadata = path.metadata()?;
-    if metadata.is_file() { Ok(metadata.len()) } else { Err(io::Error::other("it is not a regular file")) }
 }

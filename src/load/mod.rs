@@ -8,8 +8,10 @@ mod folder;
 mod installed;
 mod listing;
 mod parse;
+mod paths;
 mod pins;
 mod project;
+mod read;
 mod repository;
 mod signs;
 mod stored;
@@ -26,9 +28,11 @@ use smol_str::SmolStr;
 use self::environment::Environment;
 pub(crate) use self::{
     error::LoadError,
-    files::{Files, read_named_file},
+    files::Files,
     listing::{folders_below, holds_configuration, search_below},
+    paths::*,
     project::*,
+    read::{read_named_file, read_own_file},
     repository::*,
     text::decode,
 };
@@ -66,12 +70,9 @@ impl<'a> Loader<'a> {
         environment: Environment,
         resolve_source: ResolveSource<'a>,
     ) -> Result<Self, LoadError> {
-        let folder = path_clean::clean(&request.folder);
-        let given = if request.folder.as_os_str().is_empty() { &folder } else { &request.folder };
-        let root =
-            dunce::canonicalize(given).map_err(|cause| LoadError::Unreadable(folder.clone(), cause))?;
+        let root = real_path(&request.folder)?;
         if !root.is_dir() {
-            return Err(LoadError::NotAFolder(folder));
+            return Err(LoadError::NotAFolder(path_clean::clean(&request.folder)));
         }
         let data_folder = root.join(environment.get("TF_DATA_DIR").unwrap_or(".terraform"));
         let workspace = SmolStr::default();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{decode, files::read_regular_file};
+use super::{decode, read::read_regular_file};
 use crate::release::Release;
 
 /// Finds the version of a tool in the text of a file.

@@ -83,3 +83,11 @@ pub(crate) struct LoadedModule {
     /// It is, or lies in, a package that `terraform init` fetched, so it is never edited.
     pub(crate) downloaded: bool,
 }
+
+impl Project {
+    /// The variable of the root that a `--var` sets.
+    pub(crate) fn variable_set_by(&self, assignment: &str) -> Option<&crate::config::Variable> {
+        let name = assignment.split('=').next()?.trim();
+        self.modules.first()?.config.variables.iter().find(|variable| variable.name == name)
+    }
+}

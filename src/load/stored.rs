@@ -8,7 +8,7 @@ use std::{
 use serde_json::Value as Json;
 use smol_str::SmolStr;
 
-use super::{LoadError, Loader, Project, StateSource, decode, files::read_stream, read_named_file};
+use super::{LoadError, Loader, Project, StateSource, decode, read::read_stream, read_named_file};
 use crate::{
     config::Settings,
     diagnostic::{Finding, Rule, Severity},

@@ -9,7 +9,7 @@ use std::{
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use rustc_hash::FxHashMap;
 
-use super::{Files, LoadError, files::read_regular_file};
+use super::{Files, LoadError, read::read_regular_file};
 use crate::source::FileId;
 
 /// UTF-8, unless a byte order mark says otherwise.

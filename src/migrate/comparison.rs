@@ -4,11 +4,12 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use crate::{
     address::{ObjectId, Quoted},
     diagnostic::{Finding, Rule},
-    eval::{Run, Symbols, Walk, World, legacy},
+    eval::{FaultKind, Run, Symbols, Walk, World, legacy},
     graph::{EdgeKind, Graph, Kind},
     schema::{Catalog, Schema},
     source::Span,
@@ -47,13 +48,20 @@ fn in_worlds<'w>(
 ) -> Vec<Finding> {
     let graph = original.graph;
     let (before, after) = (Run::settled(original).plan, Run::settled(result).plan);
+    // A symbol may be text that a function of only one release refuses.
+    let new_failures =
+        if original.symbols.is_none() { new_failures(&before, &after) } else { FxHashMap::default() };
     let has_finding = |object: ObjectId| {
         let mut found = is_explained(graph[object].span());
         graph[object].visit(&mut |expr| found = found || is_explained(expr.span));
         found
     };
     let finding = |object: ObjectId| {
-        let Difference { path, values } = in_object(&before, &after, object)?;
+        let failure = new_failures.get(&object);
+        let Difference { path, values } = match failure {
+            Some(_) => Difference { path: String::new(), values: None },
+            None => in_object(&before, &after, object)?,
+        };
         if graph.ancestors([object], |_, kind| kind == EdgeKind::Reference).iter().any(has_finding) {
             return None;
         }
@@ -64,11 +72,24 @@ fn in_worlds<'w>(
         finding
             .notes
             .extend(values.map(|[old, new]| format!("it is {old} on 0.11, and would be {new} on 0.12")));
+        finding.notes.extend(failure.map(|cause| format!("it would fail on 0.12: {cause}")));
         let supposition = "a stand-in was taken for each value that tfstage was not shown";
         finding.notes.extend(original.symbols.is_some().then(|| supposition.to_owned()));
         Some(finding.help("write this value in a way that both releases read alike, such as a quoted string"))
     };
     graph.ids().filter_map(finding).collect()
+}
+
+/// Why each object fails that did not before, where that is certain.
+fn new_failures<'a>(before: &Walk, after: &'a Walk) -> FxHashMap<ObjectId, &'a str> {
+    let wrong_before = before.world.graph.descendants(before.notes.failures.iter().map(|it| it.object));
+    let new =
+        after.notes.failures.iter().filter(|it| it.doubt.is_none() && !wrong_before.contains(it.object));
+    new.filter_map(|failure| match &*failure.fault.kind {
+        FaultKind::Invalid(cause) => Some((failure.object, cause.as_str())),
+        _ => None,
+    })
+    .collect()
 }
 
 fn in_object(before: &Walk, after: &Walk, object: ObjectId) -> Option<Difference> {
@@ -213,6 +234,12 @@ mod tests {
             check(r#""${var.given / 2}""#, "var.given / 2", false)[1],
             r#"it is "1" on 0.11, and would be "1.5" on 0.12"#
         );
+    }
+
+    #[test]
+    fn a_rewrite_that_fails_is_a_difference() {
+        let said = check(r#""${format("%d", 7)}""#, r#"format("%d", "seven")"#, false);
+        assert!(said[1].starts_with("it would fail on 0.12: format()"), "{said:?}");
     }
 
     #[test]

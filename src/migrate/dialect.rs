@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Root;
 use crate::{
-    config::is_map,
+    config::{is_map, is_reserved},
     diagnostic::Finding,
     release::{Constraint, Release},
     source::FileId,
@@ -89,7 +89,7 @@ fn is_misnamed(item: &Item) -> bool {
 fn has_habits(Pending { tree, holds_values, .. }: &Pending) -> bool {
     let is_block = |item: &Item| matches!(item, Item::Block(_));
     if *holds_values {
-        return tree.body.items.iter().any(|it| is_block(it) || super::names::is_reserved(&it.name().text));
+        return tree.body.items.iter().any(|it| is_block(it) || is_reserved(&it.name().text));
     }
     let mut found = false;
     tree.body.visit_values(&mut |value| value.visit(&mut |it| found |= it.lone_interpolation().is_some()));

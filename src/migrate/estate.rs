@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
-use super::{Root, shape::Origin};
+use super::{Root, shape::Site};
 use crate::{
     config::Module,
     source::{FileId, Span},
@@ -69,8 +69,8 @@ impl<'a> Estate<'a> {
     }
 
     /// `None` for text that is no file, such as a `--var`.
-    pub(super) fn origin(&self, root: usize, span: Span) -> Option<Origin> {
-        Some(Origin { file: self.file_number(root, span.file)?, offset: span.start })
+    pub(super) fn origin(&self, root: usize, span: Span) -> Option<Site> {
+        Some(Site { file: self.file_number(root, span.file)?, offset: span.start })
     }
 
     pub(super) fn file_number(&self, root: usize, file: FileId) -> Option<usize> {

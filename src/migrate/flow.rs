@@ -7,7 +7,7 @@ use super::{
     code::Want,
     estate::Estate,
     rewriter::Rewriter,
-    shape::{Origin, Shape},
+    shape::{Shape, Site},
 };
 use crate::{address::ObjectId, config, graph::Kind, syntax::Attribute};
 
@@ -36,11 +36,11 @@ pub(super) struct Flow {
 #[derive(Default)]
 pub(super) struct Demands {
     /// Flags that have to be "1" or "0".
-    pub(super) digits: FxHashSet<Origin>,
+    pub(super) digits: FxHashSet<Site>,
     /// Scalars that have to be strings.
-    pub(super) strings: FxHashSet<Origin>,
+    pub(super) strings: FxHashSet<Site>,
     /// List and map variables whose members are used as scalars.
-    pub(super) flat: FxHashSet<Origin>,
+    pub(super) flat: FxHashSet<Site>,
 }
 
 impl Demands {

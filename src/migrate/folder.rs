@@ -67,7 +67,7 @@ impl Folder<'_> {
             if !self.is_whole && pending.is_ambiguous && text != files.sources.file(pending.file).text {
                 findings.push(straggler(pending));
             }
-            rewritten.push(Rewritten { root, file: pending.file, text });
+            rewritten.push(Rewritten { root, file: pending.file, follows: pending.file, text });
         }
         let resources = &estate.config(root, self.unit.module).resources;
         let is_pending = |span: Span| self.pending.iter().any(|it| it.file == span.file);
@@ -78,6 +78,7 @@ impl Folder<'_> {
             rewritten.extend(rewriter.template(resource, with_hil).map(|(file, text)| Rewritten {
                 root,
                 file,
+                follows: resource.span.file,
                 text,
             }));
             findings.extend(rewriter.findings.take());
@@ -111,7 +112,7 @@ impl Folder<'_> {
         };
         let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
         if files.is_json(pending.file, Release::V0_12) {
-            return mark_json(pending, text);
+            return mark_json(files, pending, text);
         }
         let body = text.trim_end_matches(['\r', '\n']);
         let setting = format!("required_version = \"{LEAST_RELEASE}\"");
@@ -120,16 +121,14 @@ impl Folder<'_> {
 }
 
 /// Into the `terraform` object if there is one, since a JSON key is not to be repeated.
-fn mark_json(pending: &Pending, text: &mut String) {
+fn mark_json(files: &Files, pending: &Pending, text: &mut String) {
     let setting = format!(r#""required_version": "{LEAST_RELEASE}""#);
-    let has_settings = pending.tree.body.blocks("terraform").next().is_some();
-    let pattern = regex::Regex::new(if has_settings { r#""terraform"\s*:[\s\[]*\{"# } else { r"\{" });
-    let Some(at) = pattern.ok().and_then(|pattern| pattern.find(text)).map(|found| found.end()) else {
-        return;
-    };
+    let Ok(tree) = files.parse_edited(pending.file, text, Release::V0_12, false) else { return };
+    let settings = tree.body.blocks("terraform").next().map(|block| block.body.span.start as usize);
+    let Some(at) = settings.or_else(|| text.find('{')).map(|brace| brace + 1) else { return };
     let space = &text[at..text.len() - text[at..].trim_start().len()];
     let comma = if text[at..].trim_start().starts_with('}') { "" } else { "," };
-    let property = if has_settings { setting } else { format!(r#""terraform": {{{setting}}}"#) };
+    let property = if settings.is_some() { setting } else { format!(r#""terraform": {{{setting}}}"#) };
     text.insert_str(at, &format!("{space}{property}{comma}"));
 }
 

@@ -60,6 +60,8 @@ pub(crate) struct Rewritten {
     /// The root whose sources hold `file`.
     pub(crate) root: usize,
     pub(crate) file: FileId,
+    /// The file that it is written with or not at all: for a template, the one that renders it.
+    pub(crate) follows: FileId,
     pub(crate) text: String,
 }
 

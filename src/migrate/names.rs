@@ -4,24 +4,9 @@ use std::borrow::Cow;
 
 use crate::{
     address::{Mode, ResourceName},
-    config::Module,
+    config::{Module, is_reserved},
+    syntax::text::{continues_name, is_identifier},
 };
-
-/// A module call would take these for meta-arguments.
-const RESERVED: [&str; 9] =
-    ["count", "depends_on", "for_each", "lifecycle", "locals", "provider", "providers", "source", "version"];
-
-pub(super) fn is_identifier(name: &str) -> bool {
-    name.starts_with(|it| it == '_' || unicode_ident::is_xid_start(it)) && name.chars().all(continues)
-}
-
-pub(super) fn is_reserved(variable: &str) -> bool {
-    RESERVED.contains(&variable)
-}
-
-fn continues(character: char) -> bool {
-    character == '-' || unicode_ident::is_xid_continue(character)
-}
 
 /// In a module that is migrated already, this finds the new name from the old one.
 pub(super) fn variable<'a>(module: &Module, name: &'a str) -> Cow<'a, str> {
@@ -57,7 +42,7 @@ fn valid(name: &str, is_taken: impl Fn(&str) -> bool) -> Cow<'_, str> {
     if is_identifier(name) {
         return name.into();
     }
-    let mended: String = name.chars().map(|it| if continues(it) { it } else { '_' }).collect();
+    let mended: String = name.chars().map(|it| if continues_name(it) { it } else { '_' }).collect();
     free(if is_identifier(&mended) { mended } else { format!("_{mended}") }, is_taken)
 }
 

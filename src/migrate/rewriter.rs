@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use super::{
     estate::Estate,
     flow::{Demands, Flow},
-    shape::Origin,
+    shape::Site,
 };
 use crate::{
     address::ObjectId,
@@ -69,7 +69,7 @@ impl<'a> Rewriter<'a> {
         self.graph.project.files.sources.text(span)
     }
 
-    pub(super) fn origin(&self, span: Span) -> Option<Origin> {
+    pub(super) fn origin(&self, span: Span) -> Option<Site> {
         self.estate.origin(self.root, span)
     }
 

@@ -56,7 +56,7 @@ bitflags::bitflags! {
 
 /// A place in a file, which is the same for every root that reads the file.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub(super) struct Origin {
+pub(super) struct Site {
     pub(super) file: usize,
     pub(super) offset: u32,
 }
@@ -66,9 +66,9 @@ pub(super) struct Origin {
 pub(super) struct Shape {
     pub(super) traits: Traits,
     /// Where scalars that are not strings were last stored, and so can be turned into strings.
-    pub(super) origins: BTreeSet<Origin>,
+    pub(super) origins: BTreeSet<Site>,
     /// The list and map variables that it is an element of, where nothing shows what they hold.
-    pub(super) inputs: BTreeSet<Origin>,
+    pub(super) inputs: BTreeSet<Site>,
     pub(super) elements: Option<Box<Shape>>,
     pub(super) entries: Option<Box<Entries>>,
 }

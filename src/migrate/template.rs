@@ -26,7 +26,7 @@ pub(super) fn renders_with_hil(root: &Root) -> Option<bool> {
     let pin = trees.into_iter().find_map(|tree| {
         let block =
             tree.body.blocks("provider").find(|it| it.labels.iter().any(|label| label.text == "template"))?;
-        Constraint::parse(block.body.attribute("version")?.as_str()?)
+        Constraint::parse(block.body.meta_argument("version")?.as_str()?)
     });
     let by_pin = || pin.map(|pin| !pin.reaches(FIRST_WITH_LATER_LANGUAGE));
     installed.next().map(|(_, version)| version.starts_with(['0', '1'])).or_else(by_pin)
@@ -35,8 +35,7 @@ pub(super) fn renders_with_hil(root: &Root) -> Option<bool> {
 impl Rewriter<'_> {
     /// The file that a resource renders and its new text, where it has to change.
     pub(super) fn template(&self, resource: &Resource, with_hil: Option<bool>) -> Option<(FileId, String)> {
-        let argument =
-            resource.body.attribute("template").filter(|_| resource.name.kind == "template_file")?;
+        let argument = resource.body.attribute("template")?;
         let files = &self.graph.project.files;
         let (file, text) = match argument.as_str() {
             _ if with_hil == Some(false) => return None,
@@ -71,8 +70,7 @@ impl Rewriter<'_> {
 
     /// The path in `"${file("…")}"`, if nothing but the folder of a module goes into it.
     fn path_read_by(&self, argument: &Expr) -> Option<String> {
-        let ExprKind::Call(call) = &argument.lone_interpolation()?.kind else { return None };
-        let ([path], "file") = (call.arguments.as_slice(), call.name.text.as_str()) else { return None };
+        let [path] = argument.call_of("file")?.arguments.as_slice() else { return None };
         let ExprKind::Template(parts) = &path.kind else { return path.as_str().map(ToString::to_string) };
         let modules = &self.graph.project.modules;
         let text = |part: &Part| match part {

@@ -64,7 +64,7 @@ impl Picture {
     /// `all` adds every resource to the causes, the hops, the targets and what is blocked.
     pub(crate) fn new(graph: &Graph, analysis: &Analysis, all: bool) -> Self {
         let mut sketch = Sketch::new(graph);
-        let is_blocking = |it: &&Finding| it.severity != Severity::Note && !it.causes.is_empty();
+        let is_blocking = |it: &&Finding| it.is_problem() && !it.causes.is_empty();
         analysis.findings.iter().filter(is_blocking).for_each(|finding| sketch.add_finding(finding));
         let mut applied = Vec::new();
         for stage in analysis.stages.iter().flatten() {
@@ -145,7 +145,7 @@ impl<'a> Sketch<'a> {
         let place = *self.places.entry(address.into()).or_insert_with(|| {
             let member = match self.objects.get(address) {
                 Some(&object) => Member {
-                    module: graph.module_path(graph[object].module).to_string().trim_end_matches('.').into(),
+                    module: graph.module_path(graph[object].module).name(),
                     name: graph[object].name(),
                     span: graph[object].span(),
                     object: Some(object),

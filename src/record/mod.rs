@@ -30,7 +30,7 @@ impl Record {
     }
 
     pub(crate) fn read(path: PathBuf) -> Result<Self, LoadError> {
-        Ok(Self { contents: load::parse_file(&path, Contents::parse)?, path })
+        Ok(Self { contents: load::read_own_file(&path, Contents::parse)?, path })
     }
 
     pub(crate) fn text(&self) -> String {
@@ -63,7 +63,7 @@ impl Record {
         let is_accepted = |finding: &mut Finding| {
             let subject = self.line(finding, sources).subject;
             let counts = found.get(&subject).zip(allowed.get(&subject));
-            finding.severity != Severity::Note
+            finding.is_problem()
                 && counts.is_some_and(|(found, allowed)| {
                     found.all <= allowed.all && found.errors <= allowed.errors
                 })

@@ -13,10 +13,6 @@ impl Release {
         self.since([1, 12], [1, 10])
     }
 
-    pub(crate) fn has_try(self) -> bool {
-        self.version >= [0, 12, 20]
-    }
-
     /// Whether `try` and `can` are unknown as soon as anything that their argument names holds an unknown.
     pub(crate) fn try_looks_at_references(self) -> bool {
         !self.since([1, 6], ALWAYS)
@@ -35,15 +31,6 @@ impl Release {
     /// Whether a conditional is sensitive where its condition, or the result that it does not pick, is.
     pub(crate) fn conditional_keeps_every_mark(self) -> bool {
         self.since([1, 10], [1, 10])
-    }
-
-    /// Whether `core::try` is another name for `try`.
-    pub(crate) fn has_core_namespace(self) -> bool {
-        self.since([1, 8], [1, 7])
-    }
-
-    pub(crate) fn has_templatestring(self) -> bool {
-        self.since([1, 9], [1, 7])
     }
 
     /// Whether each key in the variables of `templatefile` must be a valid name.

@@ -87,17 +87,14 @@ impl Invocation<'_> {
     }
 
     fn assignment(&self, flag: &'static str, text: &str) -> Word {
-        let name = text.split('=').next().unwrap_or_default().trim();
-        let mut declared = self.project.modules.iter().take(1).flat_map(|root| &root.config.variables);
-        if declared.any(|variable| variable.name == name && variable.sensitive) {
-            Word::Secret(flag, name.into())
-        } else {
-            Word::Flag(flag, text.into())
+        match self.project.variable_set_by(text) {
+            Some(variable) if variable.sensitive => Word::Secret(flag, variable.name.to_string()),
+            _ => Word::Flag(flag, text.into()),
         }
     }
 
     fn seen_from_root(&self, path: &Path) -> String {
-        let moved = || pathdiff::diff_paths(dunce::canonicalize(path).ok()?, &self.project.files.root);
+        let moved = || pathdiff::diff_paths(crate::load::real_path(path).ok()?, &self.project.files.root);
         let stays = path.is_absolute() || self.folder().is_none();
         (if stays { None } else { moved() }).as_deref().unwrap_or(path).display().to_string()
     }

@@ -1,11 +1,7 @@
 //! What `migrate` prints after its diff: the upgrade as commands.
 
 use super::{Call, Invocation, Step, Word, inert, script};
-use crate::{
-    diagnostic::Rule,
-    migrate::Upgrade,
-    rules::{Analysis, Outcome},
-};
+use crate::{migrate::Upgrade, rules::Analysis};
 
 const BACKUP: &str = "terraform-0.11.tfstate.backup";
 
@@ -34,10 +30,7 @@ pub(crate) fn phases(
         Step::new(invocation.terraform(words), Some(remark.into()))
     };
     let mut before = match analysis {
-        // With the state elsewhere, the stages are those of a start from nothing.
-        Some(it) if has_stages(it) && !it.findings.iter().any(|it| it.rule == Rule::StateNotRead) => {
-            invocation.steps(it)
-        }
+        Some(it) if it.has_steps_to_take() => invocation.steps(it),
         _ => vec![with_variables("plan", true, "should be empty: apply what it shows first")],
     };
     let moves = upgrade.moves.iter().map(|[old, new]| Step::new(terraform(&["state", "mv", old, new]), None));
@@ -58,13 +51,6 @@ pub(crate) fn phases(
     }
     after.push(with_variables("plan", true, "should be empty"));
     vec![Phase { heading, steps: before }, Phase { heading: "With Terraform 0.12", steps: after }]
-}
-
-fn has_stages(analysis: &Analysis) -> bool {
-    analysis
-        .stages
-        .as_ref()
-        .is_some_and(|stages| !stages.is_empty() || analysis.outcome == Outcome::NeedsEdit)
 }
 
 /// `folder` names the root, where there are several.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use itertools::Itertools;
 
 use super::{Call, Invocation, Step, inert, plan::summary};
-use crate::{diagnostic::Severity, rules::Analysis};
+use crate::rules::Analysis;
 
 /// A remark goes beside its command where both fit in this many columns.
 const WIDTH: usize = 110;
@@ -48,11 +48,10 @@ const NO_WAY: &str = "No commands get this configuration through. `tfstage plan`
 /// The summary, the errors and the warnings, as comments.
 pub(super) fn heading(invocation: &Invocation, analysis: &Analysis) -> String {
     let sources = &invocation.project.files.sources;
-    let findings =
-        analysis.findings.iter().filter(|finding| finding.severity != Severity::Note).map(|finding| {
-            let place = finding.span.map(|span| format!("{}: ", sources.locate(span))).unwrap_or_default();
-            format!("{}[{}]: {place}{}", finding.severity.name(), finding.rule.name(), finding.message)
-        });
+    let findings = analysis.findings.iter().filter(|finding| finding.is_problem()).map(|finding| {
+        let place = finding.span.map(|span| format!("{}: ", sources.locate(span))).unwrap_or_default();
+        format!("{}[{}]: {place}{}", finding.severity.name(), finding.rule.name(), finding.message)
+    });
     let lines = [summary(invocation.project, analysis)].into_iter().chain(findings);
     lines.fold(String::new(), |text, line| text + "# " + &inert(&line) + "\n")
 }

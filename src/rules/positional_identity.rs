@@ -29,8 +29,7 @@ pub(super) fn in_resource(plan: &Walk, object: ObjectId) -> Option<Finding> {
     let (world, sources) = (plan.world, &plan.world.project.files.sources);
     let resource = world.graph[object].resource().filter(|it| it.name.mode == Mode::Managed)?;
     let Repetition::Count(count) = &resource.repetition else { return None };
-    let ExprKind::Call(call) = &count.lone_interpolation().unwrap_or(count).kind else { return None };
-    let ("length", [list]) = (call.name.text.as_str(), call.arguments.as_slice()) else { return None };
+    let [list] = count.call_of("length")?.arguments.as_slice() else { return None };
     let is_index = |expr: &Expr| matches!(&expr.kind, ExprKind::Reference(it) if it.root == "count");
     let mut names = ["name", "hostname"].into_iter().filter_map(|name| resource.body.attribute(name));
     let name = names.find(|name| prints(name, &is_index))?;

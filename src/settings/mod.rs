@@ -49,7 +49,7 @@ impl SettingsFile {
     /// The nearest one in `folder` or above it. `folder` has every link followed, here and below.
     pub(crate) fn find(folder: &Path) -> Result<Self, LoadError> {
         match load::nearest_file(folder, FILE_NAME) {
-            Some(path) => load::parse_file(&path, |text| Self::parse(&path, text)),
+            Some(path) => load::read_own_file(&path, |text| Self::parse(&path, text)),
             None => Ok(Self::default()),
         }
     }

@@ -147,7 +147,7 @@ impl<'w> Assembly<'_, 'w> {
     /// Something to put in the state, where the stage would leave it empty. A data source is best.
     fn filler(&self, run: &Run, kept: &Objects) -> Option<ObjectId> {
         let (graph, plain) = (self.graph(), &self.planner.first.run.plan);
-        if !self.planner.world.release.is_legacy() || self.has_state_after(run, kept) {
+        if self.has_state_after(run, kept) {
             return None;
         }
         let candidates = graph.ids().filter(|&it| plain.has_instances(it) && !self.blocked.contains(it));

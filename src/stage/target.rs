@@ -48,7 +48,7 @@ pub(super) struct Aim {
 pub(super) fn aim_at(walk: &Walk, object: ObjectId, purpose: Purpose, blocked: &Objects) -> Option<Aim> {
     let graph = walk.world.graph;
     let is_exact = |module| walk.module_instances(module).all(ModuleInstance::is_exact);
-    let outwards = std::iter::successors(Some(object), |&inner| graph.call_of(graph[inner].module));
+    let outwards = [object].into_iter().chain(graph.calls_around(graph[object].module));
     let named = outwards.into_iter().find(|&it| is_exact(graph[it].module))?;
     let address = |module: &ModuleInstance| match graph[named].kind {
         Kind::Resource(resource) => {

@@ -4,6 +4,7 @@ pub(crate) mod json;
 pub(crate) mod legacy;
 pub(crate) mod modern;
 mod query;
+pub(crate) mod text;
 mod tree;
 mod visit;
 

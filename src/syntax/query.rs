@@ -2,13 +2,22 @@
 
 use smol_str::SmolStr;
 
-use super::{Block, Body, Expr, ExprKind, Item, Step, StepKind};
+use super::{Block, Body, Call, Expr, ExprKind, Item, Step, StepKind};
 use crate::address::Key;
 
 impl Body {
     /// The value of an attribute. Of repeats, 0.11 takes the last.
     pub(crate) fn attribute(&self, name: &str) -> Option<&Expr> {
-        self.items.iter().rev().find_map(|item| match item {
+        self.values_of(name).next_back()
+    }
+
+    /// Of a repeated meta-argument, 0.11 takes the first.
+    pub(crate) fn meta_argument(&self, name: &str) -> Option<&Expr> {
+        self.values_of(name).next()
+    }
+
+    fn values_of(&self, name: &str) -> impl DoubleEndedIterator<Item = &Expr> {
+        self.items.iter().filter_map(move |item| match item {
             Item::Attribute(attribute) if attribute.name.text == name => Some(&attribute.value),
             _ => None,
         })
@@ -29,6 +38,16 @@ impl Block {
             Some(ExprKind::Reference(reference)) => Some(&reference.root),
             Some(ExprKind::String(name)) => Some(name),
             _ => self.labels.first().map(|label| label.text.as_str()),
+        }
+    }
+}
+
+impl Expr {
+    /// The call, if this is one of `function`, bare or as a lone interpolation.
+    pub(crate) fn call_of(&self, function: &str) -> Option<&Call> {
+        match &self.lone_interpolation().unwrap_or(self).kind {
+            ExprKind::Call(call) if call.name.text == function => Some(call),
+            _ => None,
         }
     }
 }

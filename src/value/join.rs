@@ -137,11 +137,7 @@ impl Join {
 
     /// Joins maps key by key, so that an unknown under one key does not seem to be under all.
     fn entries(&self, values: &[&Value]) -> Option<Map> {
-        let expand = |value: &&Value| match value {
-            Value::Resource(resource) => resource.expand(),
-            _ => Value::clone(value),
-        };
-        let values = values.iter().map(expand).collect_vec();
+        let values = values.iter().map(|value| expanded(value)).collect_vec();
         let mut keys = BTreeSet::new();
         for value in &values {
             match value {
@@ -231,11 +227,7 @@ impl Attributes for Alternatives {
     }
 
     fn expand(&self) -> Value {
-        let expand = |object: &Value| match object {
-            Value::Resource(resource) => Some(resource.expand()),
-            _ => Some(object.clone()),
-        };
-        self.joined(expand).unwrap_or(Value::Null)
+        self.joined(|object| Some(expanded(object))).unwrap_or(Value::Null)
     }
 
     fn trace(&self) -> Option<Trace> {
@@ -261,16 +253,15 @@ fn common_type(values: &[&Value]) -> Type {
 }
 
 /// A type that describes each of `types`, with no conversion.
+fn expanded(value: &Value) -> Value {
+    if let Value::Resource(resource) = value { resource.expand() } else { value.clone() }
+}
+
 fn widest(types: &[Type]) -> Type {
     if let Ok(ty) = types.iter().all_equal_value() {
         return ty.clone();
     }
-    let members = |ty: &Type| match ty {
-        Type::Tuple(types) => types.to_vec(),
-        Type::Object(fields) => fields.values().map(|field| field.ty.clone()).collect(),
-        _ => vec![ty.element()],
-    };
-    let element = || widest(&types.iter().flat_map(members).collect_vec());
+    let element = || widest(&types.iter().flat_map(Type::members).cloned().collect_vec());
     match types {
         [] => Type::Any,
         _ if types.iter().all(Type::is_mapping) => Type::map(element()),

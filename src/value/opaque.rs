@@ -43,6 +43,21 @@ pub(crate) enum Unseen {
 }
 
 impl Opaque {
+    /// What stands for each element of a collection that may have none.
+    pub(crate) fn representative(&self) -> Value {
+        self.element().unwrap_or_else(|| self.like(self.ty.element()).into())
+    }
+
+    /// One element of a collection, given that it is there.
+    pub(crate) fn picked(&self) -> Value {
+        match &self.element {
+            // Different elements were joined, so an unknown may belong to another place.
+            Some(element) if self.chosen => element.only_if(self),
+            Some(element) => element.clone(),
+            None => self.like(self.ty.element()).into(),
+        }
+    }
+
     pub(crate) fn new(ty: Type, unseen: Unseen) -> Self {
         Self {
             ty,

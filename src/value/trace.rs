@@ -135,6 +135,18 @@ impl Trace {
         Self(Arc::new(Link { event: Event::Doubt(unseen.clone()), earlier, certain: false }))
     }
 
+    pub(crate) fn doubted_if(self, unseen: Option<&Unseen>) -> Self {
+        match unseen {
+            Some(unseen) => self.doubted(unseen),
+            None => self,
+        }
+    }
+
+    /// What the first route that is in doubt hinges on.
+    pub(crate) fn doubt(&self) -> Option<Unseen> {
+        self.routes().into_iter().find_map(|route| route.doubt)
+    }
+
     /// Whether the value is unknown whatever we were not shown.
     pub(crate) fn is_certain(&self) -> bool {
         self.0.certain

@@ -28,6 +28,21 @@ pub(crate) struct Field {
 }
 
 impl Type {
+    /// The types of its elements or attributes.
+    pub(crate) fn members(&self) -> Vec<&Self> {
+        match self {
+            Self::List(element) | Self::Set(element) | Self::Map(element) => vec![element],
+            Self::Tuple(types) => types.iter().collect(),
+            Self::Object(fields) => fields.values().map(|field| &field.ty).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether any part of it is left open.
+    pub(crate) fn has_any(&self) -> bool {
+        *self == Self::Any || self.members().into_iter().any(Self::has_any)
+    }
+
     pub(crate) fn list(element: Self) -> Self {
         Self::List(Arc::new(element))
     }

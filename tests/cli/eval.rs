@@ -167,3 +167,27 @@ output "url" {
     }
     assert_eq!(sandbox.run("eval acme_account.main.id").stdout, "\"a-1\"\n");
 }
+
+#[test]
+fn a_secret_stays_one_in_a_dynamic_block_however_it_is_declared() {
+    for flag in ["true", "(true)", "\"1\"", "!false"] {
+        let main = format!(
+            r#"variable "names" {{
+  default   = ["hunter2"]
+  sensitive = {flag}
+}}
+resource "aws_security_group" "a" {{
+  dynamic "ingress" {{
+    for_each = var.names
+    content {{
+      description = ingress.value
+    }}
+  }}
+}}
+"#
+        );
+        let ran =
+            Sandbox::new().file("main.tf", main).run("eval aws_security_group.a.ingress[*].description");
+        assert!(ran.stdout.contains("(sensitive)") && !ran.stdout.contains("hunter2"), "{flag}: {ran}");
+    }
+}

@@ -256,3 +256,42 @@ fn an_absent_resource_is_harmless_where_the_state_stays_empty() {
     let result = settle(&Sandbox::of("cases/0.11/tfvars-turns-blocker-off"), "");
     assert_eq!(result["findings"], serde_json::json!([]));
 }
+
+#[test]
+fn a_remainder_in_a_format_is_no_verb() {
+    let call = r#"format("${count.index % var.zones}-%s-%03d", "web", count.index)"#;
+    let text = migrated(&format!(
+        "variable \"zones\" {{\n  default = 2\n}}\n\n\
+         resource \"random_pet\" \"a\" {{\n  count  = 3\n  prefix = \"${{{call}}}\"\n}}\n"
+    ));
+    assert!(text.contains(&format!("prefix = {call}\n")), "{text}");
+}
+
+#[test]
+fn a_root_that_would_fail_keeps_its_templates_too() {
+    let main = r#"provider "template" { version = "~> 1.0" }
+data "template_file" "a" { template = "${file("a.tpl")}" }
+output "o" { value = "${format("${1 == 1 ? "%d" : "%s"}-", "a")}" }
+"#;
+    let sandbox = with_main(main).file("a.tpl", "100%{x}");
+    let ran = sandbox.run("migrate --write");
+    assert!(ran.code == 1 && ran.stderr.contains("it would fail on 0.12: format()"), "{ran}");
+    assert_eq!([sandbox.read("main.tf"), sandbox.read("a.tpl")], [main, "100%{x}"]);
+}
+
+#[test]
+fn json_loses_what_0_12_refuses_and_is_marked_in_its_own_settings() {
+    let main = r#"{
+  "atlas": [{"name": "a/b"}],
+  "variable": {"terraform": {"default": "x"}},
+  "terraform": {"backend": {"local": {}}},
+  "data": {"null_data_source": {"a": {"inputs": {}, "lifecycle": {"prevent_destroy": true}}}},
+  "output": {"o": {"value": "${list(var.terraform)}"}}
+}"#;
+    let sandbox = Sandbox::new().file("main.tf.json", main);
+    settle(&sandbox, "");
+    let after: serde_json::Value = serde_json::from_str(&sandbox.read("main.tf.json")).unwrap();
+    assert_eq!(after.as_object().unwrap().keys().collect_vec(), ["variable", "terraform", "data", "output"]);
+    assert_eq!(after["data"]["null_data_source"]["a"], serde_json::json!({"inputs": {}}));
+    assert_eq!(after["terraform"]["required_version"], ">= 0.12.20");
+}

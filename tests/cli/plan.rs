@@ -143,3 +143,49 @@ fn a_script_goes_on_past_an_output_that_must_fail() {
     assert_eq!(stage("values(terraform_data.second)"), "tofu apply -target=terraform_data.first || true");
     assert_eq!(stage("local.all"), "tofu apply -target=terraform_data.first");
 }
+
+#[test]
+fn a_move_into_a_module_of_its_own_is_made_once() {
+    let main = r#"module "a" { source = "./a" }
+moved {
+  from = module.a
+  to   = module.a.module.b
+}
+moved {
+  from = null_resource.old
+  to   = null_resource.new
+}
+"#;
+    let inner = r#"resource "null_resource" "x" {}
+resource "null_resource" "y" { for_each = toset([null_resource.x.id]) }
+"#;
+    let state = r#"{"version": 4, "resources": [{"module": "module.a", "mode": "managed",
+        "type": "null_resource", "name": "x", "instances": [{"attributes": {"id": "1"}}]}]}"#;
+    let sandbox = Sandbox::new().file("main.tf", main).file("terraform.tfstate", state);
+    let sandbox = sandbox.file("a/main.tf", "module \"b\" { source = \"./b\" }").file("a/b/main.tf", inner);
+    assert_eq!(sandbox.run("plan --format json --terraform 1").json()["outcome"], "single");
+}
+
+#[test]
+fn a_module_with_no_instances_has_no_change_to_wait_for() {
+    let main = r#"module "off" {
+  source = "./off"
+  count  = 0
+}
+module "on" {
+  source = "./on"
+  count  = 1
+}
+data "null_data_source" "a" {
+  depends_on = [module.off]
+}
+resource "null_resource" "b" {
+  count = length(data.null_data_source.a.random)
+}
+"#;
+    let sandbox =
+        Sandbox::new().file("main.tf", main).file("off/main.tf", "resource \"null_resource\" \"a\" {}");
+    let sandbox = sandbox.file("on/main.tf", "module \"other\" { source = \"example/other/null\" }");
+    let plan = sandbox.run("plan --format json --terraform 1").json();
+    assert_eq!(plan["commands"], serde_json::json!(["terraform apply"]), "{plan}");
+}

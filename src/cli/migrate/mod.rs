@@ -48,7 +48,7 @@ pub(super) struct Arguments {
     #[arg(long)]
     write: bool,
     /// Cover every folder below DIR
-    #[arg(long, conflicts_with = "state")]
+    #[arg(long, short, conflicts_with = "state")]
     recursive: bool,
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -197,7 +197,7 @@ fn text(arguments: &Arguments, outcomes: &[Outcome], changes: &Changes) -> Strin
         (_, true) => format!("Rewrote {count}."),
         (_, false) => format!("Found {count} to rewrite; --write makes the change."),
     };
-    let left = outcomes.iter().flat_map(|it| &it.findings).filter(|it| it.severity != Severity::Note).count();
+    let left = outcomes.iter().flat_map(|it| &it.findings).filter(|it| it.is_problem()).count();
     let left =
         if left == 0 { String::new() } else { format!(" Left for a person: {}.", counted(left, "place")) };
     let commands = in_order(outcomes).map(|(loaded, phase)| {

@@ -68,6 +68,6 @@ pub(super) fn verify(loaded: &[Loaded], roots: &[Root], migration: &mut Migratio
         upgrade.sort_findings(&project.files.sources);
     }
     if !held_back.is_empty() {
-        files.retain(|it| path(it.root, it.file).is_none_or(|path| !held_back.contains(&path)));
+        files.retain(|it| path(it.root, it.follows).is_none_or(|path| !held_back.contains(&path)));
     }
 }

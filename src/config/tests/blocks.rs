@@ -53,8 +53,8 @@ fn blocks_of_recent_releases() {
         }
     "#;
     let module = valid(Release::V1, &[text]).module;
-    let addresses = [&module.moves[0].from, &module.moves[0].to, &module.removed[0]].map(ToString::to_string);
-    assert_eq!(addresses, ["a_b.c[0]", r#"module.m["k"].a_b.c"#, "module.old"]);
+    let addresses = [&module.moves[0].from, &module.moves[0].to].map(ToString::to_string);
+    assert_eq!(addresses, ["a_b.c[0]", r#"module.m["k"].a_b.c"#]);
     assert_eq!(module.imports[0].id.as_str().unwrap(), "x");
     let resources: Vec<_> = module.resources.iter().map(|it| (it.name.to_string(), it.in_check)).collect();
     assert_eq!(resources, [("ephemeral.a_b.e".into(), false), ("data.a_b.f".into(), true)]);

@@ -24,10 +24,6 @@ pub(super) fn interpret(expr: &Expr, scope: &dyn Scope) -> Result<Value, Fault> 
     interpreter.fault.map_or(Ok(result.value), |(_, fault)| Err(fault))
 }
 
-pub(super) fn too_large(span: Span) -> Fault {
-    Fault::new(span, FaultKind::Limit("this value is too large or too deeply nested to work out".to_owned()))
-}
-
 /// The passes after the first, which resolves references and whose faults end ours at once.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
 enum Phase {
@@ -295,7 +291,7 @@ impl Interpreter<'_> {
             (_, Some(halt)) if !is_reached => return Value::unknown(result.ty(), halt.clone()),
             (Stop::Invalid(message), _) => Fault::invalid(span, message),
             (Stop::ShortenedList(trace), _) => Fault::new(span, FaultKind::ShortenedList(trace)),
-            (Stop::Limit | Stop::Opaque, _) => too_large(span),
+            (Stop::Limit | Stop::Opaque, _) => Fault::too_large(span),
         };
         self.refuse(Phase::Run, fault);
         Value::Null

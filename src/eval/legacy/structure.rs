@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use super::{
     bounds::Bounds,
-    interpreter::{interpret, too_large},
+    interpreter::interpret,
     kind::Kind,
     stop::{MAX_ELEMENTS, allow_size, is_too_large},
 };
@@ -39,7 +39,7 @@ impl Structure<'_> {
             let value = self.element(element)?;
             size += value.contents().size;
             if allow_size(size).is_err() || elements.len() > MAX_ELEMENTS {
-                return Err(too_large(expr.span));
+                return Err(Fault::too_large(expr.span));
             }
             match value {
                 Value::List(list) => elements.extend(list.iter().cloned().map(Piece::Element)),
@@ -187,5 +187,5 @@ fn combined(earlier: &Value, later: Value) -> Value {
 }
 
 fn within_limits(value: Value, span: Span) -> Result<Value, Fault> {
-    if is_too_large(&value) { Err(too_large(span)) } else { Ok(value) }
+    if is_too_large(&value) { Err(Fault::too_large(span)) } else { Ok(value) }
 }

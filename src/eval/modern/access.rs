@@ -3,7 +3,6 @@
 use super::{
     Evaluator, Outcome, caught,
     refine::{followed_by, not_null},
-    too_large,
 };
 use crate::{
     eval::Fault,
@@ -30,7 +29,7 @@ impl Evaluator<'_> {
                     if rest.iter().filter(|step| matches!(step.kind, StepKind::FullSplat)).count()
                         >= MAX_SPLATS
                     {
-                        return Err(too_large(step.span));
+                        return Err(Fault::too_large(step.span));
                     }
                     self.splat(inner, std::mem::take(&mut rest))?
                 }
@@ -140,12 +139,7 @@ impl Evaluator<'_> {
         if let Some(entry) = key.as_str().and_then(|key| opaque.entry(key)) {
             return entry;
         }
-        match &opaque.element {
-            // The elements of different branches were joined, so an unknown may belong to another key.
-            Some(element) if opaque.chosen => element.only_if(opaque),
-            Some(element) => element.clone(),
-            None => opaque.like(ty.unwrap_or_default()).into(),
-        }
+        if opaque.element.is_some() { opaque.picked() } else { opaque.like(ty.unwrap_or_default()).into() }
     }
 
     fn splat(&mut self, source: &Value, each: &[Step]) -> Outcome {

@@ -14,12 +14,7 @@ use crate::{
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, call: &Call, span: Span) -> Outcome {
         let name = self.plain_name(call);
-        let exists = match name {
-            "try" | "can" => self.release.has_try(),
-            "templatestring" => self.release.has_templatestring(),
-            _ => true,
-        };
-        if !exists {
+        if matches!(name, "try" | "can" | "templatestring") && !self.release.has_function(name) {
             return Err(Fault::new(call.name.span, FaultKind::UnknownFunction(call.name.text.clone())));
         }
         match name {
@@ -77,7 +72,7 @@ impl Evaluator<'_> {
 
     pub(super) fn plain_name<'c>(&self, call: &'c Call) -> &'c str {
         let name = call.name.text.as_str();
-        name.strip_prefix("core::").filter(|_| self.release.has_core_namespace()).unwrap_or(name)
+        name.strip_prefix("core::").filter(|_| self.release.has_function_namespaces()).unwrap_or(name)
     }
 
     fn apply(&mut self, call: &Call, arguments: Vec<Value>, span: Span) -> Outcome {

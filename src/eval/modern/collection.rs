@@ -6,8 +6,7 @@ use smol_str::SmolStr;
 
 use super::{
     Elements, Evaluator, Outcome, caught,
-    refine::{add_reason, doubted, followed_by, not_null},
-    too_large,
+    refine::{add_reason, followed_by, not_null},
 };
 use crate::{
     eval::Fault,
@@ -145,7 +144,7 @@ impl Evaluator<'_> {
                 }
                 unknown => {
                     let doubt = filter.and_then(Opaque::doubt_as_condition);
-                    builder.unknown.extend(unknown.trace().map(|trace| doubted(trace, doubt)));
+                    builder.unknown.extend(unknown.trace().map(|trace| trace.doubted_if(doubt)));
                     builder
                         .later
                         .extend(self.look_ahead(|this| this.value(expr)).and_then(|value| value.trace()));
@@ -156,7 +155,7 @@ impl Evaluator<'_> {
         let value = self.value(expr)?;
         builder.size += value.contents().size + name.as_ref().map_or(0, SmolStr::len);
         if builder.size > Contents::MAX_SIZE {
-            return Err(too_large(expr.span));
+            return Err(Fault::too_large(expr.span));
         }
         builder.optional += usize::from(filter.is_some());
         builder.entries.push((name, if let Some(filter) = filter { value.only_if(filter) } else { value }));
@@ -198,7 +197,7 @@ impl Builder {
     /// The result where the one round that was run stands for each element of `collection`.
     fn repeat(mut self, shape: Shape, collection: &Opaque) -> Outcome {
         let doubt = collection.doubt_as_count();
-        self.unknown = self.unknown.into_iter().map(|trace| doubted(trace, doubt)).collect();
+        self.unknown = self.unknown.into_iter().map(|trace| trace.doubted_if(doubt)).collect();
         if !self.unknown.is_empty() || (self.entries.is_empty() && self.opaque.is_none()) {
             return self.finish(shape);
         }

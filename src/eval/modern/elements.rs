@@ -33,17 +33,17 @@ pub(crate) fn elements(collection: &Value) -> Result<Elements, String> {
             Ok(Elements::Known(map.iter().map(|(key, value)| (key.clone().into(), value.clone())).collect()))
         }
         Value::Resource(resource) => elements(&resource.expand()),
-        Value::Opaque(opaque) => Ok(Elements::Opaque(opaque.clone(), representative(opaque))),
+        Value::Opaque(opaque) => Ok(Elements::Opaque(opaque.clone(), representative_pair(opaque))),
         Value::Unknown(unknown) if !unknown.ty.is_primitive() => {
             let later = Opaque::new(unknown.ty.clone(), Unseen::Applied);
-            Ok(Elements::Unknown(unknown.trace.clone(), representative(&later)))
+            Ok(Elements::Unknown(unknown.trace.clone(), representative_pair(&later)))
         }
         single => Err(format!("a loop needs a collection, and this is {}", describe(&single.ty()))),
     }
 }
 
-fn representative(collection: &Opaque) -> (Value, Value) {
-    let value = collection.element().unwrap_or_else(|| collection.like(collection.ty.element()).into());
+fn representative_pair(collection: &Opaque) -> (Value, Value) {
+    let value = collection.representative();
     let key = |ty, range| Opaque { refinements: not_null(range), ..collection.like(ty) }.into();
     let key = match &collection.ty {
         Type::Set(_) => value.clone(),

@@ -102,7 +102,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Conditional(operands) => self.conditional(operands)?,
             ExprKind::For(each) => self.comprehension(each)?,
         };
-        if is_too_large(&value) { Err(too_large(expr.span)) } else { Ok(value) }
+        if is_too_large(&value) { Err(Fault::too_large(expr.span)) } else { Ok(value) }
     }
 
     fn values(&mut self, exprs: &[Expr]) -> Outcome<Vec<Value>> {
@@ -139,10 +139,6 @@ impl<'a> Evaluator<'a> {
         }
         Ok(())
     }
-}
-
-fn too_large(span: Span) -> Fault {
-    Fault::new(span, FaultKind::Limit("this value is too large, or nested too deeply".into()))
 }
 
 /// Sets apart a fault of Terraform's, which may be passed over, from one that leaves us without an answer.

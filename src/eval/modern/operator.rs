@@ -1,9 +1,6 @@
 //! Unary and binary operators.
 
-use super::{
-    Evaluator, Outcome, arithmetic, caught,
-    refine::{doubted, not_null},
-};
+use super::{Evaluator, Outcome, arithmetic, caught, refine::not_null};
 use crate::{
     eval::Fault,
     syntax::{BinaryOperator, Expr, UnaryOperator},
@@ -161,7 +158,7 @@ impl Evaluator<'_> {
             | [Value::Opaque(opaque), Value::Unknown(unknown)]
                 if lazy =>
             {
-                let trace = doubted(unknown.trace.clone(), opaque.doubt_as_condition());
+                let trace = unknown.trace.clone().doubted_if(opaque.doubt_as_condition());
                 self.refined(Type::Bool, trace, not_null(None))
             }
             // A side that turns out to be known may settle it.
@@ -169,8 +166,8 @@ impl Evaluator<'_> {
                 if lazy && a.trace.is_certain() != b.trace.is_certain() =>
             {
                 let [unsure, sure] = if a.trace.is_certain() { [b, a] } else { [a, b] };
-                let doubt = unsure.trace.routes().into_iter().find_map(|route| route.doubt);
-                let both = Trace::join([unsure.trace.clone(), doubted(sure.trace.clone(), doubt.as_ref())]);
+                let doubt = unsure.trace.doubt();
+                let both = Trace::join([unsure.trace.clone(), sure.trace.clone().doubted_if(doubt.as_ref())]);
                 self.refined(Type::Bool, both.unwrap_or_else(|| unsure.trace.clone()), not_null(None))
             }
             _ => self.undetermined(Type::Bool, operands).unwrap_or((!settling).into()),

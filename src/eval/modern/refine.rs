@@ -50,14 +50,6 @@ pub(super) fn followed_by(trace: &Trace, later: impl IntoIterator<Item = Trace>)
     Trace::join([trace.clone()].into_iter().chain(later)).unwrap_or_else(|| trace.clone())
 }
 
-/// `trace`, in doubt where `unseen` is given.
-pub(super) fn doubted(trace: Trace, unseen: Option<&Unseen>) -> Trace {
-    match unseen {
-        Some(unseen) => trace.doubted(unseen),
-        None => trace,
-    }
-}
-
 /// Makes `reason` opaque for the reasons of `more` as well.
 pub(super) fn add_reason(reason: &mut Option<Opaque>, more: &Opaque, chosen: bool) {
     let reason = reason.get_or_insert_with(|| more.like(Type::Any));

@@ -16,7 +16,7 @@ use crate::{
     eval::{Fault, FaultKind, Scope},
     load::Files,
     source::Span,
-    syntax::{Call, Expr, ExprKind, Loop, Part, Placement, modern::parse_template},
+    syntax::{Call, Expr, ExprKind, Loop, Part, Placement, modern::parse_template, text::is_identifier},
     value::{Map, MapKind, Opaque, Type, Unseen, Value, convert::describe},
 };
 
@@ -118,7 +118,7 @@ impl Evaluator<'_> {
             return Ok(result.unwrap_or_else(|| unseen.into()).sensitive_if(sensitive));
         };
         let variables = bound_variables(&template, variables);
-        if self.release.checks_template_names() && !variables.keys().all(|key| is_name(key)) {
+        if self.release.checks_template_names() && !variables.keys().all(|key| is_identifier(key)) {
             return Err(Fault::invalid(place(1), "a key of this map is no valid name for a variable"));
         }
         if is_file {
@@ -161,11 +161,6 @@ fn bound_variables(template: &Expr, variables: Value) -> Map {
         _ => {}
     }
     Map::new(MapKind::Object, bound)
-}
-
-fn is_name(text: &str) -> bool {
-    text.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first))
-        && text.chars().all(|c| c == '-' || unicode_ident::is_xid_continue(c))
 }
 
 /// Terraform looks for every name before it evaluates anything.

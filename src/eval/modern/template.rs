@@ -3,16 +3,15 @@
 use std::ops::Range;
 
 use smol_str::SmolStr;
-use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{
     Elements, Evaluator, Outcome, caught,
-    refine::{doubted, followed_by, not_null},
-    too_large,
+    refine::{followed_by, not_null},
 };
 use crate::{
-    syntax::{Expr, Loop, Part},
+    eval::Fault,
+    syntax::{Expr, Loop, Part, text::normalized},
     value::{Contents, Opaque, Refinements, Trace, Type, Value},
 };
 
@@ -73,7 +72,7 @@ impl Evaluator<'_> {
     fn assemble(&self, printed: &Printed, known: usize) -> Value {
         let text = printed.text.as_str();
         let Some(first_hole) = printed.find(|value| !value.is_concrete()) else {
-            return if text.is_ascii() { text.into() } else { text.nfc().collect::<SmolStr>().into() };
+            return normalized(text).into();
         };
         let prefix = safe_prefix(&text[..first_hole.min(known)]);
         // Text after an opaque value is no prefix that we know, but it does show that the string is not empty.
@@ -121,7 +120,7 @@ impl Evaluator<'_> {
                 }
             };
             if printed.text.len() > Contents::MAX_SIZE {
-                return Err(too_large(span));
+                return Err(Fault::too_large(span));
             }
         }
         Ok(())
@@ -164,7 +163,9 @@ impl Evaluator<'_> {
             Elements::Opaque(collection, pair) => {
                 let text = caught(once(self, pair))?.inspect_err(|_| self.may_fail_by(&collection)).ok();
                 let whole = match text.as_ref().and_then(Value::trace) {
-                    Some(trace) => Value::unknown(Type::String, doubted(trace, collection.doubt_as_count())),
+                    Some(trace) => {
+                        Value::unknown(Type::String, trace.doubted_if(collection.doubt_as_count()))
+                    }
                     None => collection.like(Type::String).into(),
                 };
                 whole.sensitive_if(text.is_some_and(|text| text.unmarked().1))

@@ -1,8 +1,8 @@
 //! The outputs that fail in a stage of 0.11.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 
-use super::{PartialOutput, Stage, anything};
+use super::{PartialOutput, Selection, anything};
 use crate::{
     address::{Mode, ObjectId},
     config::Repetition,
@@ -15,7 +15,7 @@ use crate::{
     value::{ListKind, Value},
 };
 
-impl Stage<'_> {
+impl Selection<'_> {
     pub(super) fn failing_on_0_11(&self, targets: &[ObjectId]) -> Vec<PartialOutput> {
         let (graph, changed) = (self.world.graph, self.changed);
         let is_resource = |object: ObjectId| graph[object].resource().is_some();
@@ -40,8 +40,7 @@ impl Stage<'_> {
         let failure = |output: ObjectId| {
             let Kind::Output(config) = graph[output].kind else { return None };
             let module = graph[output].module;
-            let reader =
-                Reader { stage: self, phase, selected: &reached, module, lacking: RefCell::new(None) };
+            let reader = Reader { stage: self, phase, selected: &reached, module, lacking: Cell::new(None) };
             legacy::evaluate(&config.value, &reader).err()?;
             let (lacks, span) = reader.lacking.into_inner()?;
             Some(PartialOutput { output, phase, lacks, span })
@@ -79,12 +78,12 @@ pub(super) fn evaluated(
 
 /// The scope of an output in a stage: all that is kept is opaque, and the rest may be missing.
 struct Reader<'a> {
-    stage: &'a Stage<'a>,
+    stage: &'a Selection<'a>,
     phase: Phase,
     selected: &'a Objects,
     module: usize,
     /// What was last read and is outside the stage.
-    lacking: RefCell<Option<(ObjectId, Span)>>,
+    lacking: Cell<Option<(ObjectId, Span)>>,
 }
 
 impl Reader<'_> {
@@ -141,7 +140,7 @@ impl Scope for Reader<'_> {
             _ => return Ok((anything(), index)),
         };
         if !matches!(value, Some(Value::Opaque(_))) {
-            self.lacking.replace(Some((lacks, span)));
+            self.lacking.set(Some((lacks, span)));
         }
         Ok((value.ok_or_else(|| Fault::invalid(span, "it is outside the stage"))?, index))
     }

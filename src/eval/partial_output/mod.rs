@@ -30,9 +30,9 @@ pub(crate) fn partial_outputs(
 ) -> Vec<PartialOutput> {
     let kept = || world.graph.pulled_in(targets.iter().copied());
     if world.release.stages_evaluate_partial_outputs() {
-        Stage { world, progress, kept: &kept(), changed }.failing_root_outputs()
+        Selection { world, progress, kept: &kept(), changed }.failing_root_outputs()
     } else if world.release.is_legacy() {
-        Stage { world, progress, kept: &kept(), changed }.failing_on_0_11(targets)
+        Selection { world, progress, kept: &kept(), changed }.failing_on_0_11(targets)
     } else {
         Vec::new()
     }
@@ -47,14 +47,14 @@ pub(crate) fn trailing_outputs(world: &World, kept: &Objects) -> Objects {
     outputs.into_iter().filter(|&output| !kept.contains(output)).collect()
 }
 
-struct Stage<'a> {
+struct Selection<'a> {
     world: &'a World<'a>,
     progress: &'a Progress,
     kept: &'a Objects,
     changed: &'a Objects,
 }
 
-impl Stage<'_> {
+impl Selection<'_> {
     fn is_in_state(&self, resource: ObjectId) -> bool {
         self.progress.applied.contains(resource) || self.world.is_stored(resource)
     }

@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 
-use super::{PartialOutput, Stage, anything};
+use super::{PartialOutput, Selection, anything};
 use crate::{
     address::ObjectId,
     config::Repetition,
@@ -18,7 +18,7 @@ use crate::{
     value::{ListKind, MapKind, Value},
 };
 
-impl Stage<'_> {
+impl Selection<'_> {
     pub(super) fn failing_root_outputs(&self) -> Vec<PartialOutput> {
         let graph = self.world.graph;
         let is_resource = |object: ObjectId| graph[object].resource().is_some();
@@ -43,7 +43,7 @@ impl Stage<'_> {
 }
 
 struct Reader<'a> {
-    stage: &'a Stage<'a>,
+    stage: &'a Selection<'a>,
     /// What was last read and is outside the stage.
     lacking: Cell<Option<(ObjectId, Span)>>,
 }

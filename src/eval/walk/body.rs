@@ -90,12 +90,15 @@ impl Place<'_> {
             ));
         };
         let collection = modern::evaluate_with(each, self, outer)?;
+        let (collection, is_sensitive) = collection.unmarked();
         let make = |key: Value, value: Value| {
-            let iterator = Value::map(MapKind::Object, [("key".into(), key), ("value".into(), value)]);
+            let fields = [("key", key), ("value", value)]
+                .map(|(name, it)| (name.into(), it.sensitive_if(is_sensitive)));
+            let iterator = Value::map(MapKind::Object, fields);
             let iterators = [outer, &[(name.into(), iterator)]].concat();
             self.fields(&content.body, schema, &iterators).map(Value::Map)
         };
-        let elements = match collection.unmarked().0 {
+        let elements = match collection {
             Value::Unknown(unknown) if !self.release().doubts_dynamic_length() => {
                 return Ok(Value::list(ListKind::Tuple, [Value::unknown(Type::Any, unknown.trace.clone())]));
             }

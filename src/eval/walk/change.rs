@@ -139,7 +139,7 @@ fn differs(now: &Value, before: &Value, slot: Option<&Slot>) -> bool {
         // Providers leave some arguments out of the state, secrets above all.
         (now, Value::Null) => !is_empty(now) && slot.is_some_and(|slot| slot.replaces.is_some()),
         (Value::Null, before) => {
-            !is_empty(before) && !matches!(before.to_text().as_deref(), Some("0" | "false"))
+            !is_empty(before) && !matches!(scalar_text(before).as_deref(), Some("0" | "false"))
         }
         (Value::List(now), Value::List(before)) if now.len() != before.len() => nested.is_none(),
         (Value::List(list), Value::List(before)) => {
@@ -158,7 +158,7 @@ fn differs(now: &Value, before: &Value, slot: Option<&Slot>) -> bool {
                     .iter()
                     .any(|(name, now)| differs(now, before.get(name).unwrap_or(&Value::Null), field(name)))
         }
-        (now, before) => match (now.to_text(), before.to_text()) {
+        (now, before) => match (scalar_text(now), scalar_text(before)) {
             (Some(now), Some(before)) => !same_text(&now, &before, slot),
             _ => false,
         },
@@ -180,13 +180,6 @@ fn same_text(now: &str, before: &str, slot: Option<&Slot>) -> bool {
             && (now.eq_ignore_ascii_case(before) || json(now).is_some_and(|now| Some(now) == json(before))))
 }
 
-impl Value {
-    fn to_text(&self) -> Option<SmolStr> {
-        match self {
-            Self::String(text) => Some(text.clone()),
-            Self::Bool(flag) => Some(flag.to_string().into()),
-            Self::Number(number) => Some(number.to_string().into()),
-            _ => None,
-        }
-    }
+fn scalar_text(value: &Value) -> Option<SmolStr> {
+    crate::value::convert::convert(value, &crate::value::Type::String).ok()?.as_str().cloned()
 }

@@ -2,15 +2,15 @@
 
 use super::{
     Outcome, Phase, Place,
-    instance::{Instance, Status},
+    instance::Status,
     repetition::{Member, Members},
 };
 use crate::{
     address::{Key, Mode, ObjectId},
     config::Resource,
-    eval::{Fault, Scope},
+    eval::Scope,
     graph::{EdgeKind, Kind},
-    value::{Map, Reason, Trace, Type, Unknown, Unseen, Value},
+    value::{Map, Reason, Trace, Unseen, Value},
 };
 
 impl Place<'_> {
@@ -50,7 +50,7 @@ impl Place<'_> {
             Some(trace) if is_passed_over => {
                 let own = self.cause(self.object, "", Reason::AbsentAtRefresh);
                 let doubt = trace.routes().into_iter().map(|route| route.doubt).min().flatten();
-                let own = doubt.map_or(own.clone(), |doubt| own.doubted(&doubt));
+                let own = own.doubted_if(doubt.as_ref());
                 Status::Deferred(Trace::join([trace.clone(), own]).unwrap_or(trace))
             }
             Some(trace) => Status::Deferred(trace),
@@ -61,12 +61,11 @@ impl Place<'_> {
     /// Under a `depends_on`, its own or a module's, refresh reads it only once the state lists it.
     fn is_passed_over_at_refresh(&self, resource: &Resource) -> bool {
         let graph = self.graph();
-        let call_around = |object: &ObjectId| graph.call_of(graph[*object].module);
         let is_dependent =
             |call: ObjectId| matches!(graph[call].kind, Kind::Call(it, _) if !it.depends_on.is_empty());
         self.release().has_refresh_walk()
             && (!resource.depends_on.is_empty()
-                || std::iter::successors(call_around(&self.object), call_around).any(is_dependent))
+                || graph.calls_around(graph[self.object].module).any(is_dependent))
             && !self.walk.progress.applied.contains(self.object)
             && self.stored_instances(self.object).is_none()
     }
@@ -75,7 +74,7 @@ impl Place<'_> {
     fn status_at_refresh(&self, members: &Members, member: &Member) -> Option<Status> {
         let unread = |reason| Some(Status::Pending { reason, doubt: None });
         let refresh = self.earlier?;
-        if refresh.selected.as_ref().is_some_and(|selected| !selected.contains(self.object)) {
+        if !refresh.selects(self.object) {
             return unread(Reason::Untargeted);
         }
         let Some(Outcome::Resource(then)) = refresh.outcome(self.object, self.copy) else { return None };
@@ -140,57 +139,7 @@ impl Place<'_> {
             let expanded = self.walk.expansion(object, copy)?;
             let change = expanded.change.clone()?;
             let doubt = expanded.members.vague.as_ref().and_then(|extent| extent.doubt_as_count());
-            Some(doubt.map_or(change.clone(), |unseen| change.doubted(unseen)))
+            Some(change.doubted_if(doubt))
         }))
-    }
-
-    /// The computed attributes that follow from the arguments alone.
-    pub(super) fn worked_out(
-        &self,
-        resource: &Resource,
-        instance: &Instance,
-    ) -> Result<Vec<(&'static str, Value)>, Fault> {
-        let argument = |name| instance.arguments.get(name).cloned();
-        Ok(match (resource.name.mode, resource.name.kind.as_str(), &instance.status) {
-            (Mode::Data, "null_data_source", Status::Settled(_)) => {
-                let inputs = crate::value::Attributes::get(instance, "inputs")
-                    .filter(|_| argument("inputs").is_some());
-                inputs.map(|inputs| ("outputs", inputs)).into_iter().collect()
-            }
-            (Mode::Data, "template_file", status) => {
-                let rendered = self.template_file(resource, &instance.arguments)?;
-                let read = rendered.and_then(|text| match status {
-                    Status::Settled(_) => Some(text),
-                    _ => {
-                        Some(self.carried(&text, Value::unknown(Type::String, instance.awaited("rendered")?)))
-                    }
-                });
-                read.map(|text| ("rendered", text)).into_iter().collect()
-            }
-            (Mode::Managed, "terraform_data", _) => self.terraform_data(instance, argument("input")),
-            _ => Vec::new(),
-        })
-    }
-
-    fn terraform_data(&self, instance: &Instance, input: Option<Value>) -> Vec<(&'static str, Value)> {
-        let is_updated = matches!(&instance.status, Status::Stored { updated, .. } if updated.iter().any(|it| it == "input"));
-        let is_waiting = is_updated && !self.walk.progress.applied.contains(self.object);
-        let awaited = instance
-            .awaited("output")
-            .or_else(|| is_waiting.then(|| instance.cause("output", Reason::Updated)));
-        let output = match (input, awaited) {
-            (None, _) => Value::Null,
-            (Some(input), Some(trace)) => Value::unknown(input.ty(), trace),
-            (Some(input), None) => {
-                input.map_unknowns(&|unknown| Value::opaque(unknown.ty.clone(), Unseen::Applied))
-            }
-        };
-        let id = instance.awaited("id").map(|trace| {
-            let mut id =
-                Unknown { ty: Type::String, trace, refinements: crate::value::Refinements::default() };
-            id.refinements.not_null = self.release().refines_expressions();
-            ("id", id.into())
-        });
-        [("output", output)].into_iter().chain(id).collect()
     }
 }

@@ -88,8 +88,7 @@ impl Instance {
     pub(super) fn awaited(&self, name: &str) -> Option<Trace> {
         match &self.status {
             Status::Pending { reason, doubt } => {
-                let trace = self.cause(name, reason.clone());
-                Some(doubt.as_ref().map_or(trace.clone(), |unseen| trace.doubted(unseen)))
+                Some(self.cause(name, reason.clone()).doubted_if(doubt.as_ref()))
             }
             Status::Deferred(trace) => Some(trace.through(self.hop())),
             Status::Settled(_) | Status::Stored { .. } => None,

@@ -7,6 +7,7 @@ mod body;
 mod change;
 mod console;
 mod data;
+mod import;
 mod instance;
 mod legacy_reference;
 mod manifest;
@@ -17,6 +18,7 @@ mod place;
 mod provider;
 mod provider_facts;
 mod provisioner;
+mod reference;
 mod repetition;
 mod resource;
 mod secret;
@@ -24,6 +26,7 @@ mod shape;
 mod stale_entry;
 mod template_file;
 mod variable;
+mod worked_out;
 
 use std::{cell::RefCell, ops::Range, sync::atomic::AtomicUsize};
 
@@ -144,9 +147,14 @@ impl<'w> Walk<'w> {
         }
     }
 
-    /// `None` where the object has not been visited.
+    /// `None` where the object has not been visited, or its module has no such instance.
     fn outcome(&self, object: ObjectId, copy: usize) -> Option<&Outcome> {
-        self.outcomes.get(self.starts[object.index()]? as usize + copy)
+        let start = self.starts[object.index()].filter(|_| self.copies_of(object).contains(&copy))?;
+        self.outcomes.get(start as usize + copy)
+    }
+
+    fn selects(&self, object: ObjectId) -> bool {
+        self.selected.as_ref().is_none_or(|selected| selected.contains(object))
     }
 
     /// The copies of the module that `object` is in.
@@ -179,7 +187,7 @@ impl<'w> Walk<'w> {
     pub(crate) fn deferral_of(&self, source: ObjectId) -> Option<Trace> {
         let expanded = self.expansions(source).find(|it| it.members.blocked_by.is_none())?;
         let doubt = expanded.members.vague.as_ref().map(|extent| &extent.unseen);
-        expanded.change.as_ref().map(|trace| doubt.map_or_else(|| trace.clone(), |it| trace.doubted(it)))
+        Some(expanded.change.clone()?.doubted_if(doubt))
     }
 
     /// The arguments of each instance, where we know which instances there are.
@@ -197,7 +205,7 @@ impl<'w> Walk<'w> {
         self.expansions(resource).any(|expanded| !expanded.instances.is_empty())
     }
 
-    /// The same, whatever we were not shown: it may have no instances.
+    /// Whether it has a change whatever we were not shown, which may leave it with no instances.
     pub(crate) fn surely_changes(&self, resource: ObjectId) -> bool {
         self.expansions(resource)
             .any(|it| it.members.vague.is_none() && it.change.as_ref().is_some_and(Trace::is_certain))

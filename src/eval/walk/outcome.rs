@@ -1,8 +1,8 @@
 //! What each kind of object comes to, in one instance of its module.
 
-use super::{Place, module::Called, resource::Expanded, secret};
+use super::{Place, import::Imported, module::Called, resource::Expanded, secret};
 use crate::{
-    eval::{Fault, FaultKind, legacy},
+    eval::{Fault, legacy},
     graph::Kind,
     syntax::{Expr, ExprKind},
     value::{Hop, Type, Value},
@@ -14,6 +14,7 @@ pub(super) enum Outcome {
     Value(Value),
     Resource(Box<Expanded>),
     Call(Box<Called>),
+    Import(Box<Imported>),
 }
 
 impl Place<'_> {
@@ -38,7 +39,7 @@ impl Place<'_> {
             Kind::Resource(resource) => return Ok(Outcome::Resource(Box::new(self.resource(resource)?))),
             Kind::Provider(provider) => self.provider(provider)?,
             Kind::Call(call, child) => return Ok(Outcome::Call(Box::new(self.call(call, child)?))),
-            Kind::Import(import) => self.import(import)?,
+            Kind::Import(import) => return Ok(Outcome::Import(Box::new(self.import(import)?))),
             Kind::WholeModule(_) => Value::Null,
         };
         Ok(Outcome::Value(value))
@@ -48,10 +49,7 @@ impl Place<'_> {
     pub(super) fn named_value(&self, expr: &Expr) -> Result<Value, Fault> {
         let mut value = self.evaluate(expr)?;
         if value.contents().exceeds_limits() {
-            return Err(Fault::new(
-                expr.span,
-                FaultKind::Limit("this value is too large or too deep".into()),
-            ));
+            return Err(Fault::too_large(expr.span));
         }
         if self.walk.world.release.is_legacy() {
             value = self.carried(&value, collapsed(&legacy::as_variable(&value)));

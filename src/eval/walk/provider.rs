@@ -29,8 +29,7 @@ impl Place<'_> {
     /// The settings of a provider, or null where nothing uses it.
     pub(super) fn provider(&self, provider: &Provider) -> Result<Value, Fault> {
         let each = provider.for_each.as_ref().map(|each| self.static_collection(each)).transpose()?;
-        let is_visited =
-            |object| self.walk.selected.as_ref().is_none_or(|selected| selected.contains(object));
+        let is_visited = |object| self.walk.selects(object);
         if !self.graph().users(self.object).any(is_visited) {
             return Ok(Value::Null);
         }
@@ -184,13 +183,6 @@ impl Place<'_> {
         let is_certain = first.effect == Some(Effect::Disconnects) && !self.release().is_legacy();
         let doubt = (!is_certain || resource.in_check).then_some(Unseen::Provider(block));
         self.obstruct(sink, resource.span, trace, doubt);
-    }
-
-    fn awaits_import(&self) -> bool {
-        self.graph().dependencies(self.object).any(|(other, _)| {
-            matches!(self.graph()[other].kind, Kind::Import(_))
-                && matches!(self.walk.outcome(other, 0), Some(Outcome::Value(Value::Bool(true))))
-        })
     }
 }
 

@@ -6,7 +6,10 @@ use super::{Phase, Place};
 use crate::{
     address::Key,
     config::Repetition,
-    eval::{Fault, FaultKind, Scope, Sink},
+    eval::{
+        Fault, FaultKind, Scope, Sink,
+        modern::{self, Elements},
+    },
     source::Span,
     syntax::Expr,
     value::{ListKind, MapKind, Opaque, Trace, Type, Unseen, Value, convert::convert},
@@ -264,15 +267,14 @@ impl Place<'_> {
             Phase::Refresh if !self.release().is_legacy() => {
                 sink == Sink::Count
                     && !self.graph()[self.object].is(crate::address::Mode::Data)
-                    && self.walk.selected.as_ref().is_none_or(|selected| selected.contains(self.object))
+                    && self.walk.selects(self.object)
             }
             _ => true,
         };
         if is_refused {
             self.obstruct(sink, span, trace.clone(), None);
         }
-        let doubt =
-            if trace.is_certain() { None } else { trace.routes().into_iter().find_map(|route| route.doubt) };
+        let doubt = if trace.is_certain() { None } else { trace.doubt() };
         let mut extent =
             Opaque { chosen: doubt.is_some(), ..Opaque::new(Type::Any, doubt.unwrap_or(Unseen::Applied)) };
         extent.refinements.range = range;
@@ -282,14 +284,8 @@ impl Place<'_> {
 
 /// The key and value of each element of a collection whose shape we know.
 pub(super) fn pairs(collection: &Value) -> Option<Vec<(Value, Value)>> {
-    match collection {
-        Value::List(list) => {
-            let key =
-                |at: usize, value: &Value| if list.kind == ListKind::Set { value.clone() } else { at.into() };
-            Some(list.iter().enumerate().map(|(at, value)| (key(at, value), value.clone())).collect())
-        }
-        Value::Map(map) => Some(map.iter().map(|(key, value)| (key.clone().into(), value.clone())).collect()),
-        Value::Resource(resource) => pairs(&resource.expand()).or(Some(Vec::new())),
-        _ => None,
+    match modern::elements(collection) {
+        Ok(Elements::Known(pairs)) => Some(pairs),
+        _ => matches!(collection, Value::Resource(_)).then(Vec::new),
     }
 }

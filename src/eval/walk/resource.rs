@@ -8,20 +8,16 @@ use std::{
 use smol_str::SmolStr;
 
 use super::{
-    Outcome, Phase, Place,
+    Phase, Place,
     instance::{Instance, Status},
-    module::same_key,
     repetition::{Member, Members},
 };
 use crate::{
     address::{Key, Mode, ObjectId},
-    config::{Import, Resource},
-    eval::{Fault, FaultKind, Request, Sink},
-    graph::{EdgeKind, Kind},
-    source::Span,
+    config::Resource,
+    eval::{Fault, FaultKind, Request},
     state::{State, Stored},
-    syntax::{Step, StepKind},
-    value::{Attributes, Cause, Map, MapKind, Reason, Trace, Type, Unseen, Value},
+    value::{Cause, Map, MapKind, Reason, Trace, Unseen, Value},
 };
 
 /// A resource, in one instance of its module.
@@ -30,7 +26,7 @@ pub(super) struct Expanded {
     /// One for each member.
     pub(super) instances: Vec<Arc<Instance>>,
     /// The block as an expression sees it, from 0.12 on.
-    value: Value,
+    pub(super) value: Value,
     /// Present where an apply has something to do for it.
     pub(super) change: Option<Trace>,
     /// Kept, since each instance of another resource may ask for the same one.
@@ -50,7 +46,7 @@ impl Expanded {
 
 impl Place<'_> {
     pub(super) fn resource(&self, resource: &Resource) -> Result<Expanded, Fault> {
-        if self.walk.selected.as_ref().is_some_and(|selected| !selected.contains(self.object)) {
+        if !self.walk.selects(self.object) {
             return Err(Fault::new(resource.span, FaultKind::Upstream));
         }
         let members = self.members(&resource.repetition)?;
@@ -116,6 +112,9 @@ impl Place<'_> {
             let status = Status::Pending { reason: Reason::Validating, doubt: None };
             return Ok(self.instance(key, Map::new(MapKind::Object, []), status));
         }
+        if let Some(&span) = self.graph().self_references.get(&self.object) {
+            return Err(Fault::invalid(span, "the arguments of a resource cannot refer to that resource"));
+        }
         let arguments = self.arguments(&resource.body, schema)?;
         let status = match resource.name.mode {
             Mode::Managed => self.managed_status(resource, members, &arguments, found, stored),
@@ -162,7 +161,9 @@ impl Place<'_> {
             }
             // We cannot match the keys, so the state is taken to be up to date.
             None if has_any && is_vague => Status::Settled(Unseen::Provider(self.object)),
-            None if self.is_imported() => Status::Settled(Unseen::Provider(self.object)),
+            None if self.is_imported(self.member.map_or(&Key::None, |member| &member.key)) => {
+                Status::Settled(Unseen::Provider(self.object))
+            }
             None => created(None),
         }
     }
@@ -175,12 +176,6 @@ impl Place<'_> {
         let mut stored = self.walk.world.state.resources.iter();
         stored.any(|((module, name), instances)| {
             *name == resource.name && !instances.is_empty() && calls(module) == own
-        })
-    }
-
-    fn is_imported(&self) -> bool {
-        self.graph().dependencies(self.object).any(|(other, edge)| {
-            edge.kind == EdgeKind::Structure && matches!(self.graph()[other].kind, Kind::Import(_))
         })
     }
 
@@ -197,105 +192,4 @@ impl Place<'_> {
         let module = self.module_copy().address.clone();
         Trace::new(Cause::Attribute { object, module, key: Key::None, name: name.into(), reason })
     }
-
-    pub(super) fn import(&self, import: &Import) -> Result<Value, Fault> {
-        let Some(target) = self.graph().imported_by(self.object) else { return Ok(Value::Null) };
-        let is_done = self.walk.progress.applied.contains(target) || self.walk.world.is_stored(target);
-        let each = import.for_each.as_ref().map(|each| self.evaluate(each)).transpose()?;
-        if let (Some(Value::Unknown(unknown)), Some(expr)) = (&each, &import.for_each) {
-            self.obstruct(Sink::ForEach, expr.span, unknown.trace.clone(), None);
-            return Ok(Value::Null);
-        }
-        let members = each.as_ref().map_or(vec![Member::ONLY], Member::of_collection);
-        for member in &members {
-            let place = self.of_member(member);
-            if let Some(trace) = place.evaluate(&import.id)?.trace() {
-                place.obstruct(Sink::ImportId, import.id.span, trace, None);
-            }
-        }
-        Ok((!is_done && !members.is_empty()).into())
-    }
-
-    /// The outcome of a resource, unless this walk leaves it out.
-    pub(super) fn expanded(&self, resource: ObjectId, span: Span) -> Result<Option<&Expanded>, Fault> {
-        let is_left_out = self.walk.selected.as_ref().is_some_and(|selected| !selected.contains(resource));
-        match self.walk.outcome(resource, self.copy) {
-            Some(Outcome::Resource(expanded)) => Ok(Some(expanded)),
-            Some(_) if !is_left_out => Err(Fault::new(span, FaultKind::Upstream)),
-            _ => Ok(None),
-        }
-    }
-
-    /// Why nothing is known of a resource that this walk leaves out.
-    pub(super) fn absence(&self, resource: ObjectId) -> Reason {
-        match self.walk.phase {
-            Phase::Validate => Reason::Validating,
-            Phase::Refresh if self.graph()[resource].is(Mode::Data) => Reason::Untargeted,
-            Phase::Refresh => Reason::AbsentAtRefresh,
-            Phase::Plan | Phase::Apply => Reason::Created,
-        }
-    }
-
-    /// A resource block from 0.12 on, with those of `steps` that are still to be taken from it.
-    pub(super) fn resource_value<'s>(
-        &self,
-        resource: ObjectId,
-        steps: &'s [Step],
-        span: Span,
-    ) -> Result<(Value, &'s [Step]), Fault> {
-        let whole = self.whole_resource(resource, steps, span)?;
-        if let Value::List(instances) = &whole
-            && matches!(instances.first(), Some(Value::Resource(_)))
-            && let Some((name, rest)) = splat_of_one_attribute(steps)
-            && let Some(expanded) = self.walk.expansion(resource, self.copy)
-            && let Some(list) = expanded.splat(name, || {
-                let values: Option<Vec<_>> = expanded.instances.iter().map(|it| it.get(name)).collect();
-                Some(Value::list(instances.kind, values?))
-            })
-        {
-            return Ok((list, rest));
-        }
-        Ok((whole, steps))
-    }
-
-    fn whole_resource(&self, resource: ObjectId, steps: &[Step], span: Span) -> Result<Value, Fault> {
-        let name = steps.iter().find_map(Step::attribute).map_or("", |name| name.as_str());
-        let absent = || Ok(Value::unknown(Type::Any, self.cause(resource, name, self.absence(resource))));
-        let Some(expanded) =
-            self.expanded(resource, span).transpose().filter(|_| self.walk.phase != Phase::Validate)
-        else {
-            return absent();
-        };
-        let Expanded { members, value, .. } = expanded?;
-        if let Some(misread) = self.misread_at_refresh(resource, members, name) {
-            return Ok(misread);
-        }
-        let is_repeated = self.graph()[resource].is_repeated();
-        if let Some(key) =
-            steps.first().and_then(Step::literal_key).filter(|_| is_repeated && members.vague.is_none())
-        {
-            let exists = match key {
-                Key::Index(at) if members.is_counted() => at < members.list.len(),
-                _ => members.list.iter().any(|member| same_key(&key, &member.key)),
-            };
-            if !exists {
-                return Err(Fault::new(
-                    span,
-                    FaultKind::AbsentInstance { resource, instances: members.list.len() },
-                ));
-            }
-        }
-        Ok(value.clone())
-    }
-}
-
-/// The name in `[*].name` or `.*.name`, with the steps that then apply to the whole list.
-fn splat_of_one_attribute(steps: &[Step]) -> Option<(&str, &[Step])> {
-    let [splat, attribute, rest @ ..] = steps else { return None };
-    let ends = match splat.kind {
-        StepKind::FullSplat => rest.is_empty(),
-        StepKind::AttributeSplat => rest.first().is_none_or(Step::is_index),
-        _ => false,
-    };
-    attribute.attribute().filter(|_| ends).map(|name| (name.as_str(), rest))
 }

@@ -9,7 +9,7 @@ use crate::{
     load::Files,
     release::Release,
     source::Span,
-    syntax::{Expr, ExprKind, Reference, Step},
+    syntax::{Expr, Reference, Step},
     value::{Map, MapKind, Type, Value, convert::convert},
 };
 
@@ -40,8 +40,7 @@ impl Place<'_> {
 
     /// From its file where there is one, so that findings can point into it.
     fn template(&self, written: &Expr, text: &str) -> Result<Arc<Expr>, Fault> {
-        if let ExprKind::Call(call) = &written.lone_interpolation().unwrap_or(written).kind
-            && let ("file", [path]) = (call.name.text.as_str(), call.arguments.as_slice())
+        if let Some([path]) = written.call_of("file").map(|call| call.arguments.as_slice())
             && let Ok(Value::String(path)) = if self.release().is_legacy() {
                 legacy::evaluate_bare(path, self)
             } else {

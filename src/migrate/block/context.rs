@@ -14,7 +14,7 @@ use crate::{
         rewriter::Rewriter,
     },
     schema::{Nested, NestedSyntax, Schema},
-    syntax::{Block, Item},
+    syntax::{Block, Item, text::is_identifier},
 };
 
 /// With no schema, blocks of these names are taken for maps.
@@ -137,7 +137,7 @@ impl Rewriter<'_> {
             self.warn(Rule::ProviderVersion, item.name().span, message, help);
         }
         let looks_like_blocks = match item {
-            Item::Block(block) => block.body.items.iter().all(|it| names::is_identifier(&it.name().text)),
+            Item::Block(block) => block.body.items.iter().all(|it| is_identifier(&it.name().text)),
             Item::Attribute(it) if is_braces => it.name.text == "timeouts",
             Item::Attribute(it) => elements_of(&it.value).iter().any(|element| body_of(element).is_some()),
         };

@@ -12,7 +12,7 @@ use crate::{
     },
     schema::Nested,
     source::Span,
-    syntax::{Attribute, Body, Expr, ExprKind, Item, Part, modern},
+    syntax::{Attribute, Body, Expr, ExprKind, Item, Name, Part, modern},
 };
 
 /// How 0.12 reads the strings of a value.
@@ -46,6 +46,7 @@ impl Rewriter<'_> {
                     self.json_blocks(attribute, nested, edits);
                 }
                 (Role::Value, Item::Attribute(attribute)) => self.json_argument(attribute, context, edits),
+                (Role::Dropped, _) => edits.extend(self.without_property(item.name())),
                 _ => {}
             }
         }
@@ -80,7 +81,9 @@ impl Rewriter<'_> {
                 edits.extend(renamed.map(|text| Edit::replace(passed.span, text)));
             });
         }
-        let Some((renamed, code)) = self.argument(context, name, &[value]) else { return };
+        let Some((renamed, code)) = self.argument(context, name, &[value]) else {
+            return edits.extend(self.without_property(name));
+        };
         if renamed != name.text {
             edits.push(Edit::replace(name.span, json!(renamed).to_string()));
         }
@@ -100,6 +103,20 @@ impl Rewriter<'_> {
             Ok(new) => self.patch(value, &new, &Native { text: &text, reading }, edits),
             Err(_) => edits.push(Edit::replace(value.span, json!(format!("${{{text}}}")).to_string())),
         }
+    }
+
+    /// Takes out a property, with the comma after it, or else the one before.
+    fn without_property(&self, name: &Name) -> Option<Edit> {
+        let text = &self.graph.project.files.sources.file(name.span.file).text;
+        let value = text.get(name.span.end as usize..)?.trim_start().strip_prefix(':')?;
+        let mut reader = serde_json::Deserializer::from_str(value).into_iter::<serde::de::IgnoredAny>();
+        reader.next()?.ok()?;
+        let (before, after) = (&text[..name.span.start as usize], &value[reader.byte_offset()..]);
+        let (before, after) = match after.trim_start().strip_prefix(',') {
+            Some(next) => (before, next.trim_start()),
+            None => (before.trim_end().trim_end_matches(','), after),
+        };
+        Some(Edit::replace(Span::new(name.span.file, before.len()..text.len() - after.len()), ""))
     }
 
     fn patch(&self, old: &Expr, new: &Expr, native: &Native, edits: &mut Vec<Edit>) {

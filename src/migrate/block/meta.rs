@@ -14,7 +14,7 @@ use crate::{
         rewriter::Rewriter,
     },
     schema::Schema,
-    syntax::{Attribute, Expr, ExprKind, legacy},
+    syntax::{Attribute, Expr, ExprKind, legacy, text::is_identifier},
     value::Type,
 };
 
@@ -107,7 +107,7 @@ fn ignored_path(steps: &[&str], schema: Option<&Schema>) -> Option<String> {
     let Some(schema) = schema else {
         let step =
             |step: &&str| step.parse::<usize>().map_or_else(|_| selector(step), |at| format!("[{at}]"));
-        return names::is_identifier(name).then(|| format!("{name}{}", rest.iter().map(step).join("")));
+        return is_identifier(name).then(|| format!("{name}{}", rest.iter().map(step).join("")));
     };
     let Some(slot) = schema.field(name) else {
         // 0.11 ignores whatever starts with the text.

@@ -3,19 +3,17 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::function::called;
 use crate::{
     address::Quoted,
     config,
     migrate::{
         code::{Binding, Code, Want},
         layout::{Gap, Piece},
-        names,
         rewriter::Rewriter,
         shape::{Entries, Shape, Traits},
     },
     source::Span,
-    syntax::{Attribute, Body, Expr, ExprKind, Name},
+    syntax::{Attribute, Body, Expr, ExprKind, Name, text::is_identifier},
 };
 
 impl Rewriter<'_> {
@@ -216,7 +214,7 @@ pub(super) fn key_text(key: Code) -> String {
     match key.literal.as_deref() {
         // The first would start a loop, and the others look like values.
         Some(word @ ("for" | "null" | "true" | "false")) => Quoted(word).to_string(),
-        Some(word) if names::is_identifier(word) => word.into(),
+        Some(word) if is_identifier(word) => word.into(),
         Some(text) => Quoted(text).to_string(),
         None if key.binding == Binding::Term && key.text.starts_with('"') => key.text,
         None => format!("({})", key.text),
@@ -252,7 +250,7 @@ pub(in crate::migrate) fn elements_of(value: &Expr) -> &[Expr] {
 
 /// What stands between the brackets of a list that is spelled out on one line.
 fn written_elements<'c>(written: &Expr, code: &'c Code) -> Option<&'c str> {
-    let is_spelled = matches!(written.kind, ExprKind::List(_)) || called(written, "list").is_some();
+    let is_spelled = matches!(written.kind, ExprKind::List(_)) || written.call_of("list").is_some();
     let inner = code.text.strip_prefix('[')?.strip_suffix(']')?.trim();
     (is_spelled && !inner.is_empty() && !code.text.contains('\n') && !inner.starts_with("for "))
         .then_some(inner)

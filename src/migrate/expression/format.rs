@@ -10,6 +10,8 @@ use crate::{
     diagnostic::Rule,
     eval::legacy::Kind,
     migrate::{code::Code, rewriter::Rewriter},
+    source::Span,
+    syntax::{Expr, ExprKind, Part, modern},
 };
 
 static VERB: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"%([-+# 0-9.]*)([a-zA-Z%\[*])").ok());
@@ -20,7 +22,7 @@ impl Rewriter<'_> {
         let (Some(pattern), Some(inner)) = (VERB.as_ref(), format.text.strip_suffix('"')) else { return };
         // An interpolation or a position may bring other verbs into play.
         let has_positions = pattern.captures_iter(inner).any(|verb| matches!(&verb[2], "[" | "*"));
-        if has_positions || !inner.starts_with('"') {
+        if has_positions || !inner.starts_with('"') || interpolates_percent(format) {
             return;
         }
         let mut values = values.iter();
@@ -62,6 +64,15 @@ impl Rewriter<'_> {
         let natural = if value.kind == Kind::Integer { 'd' } else { 's' };
         format!("%%!{letter}({}=%{flags}{natural})", go_type(value))
     }
+}
+
+/// Whether a `%` stands inside a `${ … }`, as an operator or in a string.
+fn interpolates_percent(format: &Code) -> bool {
+    let parsed = modern::parse_expression(&format.text, &|range| Span::new(format.span.file, range));
+    let Ok(Expr { kind: ExprKind::Template(parts), .. }) = parsed else { return false };
+    parts
+        .iter()
+        .any(|part| matches!(part, Part::Interpolation(_, span) if format.text[span.range()].contains('%')))
 }
 
 fn go_type(value: &Code) -> &'static str {

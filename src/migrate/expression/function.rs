@@ -12,7 +12,7 @@ use crate::{
         shape::{Entries, Shape, Traits},
     },
     source::Span,
-    syntax::{Call, Expr, ExprKind},
+    syntax::{Call, Expr},
 };
 
 /// What each function of a file's content has become, since `file` now reads only UTF-8.
@@ -37,7 +37,7 @@ impl Rewriter<'_> {
             ("element", [list, index]) if let Some(own) = self.own_element(list, index) => return own,
             (_, [only]) => {
                 if let Some((_, whole)) = OF_FILE.iter().find(|(of_text, _)| *of_text == name)
-                    && let Some([path]) = called(only, "file").map(|file| file.arguments.as_slice())
+                    && let Some([path]) = only.call_of("file").map(|file| file.arguments.as_slice())
                 {
                     return self.wanted(path, &Want::Path).inside(whole, Traits::STRING, self.line_break);
                 }
@@ -96,7 +96,7 @@ impl Rewriter<'_> {
             }
             match (name, at) {
                 // An empty list fails here on 0.11 too.
-                ("element", 0) if called(written, "coalescelist").is_some() => {
+                ("element", 0) if written.call_of("coalescelist").is_some() => {
                     let bare = code.text.strip_prefix("try(").and_then(|text| text.strip_suffix(", [])"));
                     Code { text: bare.unwrap_or(&code.text).into(), ..code }
                 }
@@ -171,13 +171,5 @@ fn parameter(function: &str, at: usize, kind: Kind, outer: &Want) -> Want {
         | ("matchkeys", 1 | 2, _) => texts(),
         ("format" | "formatlist" | "transpose", ..) | (_, _, Kind::String) => Want::Text,
         _ => Want::Keep,
-    }
-}
-
-/// The call, if `expr` is one of this function.
-pub(super) fn called<'e>(expr: &'e Expr, function: &str) -> Option<&'e Call> {
-    match &expr.lone_interpolation().unwrap_or(expr).kind {
-        ExprKind::Call(call) if call.name.text == function => Some(call),
-        _ => None,
     }
 }

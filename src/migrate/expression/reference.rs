@@ -15,7 +15,7 @@ use crate::{
         shape::{Shape, Traits},
     },
     source::Span,
-    syntax::{Expr, ExprKind, Reference, Step, StepKind},
+    syntax::{Expr, ExprKind, Reference, Step, StepKind, text::is_identifier},
 };
 
 /// All else that 0.11 reads of a remote state is one of its outputs.
@@ -260,5 +260,5 @@ fn is_at_most_one(count: &Expr) -> bool {
 }
 
 pub(in crate::migrate) fn selector(key: &str) -> String {
-    if names::is_identifier(key) { format!(".{key}") } else { format!("[{}]", Quoted(key)) }
+    if is_identifier(key) { format!(".{key}") } else { format!("[{}]", Quoted(key)) }
 }

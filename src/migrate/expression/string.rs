@@ -39,10 +39,7 @@ impl Rewriter<'_> {
         {
             return Code { text: written.into(), ..code };
         }
-        let quote = |text: &str| {
-            let quoted = Quoted(text).to_string();
-            quoted[1..quoted.len() - 1].to_owned()
-        };
+        let quote = |text: &str| Quoted(text).inner();
         Code { text: format!("\"{}\"", joined(&segments, quote)), ..code }
     }
 

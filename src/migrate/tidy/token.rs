@@ -1,5 +1,7 @@
 //! Code of 0.12 as tokens, told apart no further than its layout needs.
 
+use crate::syntax::text::{starts_name, word_length};
+
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum Kind {
     LineBreak,
@@ -123,9 +125,7 @@ fn in_code<'a>(rest: &'a str, modes: &mut Vec<Mode<'a>>) -> (Kind, usize) {
                     .map_or(rest.len(), |at| start + at),
             )
         }
-        _ if rest.starts_with(|it| it == '_' || unicode_ident::is_xid_start(it)) => {
-            (Kind::Name, word(|it| it == '-' || unicode_ident::is_xid_continue(it)))
-        }
+        _ if starts_name(rest) => (Kind::Name, word_length(rest)),
         _ => (Kind::Symbol, LONG_SYMBOLS.iter().find(|it| rest.starts_with(**it)).map_or(1, |it| it.len())),
     }
 }

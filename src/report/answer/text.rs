@@ -125,6 +125,5 @@ impl Answer<'_> {
 
 /// What stands between the quotes of a literal.
 fn escaped(text: &str) -> String {
-    let quoted = Quoted(text).to_string();
-    inert(&quoted[1..quoted.len() - 1]).into()
+    inert(&Quoted(text).inner()).into()
 }

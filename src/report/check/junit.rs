@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Place, annotated, is_problem, plain, summary};
+use super::{Place, annotated, plain, summary};
 use crate::{
     check::{Entry, Report},
     diagnostic::Rule,
@@ -11,7 +11,7 @@ use crate::{
 
 pub(crate) fn render(report: &Report) -> String {
     let failed =
-        report.entries.iter().filter(|it| is_problem(&it.finding)).map(|it| failed(report, it)).collect_vec();
+        report.entries.iter().filter(|it| it.finding.is_problem()).map(|it| failed(report, it)).collect_vec();
     let passed = report.roots.iter().filter(|root| root.problems().next().is_none());
     let passed = passed
         .map(|root| format!("    <testcase classname=\"{}\" name=\"check\"/>\n", attribute(&root.name)));

@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use super::{counted, findings, inert, listed};
 use crate::{
     check::{Entry, Report, slashed},
-    diagnostic::{Finding, Rule, Severity},
+    diagnostic::{Finding, Rule},
     source::{Sources, Span},
 };
 
@@ -107,10 +107,6 @@ fn fingerprints(report: &Report) -> Vec<String> {
         hex::encode(&Sha256::digest(format!("{identity}\0{repeats}"))[..16])
     };
     report.entries.iter().map(fingerprint).collect()
-}
-
-fn is_problem(finding: &Finding) -> bool {
-    finding.severity != Severity::Note
 }
 
 /// Lines and columns count from 1, and the last column is the one after the span.

@@ -36,7 +36,7 @@ pub(super) fn diff(root: &Root) -> Option<String> {
     }
 }
 
-/// `Checked 3 roots: 1 error, 2 warnings; 4 recorded.`
+/// `Checked 3 roots: 1 error, 2 warnings; 4 accepted by the record.`
 pub(super) fn totals(report: &Report) -> String {
     let found = [Severity::Error, Severity::Warning, Severity::Note]
         .into_iter()

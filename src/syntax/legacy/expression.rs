@@ -166,7 +166,12 @@ impl<'a> Hil<'a> {
         self.cursor.skip_chars(continues_segment);
         let root = self.cursor.since(start);
         let mut steps = Vec::new();
-        while let Some(step) = self.dotted_step() {
+        let names = match root {
+            "self" => 0,
+            "data" | "module" => 2,
+            _ => 1,
+        };
+        while let Some(step) = self.dotted_step(steps.len() < names) {
             steps.push(step);
         }
         if steps.is_empty() && matches!(root, "true" | "false") {
@@ -191,7 +196,8 @@ impl<'a> Hil<'a> {
         Ok(ExprKind::Reference(Reference { root: root.into(), steps }))
     }
 
-    fn dotted_step(&mut self) -> Option<Step> {
+    /// `is_name` where it names an object, which may be called `443`.
+    fn dotted_step(&mut self, is_name: bool) -> Option<Step> {
         let start = self.cursor.at;
         if !self.cursor.eat(b'.') {
             return None;
@@ -206,7 +212,9 @@ impl<'a> Hil<'a> {
             self.cursor.skip_chars(continues_segment);
             let segment = self.cursor.since(start + 1);
             match segment.parse() {
-                Ok(position) if segment == "0" || !segment.starts_with('0') => StepKind::Position(position),
+                Ok(position) if !is_name && (segment == "0" || !segment.starts_with('0')) => {
+                    StepKind::Position(position)
+                }
                 _ => StepKind::Attribute(segment.into()),
             }
         };

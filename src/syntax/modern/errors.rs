@@ -2,10 +2,9 @@
 
 use hcl::edit::parser::Error;
 
-use super::literal::word_length;
 use crate::{
     diagnostic::{Finding, Rule},
-    syntax::Placement,
+    syntax::{Placement, text::word_length},
 };
 
 pub(super) const LEGACY_HELP: &str =

@@ -1,15 +1,8 @@
-//! Names, numbers and literal text.
+//! Numbers and literal text.
 
 use std::borrow::Cow;
 
 use crate::syntax::ExprKind;
-
-/// The bytes that a name at the start of `text` takes up.
-pub(super) fn word_length(text: &str) -> usize {
-    let plain = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
-    let rest = text[plain..].trim_start_matches(|c: char| c == '-' || unicode_ident::is_xid_continue(c));
-    text.len() - rest.len()
-}
 
 /// The bytes that a number at the start of `text` takes up.
 pub(super) fn number_length(text: &[u8]) -> usize {

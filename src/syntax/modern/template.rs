@@ -4,13 +4,12 @@ use std::ops::Range;
 
 use hcl::edit::template::{Directive, Element, Strip, Template};
 use smol_str::SmolStr;
-use unicode_normalization::UnicodeNormalization;
 
 use super::{
     literal::unescape,
     lower::{Lowering, range},
 };
-use crate::syntax::{Expr, ExprKind, Loop, Part};
+use crate::syntax::{Expr, ExprKind, Loop, Part, text::normalized};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Form {
@@ -184,9 +183,4 @@ fn dedent(tokens: &mut [Token]) {
     for line in lines {
         line.drain(..line.chars().take(indent).map(char::len_utf8).sum::<usize>());
     }
-}
-
-/// Terraform keeps every string in Unicode's composed form.
-fn normalized(text: &str) -> SmolStr {
-    if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }

@@ -79,7 +79,7 @@ fn all<'a>(mut pairs: impl Iterator<Item = (&'a Value, &'a Value)>) -> Verdict {
                 let trace = Trace::join([first.clone()].into_iter().chain(later)).unwrap_or(first);
                 let doubt =
                     if let Verdict::Opaque(opaque) = &so_far { opaque.doubt_as_condition() } else { None };
-                return Verdict::Unknown(doubt.map_or_else(|| trace.clone(), |unseen| trace.doubted(unseen)));
+                return Verdict::Unknown(trace.clone().doubted_if(doubt));
             }
         }
     }

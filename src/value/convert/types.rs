@@ -66,7 +66,7 @@ impl Untyped {
         {
             return Some(Type::Tuple(self.columns(types)?.into()));
         }
-        let element = self.unify(types.iter().flat_map(|ty| members(ty)).collect())?;
+        let element = self.unify(types.iter().flat_map(|ty| ty.members()).collect())?;
         let is_set = types.iter().any(|ty| matches!(ty, Type::Set(_)))
             && !types.iter().any(|ty| matches!(ty, Type::List(_)));
         Some(if is_set { Type::set(element) } else { Type::list(element) })
@@ -78,23 +78,14 @@ impl Untyped {
         {
             return Some(Type::object(first.keys().cloned().zip(self.columns(types)?)));
         }
-        self.unify(types.iter().flat_map(|ty| members(ty)).collect()).map(Type::map)
+        self.unify(types.iter().flat_map(|ty| ty.members()).collect()).map(Type::map)
     }
 
     /// Unifies tuples or objects of one shape, member by member.
     fn columns(self, types: &[&Type]) -> Option<Vec<Type>> {
-        let rows: Vec<_> = types.iter().map(|ty| members(ty)).collect();
+        let rows: Vec<_> = types.iter().map(|ty| ty.members()).collect();
         let column = |index| self.unify(rows.iter().filter_map(|row| row.get(index).copied()).collect());
         (0..rows.first()?.len()).map(column).collect()
-    }
-}
-
-fn members(ty: &Type) -> Vec<&Type> {
-    match ty {
-        Type::List(element) | Type::Set(element) | Type::Map(element) => vec![element],
-        Type::Tuple(types) => types.iter().collect(),
-        Type::Object(fields) => fields.values().map(|field| &field.ty).collect(),
-        _ => Vec::new(),
     }
 }
 
@@ -102,7 +93,7 @@ fn members(ty: &Type) -> Vec<&Type> {
 pub(super) fn converted(from: &Type, to: &Type) -> Option<Type> {
     let element = |to: &Type| {
         let mut types: Vec<_> =
-            members(from).into_iter().map(|ty| converted(ty, to)).collect::<Option<_>>()?;
+            from.members().into_iter().map(|ty| converted(ty, to)).collect::<Option<_>>()?;
         if types.is_empty() {
             types.push(converted(&Type::Any, to)?);
         }
@@ -151,18 +142,5 @@ pub(crate) fn describe(ty: &Type) -> &'static str {
         Type::Map(_) => "a map",
         Type::Tuple(_) => "a tuple",
         Type::Object(_) => "an object",
-    }
-}
-
-impl Type {
-    /// Whether any part of it is left open.
-    pub(crate) fn has_any(&self) -> bool {
-        match self {
-            Self::Any => true,
-            Self::String | Self::Number | Self::Bool => false,
-            Self::List(element) | Self::Set(element) | Self::Map(element) => element.has_any(),
-            Self::Tuple(types) => types.iter().any(Self::has_any),
-            Self::Object(fields) => fields.values().any(|field| field.ty.has_any()),
-        }
     }
 }

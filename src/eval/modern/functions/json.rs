@@ -9,7 +9,6 @@ use serde_json::Value as Json;
 use super::{
     call::Call,
     signature::{ANY, Function, Returns, STRING, function},
-    strings::normalized,
 };
 use crate::{
     eval::{
@@ -18,6 +17,7 @@ use crate::{
         stop::{Outcome, Stop, allow_size, require},
     },
     release::Release,
+    syntax::text::normalized,
     value::{ListKind, MapKind, Refinements, Type, Value, convert},
 };
 

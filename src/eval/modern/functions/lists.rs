@@ -6,7 +6,7 @@ use super::{
     arguments::converted,
     call::{Call, text},
     json::identity,
-    members::{expanded, extent, is_filled, members, new_list, opaque_of, open_length, picked},
+    members::{expanded, extent, is_filled, members, new_list, opaque_of, open_length},
     signature::{ANY, Function, LIST, NUMBER, ORDERED, Returns, SEQUENCE, STRINGS, function},
 };
 use crate::{
@@ -64,7 +64,7 @@ fn element_type(call: &Call) -> Type {
 fn element(call: &Call) -> Outcome {
     const EMPTY: Stop = Stop::Invalid("the list has no elements");
     let list = match (call.value(0), call.value(1)) {
-        (Value::Opaque(list), _) => return Ok(picked(list)),
+        (Value::Opaque(list), _) => return Ok(list.picked()),
         (Value::List(list), Value::Opaque(index)) => return Value::one_of(index, list.iter()).ok_or(EMPTY),
         _ => call.list(0)?,
     };
@@ -76,8 +76,8 @@ fn element(call: &Call) -> Outcome {
 
 fn one(call: &Call) -> Outcome {
     match call.value(0) {
-        Value::Opaque(list) if is_filled(call.value(0)) => Ok(picked(list)),
-        Value::Opaque(list) => Ok(Value::either(list, &picked(list), &Value::Null)),
+        Value::Opaque(list) if is_filled(call.value(0)) => Ok(list.picked()),
+        Value::Opaque(list) => Ok(Value::either(list, &list.picked(), &Value::Null)),
         set if let Some(trace) = open_length(set, call.release) => Ok(call.unknown(&trace)),
         _ => match &**call.list(0)? {
             [] => Ok(Value::Null),
@@ -105,7 +105,7 @@ fn slice(call: &Call) -> Outcome {
             Ok(Value::list(list.kind, part.iter().cloned()))
         }
         (Value::Opaque(list), Ok(bounds)) if allow_size(bounds.len().saturating_mul(1024)).is_ok() => {
-            Ok(new_list(bounds.map(|_| picked(list))))
+            Ok(new_list(bounds.map(|_| list.picked())))
         }
         (_, Err(Stop::Invalid(why))) => Err(Stop::Invalid(why)),
         _ => {

@@ -7,10 +7,7 @@ use smol_str::SmolStr;
 
 use super::{
     call::{Call, text},
-    members::{
-        expanded, extent, harmonized, members, new_list, opaque_of, outermost_unknowns, picked,
-        representative,
-    },
+    members::{expanded, extent, harmonized, members, new_list, opaque_of, outermost_unknowns},
     signature::{ANY, Function, MAPPING, ORDERED, Parameter, Returns, STRING, STRINGS, function},
 };
 use crate::{
@@ -96,7 +93,7 @@ fn lookup(call: &Call) -> Outcome {
         (Value::Map(map), Value::String(key)) => map.get(key).cloned().or(default),
         (Value::Resource(resource), Value::String(key)) => resource.get(key).or(default),
         (Value::Opaque(map), key) => {
-            let entry = key.as_str().and_then(|key| map.entry(key)).unwrap_or_else(|| picked(map));
+            let entry = key.as_str().and_then(|key| map.entry(key)).unwrap_or_else(|| map.picked());
             Value::one_of(&call.reason(), [entry].iter().chain(&default))
         }
         _ => Value::one_of(&call.reason(), members(&expanded(map)).iter().chain(&default)),
@@ -193,7 +190,7 @@ fn merge_opaque(call: &Call, maps: &[Value]) -> Value {
             Value::Opaque(opaque) => {
                 for (key, earlier) in &mut entries {
                     *earlier =
-                        Value::either(opaque, &opaque.entry(key).unwrap_or_else(|| picked(opaque)), earlier);
+                        Value::either(opaque, &opaque.entry(key).unwrap_or_else(|| opaque.picked()), earlier);
                 }
                 for (key, value) in opaque.entries.iter().flat_map(Map::iter) {
                     let earlier = Value::any_of(opaque, &others);
@@ -203,7 +200,7 @@ fn merge_opaque(call: &Call, maps: &[Value]) -> Value {
                     entries.entry(key.clone()).or_insert_with(joined);
                 }
                 is_told_apart &= opaque.entries.is_some() || map.is_wholly_known();
-                others.push(representative(opaque));
+                others.push(opaque.representative());
             }
             _ => {}
         }
@@ -230,7 +227,7 @@ fn zipmap(call: &Call) -> Outcome {
             (if values.kind == ListKind::Tuple { MapKind::Object } else { MapKind::Map }, values.to_vec())
         }
         (Value::List(keys), Value::Opaque(values)) => {
-            (MapKind::Map, keys.iter().map(|_| picked(values)).collect())
+            (MapKind::Map, keys.iter().map(|_| values.picked()).collect())
         }
         (keys, values) => return Ok(with_opaque_keys(call, &members(values), extent(keys), extent(values))),
     };

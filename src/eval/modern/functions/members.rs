@@ -6,7 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::call::Call;
 use crate::{
     eval::{
-        modern::refine::{doubted, not_null},
+        modern::refine::not_null,
         stop::{Outcome, Stop},
     },
     release::Release,
@@ -18,22 +18,8 @@ pub(super) fn members(collection: &Value) -> Vec<Value> {
     match collection {
         Value::List(list) => list.to_vec(),
         Value::Map(map) => map.values().cloned().collect(),
-        Value::Opaque(opaque) => vec![representative(opaque)],
+        Value::Opaque(opaque) => vec![opaque.representative()],
         _ => Vec::new(),
-    }
-}
-
-pub(super) fn representative(collection: &Opaque) -> Value {
-    collection.element().unwrap_or_else(|| collection.like(collection.ty.element()).into())
-}
-
-/// One element of an opaque collection, given that it is there.
-pub(super) fn picked(collection: &Opaque) -> Value {
-    match &collection.element {
-        // Different elements were joined, so an unknown may belong to another place.
-        Some(element) if collection.chosen => element.only_if(collection),
-        Some(element) => element.clone(),
-        None => collection.like(collection.ty.element()).into(),
     }
 }
 
@@ -80,7 +66,7 @@ pub(super) fn open_length(value: &Value, release: Release) -> Option<Trace> {
         _ if !release.doubts_set_length() => None,
         Value::List(list) if list.kind == ListKind::Set && list.len() > 1 => value.trace(),
         Value::Opaque(opaque) if matches!(opaque.ty, Type::Set(_)) && extent(value).1 > 1.0 => {
-            Some(doubted(value.trace()?, opaque.doubt_as_condition().filter(|_| extent(value).0 < 2.0)))
+            Some(value.trace()?.doubted_if(opaque.doubt_as_condition().filter(|_| extent(value).0 < 2.0)))
         }
         _ => None,
     }

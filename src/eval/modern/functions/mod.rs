@@ -36,12 +36,11 @@ use self::{
     call::Call,
     signature::{ANY, Function, Returns, function},
 };
-use super::too_large;
 use crate::{
     eval::{Fault, FaultKind, Scope, stop::Stop},
     release::Release,
     source::Span,
-    syntax::Name,
+    syntax::{Name, text::normalized},
     value::Value,
 };
 
@@ -58,11 +57,11 @@ pub(crate) fn call(name: &Name, given: Vec<Value>, span: Span, scope: &dyn Scope
         None => (function.run)(&call),
     };
     match result {
-        Ok(Value::String(text)) if !text.is_ascii() => Ok(strings::normalized(&text).into()),
+        Ok(Value::String(text)) if !text.is_ascii() => Ok(normalized(&text).into()),
         Ok(value) => Ok(value),
         Err(Stop::Opaque | Stop::ShortenedList(_)) => Ok(call.not_worked_out()),
         Err(Stop::Invalid(why)) => Err(invalid(why)),
-        Err(Stop::Limit) => Err(too_large(span)),
+        Err(Stop::Limit) => Err(Fault::too_large(span)),
     }
     .map(|value| value.sensitive_if(prepared.sensitive))
 }

@@ -3,8 +3,8 @@
 use super::{
     call::Call,
     members::{
-        as_unknown_list, extent, harmonized, members, new_list, opaque_of, open_length, representative,
-        spelled_out, total_extent,
+        as_unknown_list, extent, harmonized, members, new_list, opaque_of, open_length, spelled_out,
+        total_extent,
     },
     signature::{ANY, Function, LIST, NUMBER, ORDERED, Parameter, Returns, SEQUENCE, function},
 };
@@ -107,7 +107,7 @@ impl Flat {
                 }
             }
             Value::Opaque(opaque) if opaque.ty.is_sequence() => {
-                self.add_unsure(&representative(opaque), extent(&plain).0 >= 1.0, release);
+                self.add_unsure(&opaque.representative(), extent(&plain).0 >= 1.0, release);
             }
             _ => {
                 self.certain += 1;

@@ -5,14 +5,11 @@ use rustc_hash::FxHashSet;
 use super::{
     call::Call,
     json::identity,
-    members::{extent, harmonized, members, new_list, opaque_of, outermost_unknowns, representative},
+    members::{extent, harmonized, members, new_list, opaque_of, outermost_unknowns},
     signature::{ANY, Function, LIST, ORDERED, Parameter, Returns, SEQUENCE, function},
 };
 use crate::{
-    eval::{
-        modern::refine::doubted,
-        stop::{Outcome, require},
-    },
+    eval::stop::{Outcome, require},
     value::{Opaque, Trace, Type, Value, convert::equals},
 };
 
@@ -48,7 +45,7 @@ fn contains(call: &Call) -> Outcome {
 fn undecided(call: &Call, hits: &[Value], trace: &Trace) -> Value {
     let mut result = call.opaque(None);
     if Opaque::derived(Type::Any, hits).is_none()
-        && let Some(doubt) = trace.routes().into_iter().find_map(|route| route.doubt)
+        && let Some(doubt) = trace.doubt()
     {
         result.unseen = doubt;
     }
@@ -98,7 +95,7 @@ fn matches(call: &Call) -> Vec<Value> {
 fn hits(call: &Call, test: impl Fn(&Value) -> Value) -> Vec<Value> {
     let Value::Opaque(list) = call.value(0) else { return members(call.value(0)).iter().map(test).collect() };
     let unsure = Value::from(list.like(Type::Bool));
-    match test(&representative(list)) {
+    match test(&list.representative()) {
         Value::Bool(false) => Vec::new(),
         // Known elements may stand beside the unknown ones.
         unknown @ Value::Unknown(_) if list.chosen => vec![unsure, unknown],
@@ -115,7 +112,7 @@ fn any(call: &Call, hits: &[Value]) -> Value {
     let opaque = Opaque::derived(Type::Any, hits);
     match (outermost_unknowns(hits), opaque) {
         (Some(trace), opaque) => {
-            let trace = doubted(trace, opaque.as_ref().and_then(Opaque::doubt_as_condition));
+            let trace = trace.doubted_if(opaque.as_ref().and_then(Opaque::doubt_as_condition));
             call.unknown(&trace)
         }
         (None, Some(_)) => call.opaque(None).into(),
@@ -144,7 +141,7 @@ fn matchkeys(call: &Call) -> Outcome {
     }
     if let Some(trace) = Trace::join([values, keys].into_iter().filter_map(Value::trace)) {
         let doubt = if let Value::Opaque(wanted) = wanted { wanted.doubt_as_count() } else { None };
-        return Ok(call.unknown(&doubted(trace, doubt)));
+        return Ok(call.unknown(&trace.doubted_if(doubt)));
     }
     // Terraform gives an empty list as soon as it compares a key with an unknown.
     let known = wanted_list.iter().take_while(|each| each.is_wholly_known());

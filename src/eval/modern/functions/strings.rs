@@ -1,13 +1,11 @@
 //! Functions on strings. Lengths and offsets count graphemes.
 
 use rustc_hash::FxHashSet;
-use smol_str::SmolStr;
-use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{
     call::{Call, FILLED, text},
-    members::{extent, is_filled, members, new_list, picked},
+    members::{extent, is_filled, members, new_list},
     signature::{Function, NUMBER, Returns, STRING, STRINGS, function},
 };
 use crate::{
@@ -52,11 +50,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("split", &[STRING, STRING], Returns::Strings, split),
     function("join", &[STRING, STRINGS], Returns::String, join).then_any(STRINGS),
 ];
-
-/// Terraform keeps every string in this form.
-pub(super) fn normalized(text: &str) -> SmolStr {
-    if text.is_ascii() { text.into() } else { text.nfc().collect() }
-}
 
 fn each_character(call: &Call, change: fn(&str) -> String) -> Outcome {
     Ok(call.text(0).map_or_else(
@@ -134,7 +127,7 @@ fn join(call: &Call) -> Outcome {
         }
         _ => {
             let has_text = |list: &Value| match list {
-                Value::Opaque(opaque) => is_filled(list) && is_filled(&picked(opaque)),
+                Value::Opaque(opaque) => is_filled(list) && is_filled(&opaque.picked()),
                 _ => members(list).iter().any(is_filled),
             };
             let is_separated = is_at_hand && parts.len() > 1 && is_filled(call.value(0));

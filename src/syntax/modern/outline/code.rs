@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::{Scan, text::Text};
 use crate::syntax::{
     Parsed,
-    modern::literal::{number_length, word_length},
+    modern::literal::number_length,
+    text::{starts_name, word_length},
 };
 
 const KEYWORDS: [&str; 6] = ["false", "for", "if", "in", "null", "true"];
@@ -268,8 +269,4 @@ impl Scan<'_> {
             _ => Ok(()),
         }
     }
-}
-
-fn starts_name(text: &str) -> bool {
-    text.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first))
 }

@@ -5,10 +5,8 @@ use std::ops::Range;
 use super::{Code, Scan};
 use crate::syntax::{
     Parsed,
-    modern::{
-        errors::LEGACY_HELP,
-        literal::{escape, word_length},
-    },
+    modern::{errors::LEGACY_HELP, literal::escape},
+    text::word_length,
 };
 
 #[derive(Clone, Copy, PartialEq)]

@@ -7,9 +7,8 @@ use itertools::Itertools;
 use self::directive::Directive;
 use super::{
     call::{Call, FILLED},
-    members::{as_unknown_list, extent, is_filled, new_list, opaque_of, open_length, picked, spelled_out},
+    members::{as_unknown_list, extent, is_filled, new_list, opaque_of, open_length, spelled_out},
     signature::{ANY, Function, Parameter, Returns, STRING, function},
-    strings::normalized,
 };
 use crate::{
     eval::{
@@ -19,6 +18,7 @@ use crate::{
         },
         stop::{Outcome, Stop, allow_size, require},
     },
+    syntax::text::normalized,
     value::{Opaque, Refinements, Trace, Type, Value},
 };
 
@@ -51,7 +51,7 @@ fn formatlist(call: &Call) -> Outcome {
     let row = |at: usize| {
         let part = |operand: &Value| match operand {
             Value::List(list) => list.get(at).cloned().unwrap_or(Value::Null),
-            Value::Opaque(list) if may_be_list(list) => picked(list),
+            Value::Opaque(list) if may_be_list(list) => list.picked(),
             _ => operand.clone(),
         };
         let row = operands.iter().map(part).collect_vec();

@@ -1,7 +1,5 @@
 //! YAML in Terraform's layout, to the byte, since a hash of it may decide a replacement.
 
-use std::fmt::Write;
-
 use crate::{
     eval::stop::{Outcome, Stop, allow_size},
     value::Value,
@@ -153,15 +151,13 @@ fn is_printable(c: char) -> bool {
 fn escaped(c: char) -> Outcome<String> {
     const NAMED: &str = "\0\x07\x08\t\n\x0b\x0c\r\x1b\"\\";
     const LETTERS: &str = "0abtnvfre\"\\";
-    let mut text = String::new();
-    let written = match (c, NAMED.find(c).and_then(|at| LETTERS.get(at..=at))) {
-        (_, Some(letter)) => write!(text, "\\{letter}"),
+    Ok(match (c, NAMED.find(c).and_then(|at| LETTERS.get(at..=at))) {
+        (_, Some(letter)) => format!("\\{letter}"),
         // YAML takes these for line breaks, or for a mark of the encoding.
         ('\u{85}' | '\u{2028}' | '\u{2029}' | '\u{feff}', _) => return Err(Stop::Opaque),
-        _ if is_printable(c) => write!(text, "{c}"),
-        (..='\u{ff}', _) => write!(text, "\\x{:02X}", u32::from(c)),
-        (..='\u{ffff}', _) => write!(text, "\\u{:04X}", u32::from(c)),
-        _ => write!(text, "\\U{:08X}", u32::from(c)),
-    };
-    written.map_or(Err(Stop::Opaque), |()| Ok(text))
+        _ if is_printable(c) => c.to_string(),
+        (..='\u{ff}', _) => format!("\\x{:02X}", u32::from(c)),
+        (..='\u{ffff}', _) => format!("\\u{:04X}", u32::from(c)),
+        _ => format!("\\U{:08X}", u32::from(c)),
+    })
 }

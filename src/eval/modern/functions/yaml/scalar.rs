@@ -3,11 +3,9 @@
 use yaml_rust2::{parser::Tag, scanner::TScalarStyle};
 
 use crate::{
-    eval::{
-        modern::functions::strings::normalized,
-        stop::{Outcome, Stop},
-    },
+    eval::stop::{Outcome, Stop},
     release::Release,
+    syntax::text::normalized,
     value::{Value, convert::parse_number},
 };
 

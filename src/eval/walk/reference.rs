@@ -1,0 +1,95 @@
+//! What a reference to a resource gives, above all from 0.12 on.
+
+use super::{Outcome, Phase, Place, module::same_key, resource::Expanded};
+use crate::{
+    address::{Key, Mode, ObjectId},
+    eval::{Fault, FaultKind},
+    source::Span,
+    syntax::{Step, StepKind},
+    value::{Attributes, Reason, Type, Value},
+};
+
+impl Place<'_> {
+    /// The outcome of a resource, unless this walk leaves it out.
+    pub(super) fn expanded(&self, resource: ObjectId, span: Span) -> Result<Option<&Expanded>, Fault> {
+        let is_left_out = !self.walk.selects(resource);
+        match self.walk.outcome(resource, self.copy) {
+            Some(Outcome::Resource(expanded)) => Ok(Some(expanded)),
+            Some(_) if !is_left_out => Err(Fault::new(span, FaultKind::Upstream)),
+            _ => Ok(None),
+        }
+    }
+
+    /// Why nothing is known of a resource that this walk leaves out.
+    pub(super) fn absence(&self, resource: ObjectId) -> Reason {
+        match self.walk.phase {
+            Phase::Validate => Reason::Validating,
+            Phase::Refresh if self.graph()[resource].is(Mode::Data) => Reason::Untargeted,
+            Phase::Refresh => Reason::AbsentAtRefresh,
+            Phase::Plan | Phase::Apply => Reason::Created,
+        }
+    }
+
+    /// A resource block from 0.12 on, with those of `steps` that are still to be taken from it.
+    pub(super) fn resource_value<'s>(
+        &self,
+        resource: ObjectId,
+        steps: &'s [Step],
+        span: Span,
+    ) -> Result<(Value, &'s [Step]), Fault> {
+        let whole = self.whole_resource(resource, steps, span)?;
+        if let Value::List(instances) = &whole
+            && matches!(instances.first(), Some(Value::Resource(_)))
+            && let Some((name, rest)) = splat_of_one_attribute(steps)
+            && let Some(expanded) = self.walk.expansion(resource, self.copy)
+            && let Some(list) = expanded.splat(name, || {
+                let values: Option<Vec<_>> = expanded.instances.iter().map(|it| it.get(name)).collect();
+                Some(Value::list(instances.kind, values?))
+            })
+        {
+            return Ok((list, rest));
+        }
+        Ok((whole, steps))
+    }
+
+    fn whole_resource(&self, resource: ObjectId, steps: &[Step], span: Span) -> Result<Value, Fault> {
+        let name = steps.iter().find_map(Step::attribute).map_or("", |name| name.as_str());
+        let absent = || Ok(Value::unknown(Type::Any, self.cause(resource, name, self.absence(resource))));
+        let Some(expanded) =
+            self.expanded(resource, span).transpose().filter(|_| self.walk.phase != Phase::Validate)
+        else {
+            return absent();
+        };
+        let Expanded { members, value, .. } = expanded?;
+        if let Some(misread) = self.misread_at_refresh(resource, members, name) {
+            return Ok(misread);
+        }
+        let is_repeated = self.graph()[resource].is_repeated();
+        if let Some(key) =
+            steps.first().and_then(Step::literal_key).filter(|_| is_repeated && members.vague.is_none())
+        {
+            let exists = match key {
+                Key::Index(at) if members.is_counted() => at < members.list.len(),
+                _ => members.list.iter().any(|member| same_key(&key, &member.key)),
+            };
+            if !exists {
+                return Err(Fault::new(
+                    span,
+                    FaultKind::AbsentInstance { resource, instances: members.list.len() },
+                ));
+            }
+        }
+        Ok(value.clone())
+    }
+}
+
+/// The name in `[*].name` or `.*.name`, with the steps that then apply to the whole list.
+fn splat_of_one_attribute(steps: &[Step]) -> Option<(&str, &[Step])> {
+    let [splat, attribute, rest @ ..] = steps else { return None };
+    let ends = match splat.kind {
+        StepKind::FullSplat => rest.is_empty(),
+        StepKind::AttributeSplat => rest.first().is_none_or(Step::is_index),
+        _ => false,
+    };
+    attribute.attribute().filter(|_| ends).map(|name| (name.as_str(), rest))
+}

@@ -1,0 +1,62 @@
+//! The few types of resource whose computed attributes we can work out ourselves.
+
+use super::{
+    Place,
+    instance::{Instance, Status},
+};
+use crate::{
+    address::Mode,
+    config::Resource,
+    eval::{Fault, Scope},
+    value::{Attributes, Reason, Refinements, Type, Unknown, Unseen, Value},
+};
+
+impl Place<'_> {
+    /// The computed attributes that follow from the arguments alone.
+    pub(super) fn worked_out(
+        &self,
+        resource: &Resource,
+        instance: &Instance,
+    ) -> Result<Vec<(&'static str, Value)>, Fault> {
+        let argument = |name| instance.arguments.get(name).cloned();
+        Ok(match (resource.name.mode, resource.name.kind.as_str(), &instance.status) {
+            (Mode::Data, "null_data_source", Status::Settled(_)) => {
+                let inputs = instance.get("inputs").filter(|_| argument("inputs").is_some());
+                inputs.map(|inputs| ("outputs", inputs)).into_iter().collect()
+            }
+            (Mode::Data, "template_file", status) => {
+                let rendered = self.template_file(resource, &instance.arguments)?;
+                let read = rendered.and_then(|text| match status {
+                    Status::Settled(_) => Some(text),
+                    _ => {
+                        Some(self.carried(&text, Value::unknown(Type::String, instance.awaited("rendered")?)))
+                    }
+                });
+                read.map(|text| ("rendered", text)).into_iter().collect()
+            }
+            (Mode::Managed, "terraform_data", _) => self.terraform_data(instance, argument("input")),
+            _ => Vec::new(),
+        })
+    }
+
+    fn terraform_data(&self, instance: &Instance, input: Option<Value>) -> Vec<(&'static str, Value)> {
+        let is_updated = matches!(&instance.status, Status::Stored { updated, .. } if updated.iter().any(|it| it == "input"));
+        let is_waiting = is_updated && !self.walk.progress.applied.contains(self.object);
+        let awaited = instance
+            .awaited("output")
+            .or_else(|| is_waiting.then(|| instance.cause("output", Reason::Updated)));
+        let output = match (input, awaited) {
+            (None, _) => Value::Null,
+            (Some(input), Some(trace)) => Value::unknown(input.ty(), trace),
+            (Some(input), None) => {
+                input.map_unknowns(&|unknown| Value::opaque(unknown.ty.clone(), Unseen::Applied))
+            }
+        };
+        let id = instance.awaited("id").map(|trace| {
+            let mut id = Unknown { ty: Type::String, trace, refinements: Refinements::default() };
+            id.refinements.not_null = self.release().refines_expressions();
+            ("id", id.into())
+        });
+        [("output", output)].into_iter().chain(id).collect()
+    }
+}
