@@ -13,5 +13,6 @@ case $1 in
 esac | while read -r file; do
   cp "$file" "$corpus/$(echo "$file" | tr / -)"
 done
+cp Cargo.lock .fuzz/
 # The crate has no unsafe code, so it needs no sanitizer, and with that no nightly Rust.
 cargo fuzz run --fuzz-dir .fuzz --sanitizer none --debug-assertions --codegen-units 16 "$1" -- -max_total_time="$2" -timeout=10

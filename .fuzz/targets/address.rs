@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| _ = tfstage::fuzzing::address(text));
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let _ = tfstage::fuzzing::address(text);
+});
