@@ -92,6 +92,13 @@ pub(crate) struct Location<'a> {
     pub(crate) column: usize,
 }
 
+impl Location<'_> {
+    /// `main.tf:3`
+    pub(crate) fn without_column(&self) -> String {
+        format!("{}:{}", self.path.display(), self.line)
+    }
+}
+
 impl std::fmt::Display for Location<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{}:{}:{}", self.path.display(), self.line, self.column)

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use smol_str::SmolStr;
 
 use super::{
-    Block, Requirement,
+    Blockage, Requirement,
     search::Found,
     trial::{Others, Trial},
     variables,
@@ -67,7 +67,7 @@ pub(super) fn explain(trial: &mut Trial, mut found: Found, free: &Others) -> Vec
 struct Inquiry<'a, 'p> {
     trial: &'a mut Trial<'p>,
     value: &'a Value,
-    block: &'a Block,
+    block: &'a Blockage,
 }
 
 impl Inquiry<'_, '_> {

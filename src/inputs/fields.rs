@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::{Block, trial::Trial};
+use super::{Blockage, trial::Trial};
 use crate::{
     syntax::{ExprKind, Step},
     value::Type,
@@ -10,7 +10,7 @@ use crate::{
 
 /// An object with each field that is read from an element on the way from the input to `blocks`.
 /// `None` where none is, since then nothing shows that the elements are objects.
-pub(super) fn expected(trial: &Trial, blocks: &[Block]) -> Option<Type> {
+pub(super) fn expected(trial: &Trial, blocks: &[Blockage]) -> Option<Type> {
     let graph = trial.world.graph;
     let above = graph.ancestors(blocks.iter().map(|block| block.object), |_, _| true);
     let mut names: Vec<SmolStr> = Vec::new();

@@ -37,7 +37,7 @@ pub(crate) struct Requirement {
     pub(crate) need: Need,
     /// The other inputs that all have to differ from their defaults for it to hold.
     pub(crate) conditions: Vec<Condition>,
-    pub(crate) blocks: Vec<Block>,
+    pub(crate) blocks: Vec<Blockage>,
 }
 
 /// From the least to the most that can be asked of one part.
@@ -54,7 +54,7 @@ pub(crate) enum Need {
 
 /// A place that refuses the unknown input.
 #[derive(Clone, Debug)]
-pub(crate) struct Block {
+pub(crate) struct Blockage {
     pub(crate) object: ObjectId,
     pub(crate) argument: SmolStr,
     pub(crate) span: Span,
@@ -101,7 +101,7 @@ impl Input<'_> {
     }
 }
 
-impl Block {
+impl Blockage {
     fn new(obstacle: &Obstacle, doubt: Option<Unseen>) -> Self {
         let argument = match &obstacle.sink {
             Sink::Count => "count".into(),

@@ -1,7 +1,7 @@
 //! Supposes less and less of an input unknown, to find what exactly must be known.
 
 use super::{
-    Block, Need, Part, Turn, fields,
+    Blockage, Need, Part, Turn, fields,
     part::{members, structure},
     trial::{Others, Trial},
 };
@@ -12,7 +12,7 @@ pub(super) struct Found {
     pub(super) part: Part,
     pub(super) need: Need,
     pub(super) value: Value,
-    pub(super) blocks: Vec<Block>,
+    pub(super) blocks: Vec<Blockage>,
 }
 
 impl Found {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::Block;
+use super::Blockage;
 use crate::{
     address::{Key, ModuleInstance, ObjectId},
     config::Variable,
@@ -62,7 +62,7 @@ impl<'p> Trial<'p> {
         Unknown { ty: ty.clone(), trace: Trace::new(cause), refinements }.into()
     }
 
-    pub(super) fn blocks(&mut self, value: &Value, others: &Others) -> Vec<Block> {
+    pub(super) fn blocks(&mut self, value: &Value, others: &Others) -> Vec<Blockage> {
         self.blocks_among(&self.watched.clone(), value, others)
     }
 
@@ -84,7 +84,7 @@ impl<'p> Trial<'p> {
         watched: &[ObjectId],
         value: &Value,
         others: &Others,
-    ) -> Vec<Block> {
+    ) -> Vec<Blockage> {
         self.suppose(value, others);
         let (world, own) = (&self.world, self.unseen());
         let validate = Run::validate_among(world, watched.iter().copied());
@@ -95,7 +95,7 @@ impl<'p> Trial<'p> {
             let route = routes.find(|route| route.cause.object() == Some(self.input))?;
             // What the caller passes in the rest of this input is the caller's to know.
             let doubt = obstacle.doubt.clone().into_iter().chain(route.doubt).find(|doubt| *doubt != own);
-            Some(Block::new(obstacle, doubt))
+            Some(Blockage::new(obstacle, doubt))
         });
         let certain_first = blocks.sorted_by_key(|block| (block.doubt.is_some(), block.object));
         certain_first.unique_by(|block| (block.object, block.span)).collect()

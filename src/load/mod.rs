@@ -1,4 +1,4 @@
-//! The only reader of files and of the environment.
+//! The only reader of the contents of files, and of the environment.
 
 mod detect;
 mod environment;

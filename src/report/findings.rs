@@ -94,6 +94,5 @@ fn line(sources: &Sources, alike: &[&Finding]) -> String {
 }
 
 fn line_of(sources: &Sources, finding: &Finding) -> Option<String> {
-    let location = sources.locate(finding.span?);
-    Some(format!("{}:{}", location.path.display(), location.line))
+    Some(sources.locate(finding.span?).without_column())
 }

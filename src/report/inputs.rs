@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{counted, inert, json, listed};
 use crate::{
     graph::Graph,
-    inputs::{Block, Input, Need, Requirement},
+    inputs::{Blockage, Input, Need, Requirement},
     rules::origin,
     value::Unseen,
 };
@@ -138,7 +138,7 @@ fn when(graph: &Graph, alike: &[&Requirement], most: usize, name: &dyn Fn(&str) 
 }
 
 /// `count of a and b; for_each of c`
-fn blocked(graph: &Graph, blocks: &[&Block], most: usize, name: &dyn Fn(&str) -> String) -> String {
+fn blocked(graph: &Graph, blocks: &[&Blockage], most: usize, name: &dyn Fn(&str) -> String) -> String {
     let of = |argument: &str| {
         let objects = blocks.iter().filter(|block| block.argument == argument).map(|block| block.object);
         let addresses = objects.unique().map(|object| name(&graph.address(object)));
@@ -150,7 +150,7 @@ fn blocked(graph: &Graph, blocks: &[&Block], most: usize, name: &dyn Fn(&str) ->
 
 pub(crate) fn json(graph: &Graph, inputs: &[Input]) -> String {
     let sources = &graph.project.files.sources;
-    let block = |block: &Block| {
+    let block = |block: &Blockage| {
         json!({
             "address": graph.address(block.object),
             "argument": block.argument.as_str(),

@@ -146,10 +146,7 @@ fn snippet<'a>(
 
 /// The cause, then each hop from there to the finding.
 fn route(sources: &Sources, cause: &Origin, most_hops: usize) -> String {
-    let at = |span| {
-        let location = sources.locate(span);
-        format!("{}:{}", location.path.display(), location.line)
-    };
+    let at = |span| sources.locate(span).without_column();
     let mut hops =
         cause.path.iter().rev().map(|hop| format!("→ {} ({})", hop.text, at(hop.span))).collect_vec();
     if hops.len() > most_hops {

@@ -290,29 +290,6 @@ fn common_refinements(values: &[&Value]) -> Refinements {
     common
 }
 
-impl Value {
-    /// What is certain of any value, in the terms that describe those not at hand.
-    pub(crate) fn refinements(&self) -> Refinements {
-        let not_null = Refinements { not_null: true, ..Refinements::default() };
-        let within = |least: f64, most: f64| Refinements { range: Some((least, most)), ..not_null.clone() };
-        match self {
-            Self::Null => Refinements::default(),
-            Self::Bool(_) | Self::Resource(_) => not_null,
-            Self::Number(number) => within(number.as_float(), number.as_float()),
-            Self::String(text) => Refinements { prefix: text.clone(), ..not_null },
-            // Unknown elements of a set may turn out to be the same.
-            Self::List(list) if list.kind == ListKind::Set && !self.is_concrete() => {
-                within(1.0, list.len() as f64)
-            }
-            Self::List(list) => within(list.len() as f64, list.len() as f64),
-            Self::Map(map) => within(map.len() as f64, map.len() as f64),
-            Self::Opaque(opaque) => opaque.refinements.clone(),
-            Self::Unknown(unknown) => unknown.refinements.clone(),
-            Self::Sensitive(inner) => inner.refinements(),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

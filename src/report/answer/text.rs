@@ -107,7 +107,7 @@ impl Answer<'_> {
         let unknown = causes().unique_by(|cause| cause.origin.subject()).map(|cause| {
             let place = self.graph.project.files.sources.locate(cause.origin.span);
             let (subject, reason) = (cause.origin.subject(), &cause.origin.reason);
-            format!("{subject} ({}:{}) is {reason}", place.path.display(), place.line)
+            format!("{subject} ({}) is {reason}", place.without_column())
         });
         let unseen = holes.iter().flat_map(|hole| &hole.unseen).map(|unseen| {
             format!(
