@@ -58,6 +58,11 @@ impl Release {
         }
     }
 
+    /// Whether `format` of an unknown with no type has none either. Only the validate walk of 0.12 shows it.
+    pub(crate) fn format_needs_types(self) -> bool {
+        !self.since([0, 13], ALWAYS)
+    }
+
     /// Whether a function's name may start with `core::` or `provider::`.
     pub(crate) fn has_function_namespaces(self) -> bool {
         self.since([1, 8], [1, 7])

@@ -1,7 +1,10 @@
 //! `count`, `for_each`, `enabled` and the `id` of an import, which a plan has to know.
 
 use super::{blocked::Blocked, way_out};
-use crate::diagnostic::{Finding, Rule};
+use crate::{
+    diagnostic::{Finding, Rule},
+    graph::Kind,
+};
 
 pub(super) fn count(blocked: &Blocked, argument: &str) -> Finding {
     let message = format!("{argument} of {} {} unknown at plan time", blocked.address, blocked.is());
@@ -20,7 +23,14 @@ pub(super) fn untyped_set(blocked: &Blocked) -> Finding {
         format!("for_each of {} {} a set of no type while 0.12 validates", blocked.address, blocked.is());
     let finding = blocked.error(Rule::UnknownForEach, message);
     let finding = finding.note("0.12 checks this before it reads the state, so no stage clears it");
-    Finding { help: way_out::for_keys(blocked).into_iter().collect(), ..finding }
+    let graph = blocked.world.graph;
+    let mut causes = blocked.routes.iter().filter_map(|route| route.cause.object());
+    let untyped = causes.find(|&cause| matches!(graph[cause].kind, Kind::Variable(..)));
+    let give_type = |variable| format!("give {} a `type` that has no `any` in it", graph.address(variable));
+    Finding {
+        help: untyped.map(give_type).or_else(|| way_out::for_keys(blocked)).into_iter().collect(),
+        ..finding
+    }
 }
 
 pub(super) fn import_id(blocked: &Blocked) -> Finding {

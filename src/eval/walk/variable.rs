@@ -1,11 +1,11 @@
 //! The typed values that enter and leave a module: its variables, from whichever source, and its outputs.
 
-use super::Place;
+use super::{Phase, Place};
 use crate::{
     config::{Output, Variable},
     eval::{Fault, Scope, Sink, legacy, modern},
     syntax::{Attribute, Expr, ExprKind},
-    value::{Hop, ListKind, MapKind, Opaque, Type, Unseen, Value, convert::convert},
+    value::{Hop, ListKind, MapKind, Opaque, Reason, Type, Unseen, Value, convert::convert},
 };
 
 impl Place<'_> {
@@ -18,6 +18,9 @@ impl Place<'_> {
         };
         let (value, written) = if let Some(supposed) = world.supposed.get(&self.object) {
             (supposed.clone(), None)
+        } else if self.walk.phase == Phase::Validate && !world.release.is_legacy() {
+            // Validate knows only its type, whatever it is given.
+            return Ok(Value::unknown(ty, self.cause(self.object, "", Reason::Validating)));
         } else if let Some(argument) = argument {
             let value = self.in_caller().evaluate(&argument.value)?;
             let hop = Hop { object: self.object, span: argument.value.span };

@@ -34,6 +34,10 @@ fn format(call: &Call) -> Outcome {
     let Some(trace) = Trace::join(operands.iter().filter_map(Value::trace)) else {
         return print(call, operands);
     };
+    let has_no_type = |operand: &Value| matches!(operand, Value::Unknown(unknown) if unknown.ty == Type::Any);
+    if call.release.format_needs_types() && operands.iter().any(has_no_type) {
+        return Ok(Value::unknown(Type::Any, trace));
+    }
     let before = call.text(0).ok().and_then(|text| text.split_once('%')).map_or("", |(before, _)| before);
     Ok(call.unknown_with(trace, Refinements { prefix: safe_prefix(before).into(), ..not_null(None) }))
 }
