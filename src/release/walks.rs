@@ -38,6 +38,11 @@ impl Release {
         self.since([0, 14], ALWAYS)
     }
 
+    /// Whether naming one instance does so, of a resource or of a deferred data source.
+    pub(crate) fn named_instances_defer_data(self) -> bool {
+        self.reads_data_only_at_refresh() && !self.is_legacy()
+    }
+
     /// Whether a data source also waits for changes upstream of the resources that it waits for.
     pub(crate) fn upstream_changes_defer_data(self) -> bool {
         !self.since([1, 1], ALWAYS)

@@ -3,13 +3,16 @@
 use super::{
     Outcome, Phase, Place,
     instance::Status,
+    module::same_key,
     repetition::{Member, Members},
+    resource::Expanded,
 };
 use crate::{
     address::{Key, Mode, ObjectId},
     config::Resource,
     eval::Scope,
-    graph::{EdgeKind, Kind},
+    graph::{EdgeKind, Kind, Referent},
+    syntax::ExprKind,
     value::{Map, Reason, Trace, Unseen, Value},
 };
 
@@ -32,11 +35,14 @@ impl Place<'_> {
         let unknowns = Trace::join(arguments.values().filter_map(Value::trace));
         let waits_for = match self.walk.phase {
             Phase::Refresh => members.blocked_by.clone().filter(|_| !release.is_legacy()),
-            _ if release.reads_data_only_at_refresh() => match self.status_at_refresh(members, member) {
-                Some(Status::Deferred(trace)) => Some(trace).filter(|_| unknowns.is_none()),
-                Some(unread) if unknowns.is_none() => return unread,
-                _ => None,
-            },
+            _ if release.reads_data_only_at_refresh() => {
+                let unread = match self.status_at_refresh(members, member) {
+                    Some(Status::Deferred(trace)) => Some(trace).filter(|_| unknowns.is_none()),
+                    Some(unread) if unknowns.is_none() => return unread,
+                    _ => None,
+                };
+                Trace::join(unread.into_iter().chain(self.changes_of_named_instances()))
+            }
             _ if resource.name.mode == Mode::Ephemeral => None,
             _ => {
                 let has_conditions = !resource.lifecycle.conditions.is_empty();
@@ -91,6 +97,29 @@ impl Place<'_> {
             None if members.blocked_by.is_some() => None,
             None => unread(Reason::StaleCount),
         }
+    }
+
+    /// 0.12 plans to read it again where it names an instance that has a change. A splat names none.
+    fn changes_of_named_instances(&self) -> Vec<Trace> {
+        let (graph, mut changes) = (self.graph(), Vec::new());
+        if !self.release().named_instances_defer_data() {
+            return changes;
+        }
+        graph[self.object].visit(&mut |expr| {
+            if let ExprKind::Reference(reference) = &expr.kind
+                && let Ok((Referent::Resource(other), [step, ..])) = graph.resolve(self.module, reference)
+                && let Some(key) = step.literal_key().or(step.attribute().map(|_| Key::None))
+            {
+                changes.extend(self.change_of_instance(other, &key));
+            }
+        });
+        changes
+    }
+
+    fn change_of_instance(&self, resource: ObjectId, key: &Key) -> Option<Trace> {
+        let Expanded { members, instances, .. } = self.walk.expansion(resource, self.copy)?;
+        let at = members.list.iter().position(|it| members.vague.is_some() || same_key(key, &it.key))?;
+        Self::change_of(instances.get(at)?, self.walk.progress.applied.contains(resource))
     }
 
     /// The pending changes that `depends_on` waits for, and a data source's direct references too.

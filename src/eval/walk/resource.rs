@@ -179,7 +179,7 @@ impl Place<'_> {
         })
     }
 
-    fn change_of(instance: &Instance, is_applied: bool) -> Option<Trace> {
+    pub(super) fn change_of(instance: &Instance, is_applied: bool) -> Option<Trace> {
         match &instance.status {
             Status::Stored { updated, .. } if !updated.is_empty() && !is_applied => {
                 Some(instance.cause("", Reason::Updated))
