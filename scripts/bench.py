@@ -2,14 +2,15 @@
 """Times whole processes of tfstage beside its peers, and prints tables in Markdown."""
 
 import argparse
-import os
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import NamedTuple
 
 import cli
@@ -121,16 +122,16 @@ def in_turn(contestants: Sequence[Sequence[Callable[[], Cost]]], rounds: int) ->
 
 
 def run(space: Workspace, command: list[str]) -> Cost:
-    start = time.perf_counter()
-    with subprocess.Popen(
-        command, cwd=space.folder, env=space.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    # Each of these programs exits 2 for findings.
-    if os.waitstatus_to_exitcode(status) not in (0, 2):
-        raise Failure(f"{' '.join(command)} failed")
-    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
+    with tempfile.NamedTemporaryFile("r") as kibibytes:
+        # A child's peak starts at its parent's size, so a small program has to be the parent.
+        timed = [str(toolchain.install_time()), "--quiet", "--format=%M", "-o", kibibytes.name, *command]
+        start = time.perf_counter()
+        code = subprocess.call(timed, cwd=space.folder, env=space.environment, stdout=DEVNULL, stderr=DEVNULL)
+        seconds = time.perf_counter() - start
+        # Each of these programs exits 2 for findings.
+        if code not in (0, 2):
+            raise Failure(f"{' '.join(command)} failed")
+        return Cost(seconds, int(kibibytes.read()) * 1024 / 1e6)
 
 
 if __name__ == "__main__":
