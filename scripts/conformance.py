@@ -121,6 +121,9 @@ def migrate(space: Workspace, case: Case) -> None:
     for path, text in originals.items():
         path.write_bytes(text)
 
+    for command in json.loads(space.tfstage("migrate", "--format", "json").stdout)["commands"]:
+        if command.startswith("terraform state mv "):
+            space.shell(command).require_success(command)
     done = space.tfstage("migrate", "--write", "--format", "json")
     migration = json.loads(done.stdout)
     if not case.get("migratable", True):

@@ -98,7 +98,7 @@ impl Shared {
             workspace: self.workspace.clone(),
             state,
             is_half_migrated,
-            edited: std::sync::Arc::default(),
+            ..Request::default()
         };
         let project = load::project(&request, &eval::constant_text)?;
         if self.is_for_many {

@@ -29,6 +29,25 @@ pub(crate) struct Request {
     pub(crate) is_half_migrated: bool,
     /// Text that is not written yet, to read in place of the file with this real path.
     pub(crate) edited: Arc<rustc_hash::FxHashMap<PathBuf, String>>,
+    /// By its new name, the name under which `TF_VAR_` still sets a variable that a migration renames.
+    pub(crate) former_names: BTreeMap<SmolStr, SmolStr>,
+}
+
+impl Request {
+    /// The same values, for code in which each variable has the second name of its pair.
+    pub(crate) fn after_renaming(&self, variables: &[[SmolStr; 2]]) -> Self {
+        let renamed = |source: &VariableSource| {
+            let VariableSource::Assignment(text) = source else { return None };
+            let (name, value) = text.split_once('=')?;
+            let [_, new] = variables.iter().find(|[old, _]| old == name.trim())?;
+            Some(VariableSource::Assignment(format!("{new}={value}")))
+        };
+        Self {
+            variables: self.variables.iter().map(|it| renamed(it).unwrap_or_else(|| it.clone())).collect(),
+            former_names: variables.iter().map(|[old, new]| (new.clone(), old.clone())).collect(),
+            ..self.clone()
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

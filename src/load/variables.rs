@@ -29,7 +29,8 @@ impl Loader<'_> {
             findings: Vec::new(),
         };
         for variable in &root.variables {
-            let name = format!("TF_VAR_{}", variable.name);
+            let name = self.request.former_names.get(&variable.name).unwrap_or(&variable.name);
+            let name = format!("TF_VAR_{name}");
             if let Some(text) = self.environment.variables.get(&name) {
                 given.text(variable, &name, text, takes_expression(variable, release));
             }

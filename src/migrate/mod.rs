@@ -15,6 +15,7 @@ mod flow;
 mod folder;
 mod layout;
 mod names;
+mod renames;
 mod rewriter;
 mod shape;
 mod template;
@@ -22,6 +23,7 @@ mod tidy;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use smol_str::SmolStr;
 
 use self::{
     code::Want,
@@ -31,11 +33,11 @@ use self::{
     folder::Folder,
     rewriter::Rewriter,
 };
-pub(crate) use self::{comparison::differences, first_plan::surprises};
+pub(crate) use self::{comparison::differences, first_plan::surprises, renames::moved_state};
 use crate::{
-    address::{Mode, ObjectId},
+    address::ObjectId,
     diagnostic::{Finding, Rule},
-    graph::{Graph, Kind, Referent},
+    graph::{Graph, Referent},
     schema::Catalog,
     source::{FileId, Sources},
     syntax::{Expr, modern},
@@ -77,6 +79,8 @@ pub(crate) struct Upgrade {
     pub(crate) refreshes_safely: bool,
     /// Old and new addresses, in the order to move them.
     pub(crate) moves: Vec<[String; 2]>,
+    /// The old and the new name of each root variable that gets one.
+    pub(crate) renamed_variables: Vec<[SmolStr; 2]>,
 }
 
 impl Upgrade {
@@ -172,25 +176,8 @@ fn upgrade(estate: &Estate, root: usize, verdicts: &[Verdict]) -> Upgrade {
             findings.extend(faults.iter().cloned());
         }
     }
-    Upgrade { findings, is_due, is_whole, refreshes_safely: false, moves: moves(graph) }
-}
-
-/// The innermost first, so that each names its modules as the state still does.
-fn moves(graph: &Graph) -> Vec<[String; 2]> {
-    let renamed = |object: ObjectId| {
-        let loaded = &graph.project.modules[graph[object].module];
-        let name = match graph[object].kind {
-            _ if loaded.downloaded => return None,
-            Kind::Resource(it) if it.name.mode == Mode::Managed => {
-                names::resource(&loaded.config, Mode::Managed, &it.name.kind, &it.name.name).to_string()
-            }
-            Kind::Call(call, _) => format!("module.{}", names::call(&loaded.config, &call.name)),
-            _ => return None,
-        };
-        (name != graph[object].name())
-            .then(|| [graph.address(object), format!("{}{name}", graph.module_path(graph[object].module))])
-    };
-    graph.ids().filter_map(renamed).collect_vec().into_iter().rev().collect()
+    let (moves, renamed_variables) = (renames::moves(graph), renames::variables(graph));
+    Upgrade { findings, is_due, is_whole, refreshes_safely: false, moves, renamed_variables }
 }
 
 #[cfg(test)]

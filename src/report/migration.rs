@@ -24,14 +24,14 @@ pub(crate) fn phases(
         return Vec::new();
     }
     let terraform = |words: &[&str]| invocation.terraform(words.iter().map(|&word| word.into()));
-    let with_variables = |verb: &str, refreshes: bool, remark: &str| {
+    let with_variables = |invocation: &Invocation, verb: &str, refreshes: bool, remark: &str| {
         let flag = (!refreshes).then(|| Word::Flag("-refresh", "false".into()));
         let words = [verb.into()].into_iter().chain(flag).chain(invocation.variables());
         Step::new(invocation.terraform(words), Some(remark.into()))
     };
     let mut before = match analysis {
         Some(it) if it.has_steps_to_take() => invocation.steps(it),
-        _ => vec![with_variables("plan", true, "should be empty: apply what it shows first")],
+        _ => vec![with_variables(invocation, "plan", true, "should be empty: apply what it shows first")],
     };
     let moves = upgrade.moves.iter().map(|[old, new]| Step::new(terraform(&["state", "mv", old, new]), None));
     before.extend(moves);
@@ -43,13 +43,17 @@ pub(crate) fn phases(
     } else {
         "With Terraform 0.11"
     };
+    let renamed = &Invocation {
+        request: &invocation.request.after_renaming(&upgrade.renamed_variables),
+        ..*invocation
+    };
     let mut after = Vec::from_iter(rewrite.map(|call| Step::new(call, None)));
     after.push(Step::new(terraform(&["init"]), None));
     if !upgrade.refreshes_safely {
-        after.push(with_variables("plan", false, "should be empty"));
-        after.push(with_variables("apply", false, "mends the state for each count of 0 or 1"));
+        after.push(with_variables(renamed, "plan", false, "should be empty"));
+        after.push(with_variables(renamed, "apply", false, "mends the state for each count of 0 or 1"));
     }
-    after.push(with_variables("plan", true, "should be empty"));
+    after.push(with_variables(renamed, "plan", true, "should be empty"));
     vec![Phase { heading, steps: before }, Phase { heading: "With Terraform 0.12", steps: after }]
 }
 

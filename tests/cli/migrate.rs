@@ -229,6 +229,38 @@ fn a_renamed_resource_moves_on_the_old_release() {
 }
 
 #[test]
+fn a_renamed_resource_keeps_its_values_before_and_after_its_move() {
+    let main = r#"module "1m" { source = "./m" }
+output "id" { value = "${module.1m.id}" }
+"#;
+    let called = r#"resource "null_resource" "1a" {}
+output "id" { value = "${null_resource.1a.id}" }
+"#;
+    for (module, name) in [("1m", "1a"), ("_1m", "_1a")] {
+        let stored = serde_json::json!({ "type": "null_resource", "primary": { "id": "7", "attributes": { "id": "7" } } });
+        let state = serde_json::json!({ "version": 3, "modules": [
+            { "path": ["root", module], "resources": { format!("null_resource.{name}"): stored } }
+        ] });
+        let sandbox = with_main(main).file("m/main.tf", called).file("terraform.tfstate", state.to_string());
+        assert_eq!(texts(&settle(&sandbox, "")["findings"], "rule"), ["renamed"; 2], "{name}");
+    }
+}
+
+#[test]
+fn a_renamed_variable_keeps_its_value() {
+    let main = r#"variable "version" { default = "1" }
+output "version" { value = "${var.version}" }
+"#;
+    let result = settle(&with_main(main).env("TF_VAR_version", "2"), "");
+    assert_eq!(texts(&result["findings"], "rule"), ["renamed"]);
+
+    let result = with_main(main).run("migrate --format json --var version=2").json();
+    let commands = texts(&result["commands"], "");
+    assert_eq!(commands.first(), Some(&"terraform plan -var='version=2'"));
+    assert_eq!(commands.last(), Some(&"terraform plan -var='version_value=2'"));
+}
+
+#[test]
 fn an_absent_resource_in_a_count_gets_its_steps() {
     let result = settle(&Sandbox::of("cases/0.11/zero-count-splat-is-known"), "");
     assert_eq!(texts(&result["findings"], "rule"), ["absent-from-state"; 2]);

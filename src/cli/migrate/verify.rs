@@ -36,15 +36,16 @@ pub(super) fn verify(loaded: &[Loaded], roots: &[Root], migration: &mut Migratio
             release: Some(Release::V0_12),
             state: StateSource::None,
             edited: Arc::clone(&texts),
-            ..request.clone()
+            ..request.after_renaming(&upgrade.renamed_variables)
         };
-        // A downloaded module, or a `--var` with an old name, is nothing that 0.12 reads.
+        // A downloaded module may be nothing that 0.12 reads.
         let result = load::project(&request, &eval::constant_text).ok();
         let Some(mut result) = result.filter(|it| !it.findings.iter().any(Finding::is_error)) else {
             continue;
         };
-        result.state = project.state.clone();
-        let (graph, Root { graph: original, catalog, variable_files }) = (Graph::new(&result), &roots[at]);
+        let Root { graph: original, catalog, variable_files } = &roots[at];
+        result.state = migrate::moved_state(original);
+        let graph = Graph::new(&result);
         let is_explained = |span: Span| {
             let offsets = path(at, span.file).and_then(|path| warned.get(&path));
             offsets
