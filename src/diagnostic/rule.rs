@@ -41,6 +41,7 @@ rules! {
     UnknownImportId "unknown-import-id",
     UnknownManifest "unknown-manifest",
     UnservedKind "unserved-kind",
+    AssumedMatch "assumed-match",
     UnboundTemplateName "unbound-template-name",
     EscapedInterpolation "escaped-interpolation",
     UnusedIgnore "unused-ignore",

@@ -36,6 +36,8 @@ pub(crate) enum Sink {
     ImportId,
     /// 0.12 takes a set of nothing but attributes for one of no type.
     UntypedSet,
+    /// A `contains` of 0.12, which takes an unknown element for a match.
+    AssumedMatch,
     /// A list argument that is given a bare unknown.
     List(SmolStr),
     /// Blocks with required fields that are given as an unknown value.

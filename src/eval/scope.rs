@@ -28,4 +28,7 @@ pub(crate) trait Scope {
 
     /// Hears of each template that is rendered, so that rules can look at it.
     fn rendered(&self, _template: &std::sync::Arc<crate::syntax::Expr>) {}
+
+    /// Hears of each `contains` that is true only because an element is unknown.
+    fn assumed_match(&self, _call: Span, _element: &crate::value::Trace) {}
 }

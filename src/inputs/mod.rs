@@ -106,6 +106,7 @@ impl Blockage {
         let argument = match &obstacle.sink {
             Sink::Count => "count".into(),
             Sink::ForEach | Sink::UntypedSet => "for_each".into(),
+            Sink::AssumedMatch => "contains()".into(),
             Sink::Enabled => "enabled".into(),
             Sink::ImportId => "the import id".into(),
             Sink::Manifest | Sink::CustomResource => "manifest".into(),

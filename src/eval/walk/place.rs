@@ -2,7 +2,7 @@
 
 use std::{cell::RefCell, sync::Arc};
 
-use super::{Notes, Outcome, RenderedTemplate, Walk, module::ModuleCopy, repetition::Member};
+use super::{Notes, Outcome, Phase, RenderedTemplate, Walk, module::ModuleCopy, repetition::Member};
 use crate::{
     address::ObjectId,
     eval::{self, Failure, Fault, FaultKind, Obstacle, Scope, Sink},
@@ -167,6 +167,16 @@ impl Scope for Place<'_> {
 
     fn texts(&self) -> Option<&eval::Texts> {
         self.walk.world.texts.as_deref()
+    }
+
+    fn assumed_match(&self, call: Span, element: &Trace) {
+        let graph = self.graph();
+        // An output is worked out again in the apply, and comes out right.
+        if self.walk.phase == Phase::Plan
+            && graph.descendants([self.object]).iter().any(|it| graph[it].resource().is_some())
+        {
+            self.obstruct(Sink::AssumedMatch, call, element.clone(), Some(Unseen::Applied));
+        }
     }
 
     fn rendered(&self, template: &Arc<Expr>) {

@@ -33,7 +33,8 @@ impl Place<'_> {
         if is_unlisted {
             return unlisted(Reason::AbsentAtRefresh);
         }
-        if let (Some(trace), false) = (&members.blocked_by, is_managed) {
+        // Refresh stops at the unknown count of a managed resource, and passes over the others.
+        if let (Some(trace), false) = (&members.blocked_by, is_managed && members.is_counted()) {
             return self
                 .stored_instances(resource)
                 .is_none()

@@ -5,10 +5,10 @@ use smol_str::SmolStr;
 use super::signature::{Function, Returns};
 use crate::{
     eval::{
+        Scope,
         modern::refine::{followed_by, not_null, refined},
         stop::{Outcome, Stop},
     },
-    load::Files,
     release::Release,
     source::Span,
     value::{Cause, List, Number, Opaque, Refinements, Trace, Type, Unseen, Value},
@@ -19,7 +19,7 @@ pub(super) struct Call<'a> {
     pub(super) function: &'static Function,
     pub(super) arguments: Vec<Value>,
     pub(super) release: Release,
-    pub(super) files: &'a Files,
+    pub(super) scope: &'a dyn Scope,
     pub(super) span: Span,
 }
 

@@ -23,7 +23,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("dirname", &[STRING], Returns::FilledString, |call| Ok(path::folder(call.text(0)?).into())),
     function("abspath", &[STRING], Returns::FilledString, abspath),
     function("pathexpand", &[STRING], Returns::String, |call| {
-        Ok(path::expand(call.text(0)?, call.files)?.into())
+        Ok(path::expand(call.text(0)?, call.scope.files())?.into())
     }),
     function("file", &[STRING], Returns::String, |call| utf8(contents(call)?)),
     function("filebase64", &[STRING], Returns::String, |call| Ok(to_base64(contents(call)?).into())),
@@ -38,11 +38,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn abspath(call: &Call) -> Outcome {
-    Ok(path::clean(call.files.root.join(call.text(0)?)).into())
+    Ok(path::clean(call.scope.files().root.join(call.text(0)?)).into())
 }
 
 fn read(call: &Call) -> Outcome<Vec<u8>> {
-    path::read(call.text(0)?, call.files)
+    path::read(call.text(0)?, call.scope.files())
 }
 
 /// A file that is too large to hold, even as base64, is no reason to stop.
@@ -59,7 +59,7 @@ fn base64_hash<Hash: Digest>(call: &Call) -> Outcome {
 }
 
 fn fileexists(call: &Call) -> Outcome {
-    match call.files.exists(&path::expand(call.text(0)?, call.files)?) {
+    match call.scope.files().exists(&path::expand(call.text(0)?, call.scope.files())?) {
         Ok(exists) => Ok(exists.into()),
         Err(error) if error.kind() == std::io::ErrorKind::Other => {
             Err(Stop::Invalid("the path leads to something that is not a regular file"))
@@ -93,10 +93,11 @@ fn fileset(call: &Call) -> Outcome {
     let depth = if pattern.contains("**") { usize::MAX } else { pattern.split('/').count() };
     // Unlike the other functions, this one takes `~` as a name.
     let below = call
-        .files
+        .scope
+        .files()
         .below(&if start.starts_with('/') { start.to_owned() } else { format!("./{start}") }, depth);
     let relative = |name: String| {
-        let root = &call.files.root;
+        let root = &call.scope.files().root;
         let found =
             pathdiff::diff_paths(path::clean(root.join(start).join(name)), path::clean(root.join(&folder)))?;
         Some(Value::from(found.to_str()?.replace('\\', "/")))

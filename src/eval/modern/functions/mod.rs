@@ -50,8 +50,7 @@ pub(crate) fn call(name: &Name, given: Vec<Value>, span: Span, scope: &dyn Scope
         .ok_or_else(|| Fault::new(name.span, FaultKind::UnknownFunction(name.text.clone())))?;
     let invalid = |why: &str| Fault::invalid(span, format!("{}(): {why}", name.text));
     let prepared = arguments::prepare(function, given, release).map_err(|why| invalid(&why))?;
-    let call =
-        Call { name: &name.text, function, arguments: prepared.values, release, files: scope.files(), span };
+    let call = Call { name: &name.text, function, arguments: prepared.values, release, scope, span };
     let result = match prepared.awaited {
         Some(trace) => Ok(call.unknown(&trace)),
         None => (function.run)(&call),

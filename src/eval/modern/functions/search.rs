@@ -32,7 +32,10 @@ fn contains(call: &Call) -> Outcome {
     if call.release.contains_takes_unknown_for_hit()
         && let Some(trace) = outermost_unknowns(&hits)
     {
-        return Ok(if trace.is_certain() || hits.contains(&HIT) {
+        return Ok(if hits.contains(&HIT) {
+            HIT
+        } else if trace.is_certain() {
+            call.scope.assumed_match(call.span, &trace);
             HIT
         } else {
             undecided(call, &hits, &trace)
