@@ -18,7 +18,10 @@ pub(crate) fn continues_name(character: char) -> bool {
 /// The bytes that a name at the start of `text` takes up.
 pub(crate) fn word_length(text: &str) -> usize {
     let plain = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
-    text.len() - text[plain..].trim_start_matches(continues_name).len()
+    match text.as_bytes().get(plain) {
+        Some(b'-' | 0x80..) => text.len() - text[plain..].trim_start_matches(continues_name).len(),
+        _ => plain,
+    }
 }
 
 /// Terraform keeps every string in Unicode's composed form.

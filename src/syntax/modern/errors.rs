@@ -2,6 +2,7 @@
 
 use hcl::edit::parser::Error;
 
+use super::outline::Outline;
 use crate::{
     diagnostic::{Finding, Rule},
     syntax::{Placement, text::word_length},
@@ -10,12 +11,14 @@ use crate::{
 pub(super) const LEGACY_HELP: &str =
     "Terraform 0.11 accepts this: for code of that release, pass `--terraform 0.11`";
 
-pub(super) fn explain(error: &Error, text: &str, place: Placement) -> Box<Finding> {
+pub(super) fn explain(error: &Error, text: &str, outline: &Outline, place: Placement) -> Box<Finding> {
+    let text = &text[..outline.source_of(0..outline.text.len()).end];
     // hcl-edit places an error at the end of the text on its last byte, with the column past it.
     let location = error.location();
     let past_end = location.column() > error.line().chars().count() && !text.ends_with('\n');
-    let at_last = location.offset() + 1 >= text.len();
-    let start = if past_end && at_last { text.len() } else { text.floor_char_boundary(location.offset()) };
+    let at_last = location.offset() + 1 >= outline.text.len();
+    let offset = outline.source_of(0..location.offset()).end;
+    let start = if past_end && at_last { text.len() } else { text.floor_char_boundary(offset) };
     let rest = &text[start..];
     let first = rest.chars().next();
     let token = &rest[..word_length(rest).max(first.map_or(0, char::len_utf8))];

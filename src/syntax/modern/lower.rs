@@ -10,7 +10,7 @@ use hcl::edit::{
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use super::literal;
+use super::{literal, outline::Outline};
 use crate::{
     source::Span,
     syntax::{
@@ -21,12 +21,8 @@ use crate::{
 
 pub(super) struct Lowering<'a> {
     pub(super) text: &'a str,
-    pub(super) outline: &'a str,
+    pub(super) outline: &'a Outline,
     pub(super) place: Placement<'a>,
-}
-
-pub(super) fn range(node: &impl Located) -> Range<usize> {
-    node.span().unwrap_or_default()
 }
 
 impl<'a> Lowering<'a> {
@@ -38,45 +34,44 @@ impl<'a> Lowering<'a> {
             }),
             Structure::Block(block) => Item::Block(self.block(block)),
         };
-        Body { items: body.iter().map(item).collect(), span: (self.place)(extent) }
+        Body { items: exactly(body.len(), body.iter().map(item)), span: (self.place)(extent) }
     }
 
     fn block(&self, block: &structure::Block) -> Block {
         let label = |label: &BlockLabel| match label {
             BlockLabel::Ident(name) => self.name(name),
             BlockLabel::String(text) => {
-                let Range { start, end } = range(text);
+                let Range { start, end } = self.range(text);
                 Name {
                     text: literal::unescape(self.slice(start + 1..end - 1), true).into(),
                     span: self.span(text),
                 }
             }
         };
-        let Range { start, end } = range(block);
-        let brace = start + self.outline[start..].find('{').unwrap_or_default();
+        let Range { start, end } = outlined(block);
+        let brace = start + self.outline.text[start..].bytes().take_while(|&byte| byte != b'{').count();
         Block {
             kind: self.name(&block.ident),
             labels: block.labels.iter().map(label).collect(),
-            body: self.body(&block.body, brace..end),
+            body: self.body(&block.body, self.outline.source_of(brace..end)),
         }
     }
 
     pub(super) fn expr(&self, expr: &Expression) -> Expr {
-        let extent = range(expr);
+        let extent = self.range(expr);
         let kind = match expr {
             Expression::Null(_) => ExprKind::Null,
             Expression::Bool(value) => ExprKind::Bool(**value),
             Expression::Number(_) => {
-                let sign = self.outline[extent.clone()].trim_end_matches('0');
-                literal::number(self.slice(extent.start + sign.len()..extent.end), !sign.is_empty())
+                let Range { start, end } = outlined(expr);
+                let sign = self.outline.text[start..end].trim_end_matches('0');
+                literal::number(self.slice(self.outline.source_of(start + sign.len()..end)), !sign.is_empty())
             }
             Expression::String(_) | Expression::HeredocTemplate(_) => self.string(None, &extent),
             Expression::StringTemplate(template) => self.string(Some(template), &extent),
-            Expression::Array(array) if self.slice(extent.clone()).starts_with('{') => {
-                self.object(array.iter().tuples())
-            }
+            Expression::Array(array) if self.slice(extent.clone()).starts_with('{') => self.object(array),
             Expression::Array(array) => {
-                ExprKind::List(array.iter().map(|element| self.expr(element)).collect())
+                ExprKind::List(exactly(array.len(), array.iter().map(|element| self.expr(element))))
             }
             // The outline writes every object as an array.
             Expression::Object(_) => ExprKind::Object(Vec::new()),
@@ -114,14 +109,15 @@ impl<'a> Lowering<'a> {
         Expr { kind, span: (self.place)(extent) }
     }
 
-    fn object<'e>(&self, entries: impl Iterator<Item = (&'e Expression, &'e Expression)>) -> ExprKind {
+    fn object(&self, keys_and_values: &edit::Array) -> ExprKind {
         let key = |key: &Expression| match key {
             Expression::Variable(_) | Expression::Null(_) | Expression::Bool(_) => {
-                Expr { kind: ExprKind::String(self.slice(range(key)).into()), span: self.span(key) }
+                Expr { kind: ExprKind::String(self.slice(self.range(key)).into()), span: self.span(key) }
             }
             _ => self.expr(key),
         };
-        ExprKind::Object(entries.map(|(name, value)| (key(name), self.expr(value))).collect())
+        let entries = keys_and_values.iter().tuples().map(|(name, value)| (key(name), self.expr(value)));
+        ExprKind::Object(exactly(keys_and_values.len() / 2, entries))
     }
 
     /// A name of the outline, which may stand for several with dots between them.
@@ -163,9 +159,10 @@ impl<'a> Lowering<'a> {
     fn push_steps(&self, operator: &Decorated<TraversalOperator>, steps: &mut Vec<Step>) {
         let kind = match &**operator {
             TraversalOperator::GetAttr(name) => {
-                let Range { start, end } = range(operator);
-                let Reference { root, steps: more } = self.reference(end - name.len()..end);
-                let span = (self.place)(start..end - name.len() + root.len());
+                let end = outlined(operator).end;
+                let names = self.outline.source_of(end - name.len()..end);
+                let Reference { root, steps: more } = self.reference(names.clone());
+                let span = (self.place)(self.range(operator).start..names.start + root.len());
                 steps.push(Step { kind: StepKind::Attribute(root), span });
                 return steps.extend(more);
             }
@@ -183,7 +180,7 @@ impl<'a> Lowering<'a> {
             let text = SmolStr::from_iter([namespace.as_str(), "::", &name.text]);
             name = Name { text, span: self.span(namespace).to(name.span) };
         }
-        let arguments = call.args.iter().map(|argument| self.expr(argument)).collect();
+        let arguments = exactly(call.args.len(), call.args.iter().map(|argument| self.expr(argument)));
         ExprKind::Call(Box::new(Call { name, arguments, expands_last: call.args.expand_final() }))
     }
 
@@ -204,13 +201,30 @@ impl<'a> Lowering<'a> {
         Name { text: name.as_str().into(), span: self.span(name) }
     }
 
+    /// Where a node lies in the text.
+    pub(super) fn range(&self, node: &impl Located) -> Range<usize> {
+        self.outline.source_of(outlined(node))
+    }
+
     pub(super) fn span(&self, node: &impl Located) -> Span {
-        (self.place)(range(node))
+        (self.place)(self.range(node))
     }
 
     pub(super) fn slice(&self, range: Range<usize>) -> &'a str {
         self.text.get(range).unwrap_or_default()
     }
+}
+
+/// Where a node lies in the outline.
+fn outlined(node: &impl Located) -> Range<usize> {
+    node.span().unwrap_or_default()
+}
+
+/// `collect` would leave room for four, and most lists of the tree have one or two elements.
+fn exactly<T>(length: usize, elements: impl Iterator<Item = T>) -> Vec<T> {
+    let mut list = Vec::with_capacity(length);
+    list.extend(elements);
+    list
 }
 
 fn binary_operator(operator: edit::BinaryOperator) -> BinaryOperator {

@@ -21,29 +21,28 @@ use crate::source::{FileId, Span};
 pub(crate) fn parse_file(text: &str, file: FileId) -> Parsed<File> {
     let place = &|range| Span::new(file, range);
     let outline = Outline::of(text, Start::File, place)?;
-    let body = parser::parse_body(&outline.text).map_err(|error| errors::explain(&error, text, place))?;
+    let body =
+        parser::parse_body(&outline.text).map_err(|error| errors::explain(&error, text, &outline, place))?;
     Ok(File {
-        body: Lowering { text, outline: &outline.text, place }.body(&body, 0..text.len()),
+        body: Lowering { text, outline: &outline, place }.body(&body, 0..text.len()),
         comments: outline.comments.into_iter().map(place).collect(),
     })
 }
 
 /// One expression, which may run over several lines.
 pub(crate) fn parse_expression(text: &str, place: Placement) -> Parsed<Expr> {
-    let outline = Outline::of(text, Start::Expression, place)?.text;
     // hcl-edit allows no space around it.
-    let start = outline.len() - outline.trim_start_matches(' ').len();
-    let outline = outline.trim_matches(' ');
-    let text = &text[start..start + outline.len()];
-    let place: Placement = &|range| place(start + range.start..start + range.end);
-    let expr = parser::parse_expr(outline).map_err(|error| errors::explain(&error, text, place))?;
-    Ok(Lowering { text, outline, place }.expr(&expr))
+    let outline = Outline::of(text, Start::Expression, place)?.trimmed();
+    let expr =
+        parser::parse_expr(&outline.text).map_err(|error| errors::explain(&error, text, &outline, place))?;
+    Ok(Lowering { text, outline: &outline, place }.expr(&expr))
 }
 
 /// A template with no quotes around it, such as a template file or a JSON string. The result has `span`.
 pub(crate) fn parse_template(text: &str, span: Span, place: Placement) -> Parsed<Expr> {
-    let outline = Outline::of(text, Start::Template, place)?.text;
-    let template = parser::parse_template(&outline).map_err(|error| errors::explain(&error, text, place))?;
+    let outline = Outline::of(text, Start::Template, place)?;
+    let template = parser::parse_template(&outline.text)
+        .map_err(|error| errors::explain(&error, text, &outline, place))?;
     let content = text.len() - text.trim_start_matches('\u{feff}').len()..text.len();
     let kind = Lowering { text, outline: &outline, place }.template(&template, &content, Form::Bare);
     Ok(Expr { kind, span })

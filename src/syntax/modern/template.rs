@@ -5,10 +5,7 @@ use std::ops::Range;
 use hcl::edit::template::{Directive, Element, Strip, Template};
 use smol_str::SmolStr;
 
-use super::{
-    literal::unescape,
-    lower::{Lowering, range},
-};
+use super::{literal::unescape, lower::Lowering};
 use crate::syntax::{Expr, ExprKind, Loop, Part, text::normalized};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,7 +63,7 @@ impl Lowering<'_> {
         for element in template {
             match element {
                 Element::Literal(literal) => {
-                    let Range { start, end } = range(literal);
+                    let Range { start, end } = self.range(literal);
                     self.push_text(start.max(content.start)..end.min(content.end), form, tokens);
                 }
                 Element::Interpolation(tag) => {

@@ -58,11 +58,11 @@ impl Scan<'_> {
                 [byte @ (b'\n' | b','), ..] => {
                     self.finish(code, &entry, None)?;
                     let separator = if entry.assigned { b',' } else { b' ' };
-                    self.fill(1, if code == Code::Object { separator } else { *byte });
+                    self.replace(1, if code == Code::Object { separator } else { *byte });
                     entry = Entry::default();
                 }
                 [b'=', rest @ ..] if names_first && entry.after_operand && !rest.starts_with(b"=") => {
-                    self.fill(1, if code == Code::Object { b',' } else { b'=' });
+                    self.replace(1, if code == Code::Object { b',' } else { b'=' });
                     entry = Entry { assigned: true, ..Entry::default() };
                 }
                 [b':', rest @ ..]
@@ -72,7 +72,7 @@ impl Scan<'_> {
                         && entry.open_conditions == 0
                         && !rest.starts_with(b":") =>
                 {
-                    self.fill(1, if code == Code::Object { b',' } else { b':' });
+                    self.replace(1, if code == Code::Object { b',' } else { b':' });
                     entry = Entry { assigned: true, ..Entry::default() };
                 }
                 _ => {
@@ -108,7 +108,7 @@ impl Scan<'_> {
                 return self
                     .fail_as_legacy(start..start + word_length(rest), "numbers are written in decimal");
             }
-            [b'0'..=b'9', ..] => self.fill(number_length(rest.as_bytes()), b'0'),
+            [b'0'..=b'9', ..] => self.replace(number_length(rest.as_bytes()), b'0'),
             [b'.', b'0'..=b'9', ..] => {
                 self.at += 1 + rest[1..].bytes().take_while(u8::is_ascii_digit).count();
             }
@@ -132,8 +132,7 @@ impl Scan<'_> {
             if let [b'(', ..] | [b':', b':', ..] = step[length..].trim_start_matches(' ').as_bytes() {
                 return;
             }
-            self.fill(1, b'_');
-            self.at += length;
+            self.omit(1 + length);
         }
     }
 
@@ -175,13 +174,14 @@ impl Scan<'_> {
     fn brackets(&mut self) -> Parsed<()> {
         let start = self.at;
         let bracket = self.text.as_bytes()[start];
-        self.at += 1;
+        self.replace(1, bracket);
+        let written = self.outline.text.len();
         self.skip_space(true)?;
         let rest = self.rest();
         let code = match bracket {
             b'[' | b'{' if rest.starts_with("for") && word_length(rest) == 3 => Code::For,
             b'{' => {
-                self.outline[start] = b'[';
+                self.outline.text.replace_range(written - 1..written, "[");
                 Code::Object
             }
             _ => Code::Brackets,
@@ -214,9 +214,10 @@ impl Scan<'_> {
             return Err(error.into());
         }
         if code == Code::Object {
-            self.outline[self.at] = b']';
+            self.replace(1, b']');
+        } else {
+            self.at += closing.len();
         }
-        self.at += closing.len();
         Ok(())
     }
 

@@ -1,13 +1,13 @@
-//! One pass that turns a text into an outline of the same length, which hcl-edit reads rightly.
+//! One pass that turns a text into a shorter outline, which hcl-edit reads rightly and quickly.
 //!
 //! | In the text | In the outline | Since hcl-edit |
 //! | --- | --- | --- |
 //! | `{ a = 1 }` | `[ a , 1 ]` | rejects a repeated key, and searches for one in quadratic time |
-//! | a comment, a line break in brackets | spaces | rejects some, as beside an operator in `{for …}` |
+//! | a comment, a line break in brackets | a space | rejects some, as beside an operator in `{for …}` |
 //! | a heredoc | a quoted string | runs past the end of an empty one, and ends others early |
-//! | literal text | spaces | resolves no escape inside a directive, and accepts line breaks |
-//! | a number | zeros | rejects or wraps large ones |
-//! | `a.b.c` | `a_b_c` | is slow to read each step |
+//! | literal text | a space | resolves no escape inside a directive, accepts line breaks, and is slow |
+//! | a number | `0` | rejects or wraps large ones |
+//! | `a.b.c` | `a` | is slow to read each step |
 //!
 //! Lowering takes the structure from the outline and the rest from the text. The pass also reports the
 //! errors that the outline would hide, or that hcl-edit would place far from their cause.
@@ -26,6 +26,8 @@ use crate::{
 
 pub(super) struct Outline {
     pub(super) text: String,
+    /// Where each of its bytes starts in the text, and then where the last one ends.
+    offsets: Vec<u32>,
     pub(super) comments: Vec<Range<usize>>,
 }
 
@@ -38,8 +40,12 @@ pub(super) enum Start {
 
 impl Outline {
     pub(super) fn of(text: &str, start: Start, place: Placement) -> Parsed<Self> {
-        let outline = text.as_bytes().to_vec();
-        let mut scan = Scan { text, place, outline, comments: Vec::new(), at: 0, depth: 0, retries: 0 };
+        let outline = Self {
+            text: String::with_capacity(text.len()),
+            offsets: Vec::with_capacity(text.len() + 1),
+            comments: Vec::new(),
+        };
+        let mut scan = Scan { text, place, outline, at: 0, outlined: 0, depth: 0, retries: 0 };
         if text.starts_with('\u{feff}') {
             scan.blank(3);
         }
@@ -48,9 +54,22 @@ impl Outline {
             Start::Expression => scan.code(Code::Brackets, None)?,
             Start::Template => scan.template(Text::Bare, 0)?,
         }
-        // Only whole characters are replaced.
-        let text = String::from_utf8(scan.outline).unwrap_or_default();
-        Ok(Self { text, comments: scan.comments })
+        scan.omit(0);
+        scan.outline.offsets.push(text.len() as u32);
+        Ok(scan.outline)
+    }
+
+    /// Without the space around it.
+    pub(super) fn trimmed(self) -> Self {
+        let start = self.text.len() - self.text.trim_start_matches(' ').len();
+        let text = self.text.trim_matches(' ').to_owned();
+        Self { offsets: self.offsets[start..=start + text.len()].into(), text, ..self }
+    }
+
+    /// The part of the text that a part of the outline stands for.
+    pub(super) fn source_of(&self, range: Range<usize>) -> Range<usize> {
+        let offset = |at: usize| self.offsets[at.min(self.text.len())] as usize;
+        offset(range.start)..offset(range.end)
     }
 }
 
@@ -60,9 +79,10 @@ const MAX_RETRIES: usize = 10;
 struct Scan<'a> {
     text: &'a str,
     place: Placement<'a>,
-    outline: Vec<u8>,
-    comments: Vec<Range<usize>>,
+    outline: Outline,
     at: usize,
+    /// How far the outline has got. The text from there to `at` goes into it as it is.
+    outlined: usize,
     depth: usize,
     retries: usize,
 }
@@ -72,36 +92,50 @@ impl<'a> Scan<'a> {
         &self.text[self.at..]
     }
 
-    fn fill(&mut self, length: usize, byte: u8) {
-        self.outline[self.at..self.at + length].fill(byte);
+    /// Leaves the next `length` bytes out, so that they count as part of what came before.
+    fn omit(&mut self, length: usize) {
+        self.outline.text.push_str(&self.text[self.outlined..self.at]);
+        self.outline.offsets.extend(self.outlined as u32..self.at as u32);
         self.at += length;
+        self.outlined = self.at;
+    }
+
+    fn replace(&mut self, length: usize, byte: u8) {
+        self.omit(length);
+        if length > 0 && !(byte == b' ' && self.outline.text.ends_with(' ')) {
+            self.outline.text.push(byte.into());
+            self.outline.offsets.push((self.at - length) as u32);
+        }
     }
 
     fn blank(&mut self, length: usize) {
-        self.fill(length, b' ');
+        self.replace(length, b' ');
     }
 
     /// Passes over spaces and comments, and over line breaks too where they mean nothing.
     fn skip_space(&mut self, line_breaks: bool) -> Parsed<()> {
         loop {
-            let rest = self.rest();
-            let comment = match rest.as_bytes() {
+            let comment = match &self.text.as_bytes()[self.at..] {
+                rest @ [b' ', b' ', ..] => {
+                    self.blank(rest.iter().take_while(|&&byte| byte == b' ').count());
+                    continue;
+                }
                 [b' ', ..] => {
-                    self.at += rest.bytes().take_while(|&byte| byte == b' ').count();
+                    self.at += 1;
                     continue;
                 }
                 [byte @ (b'\t' | b'\n'), ..] | [byte @ b'\r', b'\n', ..] if line_breaks || *byte != b'\n' => {
                     self.blank(1);
                     continue;
                 }
-                [b'#', ..] | [b'/', b'/', ..] => rest.lines().next().map_or(0, str::len),
-                [b'/', b'*', ..] => match rest[2..].find("*/") {
+                [b'#', ..] | [b'/', b'/', ..] => self.rest().lines().next().map_or(0, str::len),
+                [b'/', b'*', ..] => match self.rest()[2..].find("*/") {
                     Some(inside) => inside + 4,
                     None => return self.fail(self.at..self.at + 2, "this comment has no closing `*/`"),
                 },
                 _ => return Ok(()),
             };
-            self.comments.push(self.at..self.at + comment);
+            self.outline.comments.push(self.at..self.at + comment);
             self.blank(comment);
         }
     }

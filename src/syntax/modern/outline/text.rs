@@ -29,7 +29,7 @@ impl<'a> Scan<'a> {
             return self
                 .fail(start..start + line.len(), "a heredoc opens with `<<NAME` at the end of a line");
         }
-        self.fill(1, b'"');
+        self.replace(1, b'"');
         self.blank(line.len() - 1);
         self.template(Text::Heredoc(marker), start)
     }
@@ -70,7 +70,7 @@ impl<'a> Scan<'a> {
                     let line = self.rest().lines().next().unwrap_or_default();
                     if line.trim() == marker {
                         self.blank(line.trim_end().len() - 1);
-                        self.fill(1, b'"');
+                        self.replace(1, b'"');
                         self.blank(line.len() - line.trim_end().len());
                         break;
                     }
