@@ -5,6 +5,7 @@ use std::{
     io::{self, IsTerminal, Write},
 };
 
+use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};
 
 use super::Error;
@@ -14,7 +15,8 @@ const FAILURE: Style = AnsiColor::BrightRed.on_default().bold();
 
 /// Text whose styles are taken out unless colour is wanted.
 pub(super) fn styled(text: &str) -> Result<(), Error> {
-    print(anstream::stdout().lock(), text)
+    // The stream would strip them too, but with a write for each piece between two styles.
+    if is_coloured() { print(anstream::stdout().lock(), text) } else { exact(&strip_str(text).to_string()) }
 }
 
 /// Text for a program, byte for byte.
@@ -24,8 +26,7 @@ pub(super) fn exact(text: &str) -> Result<(), Error> {
 
 /// Exact where it may be applied as a patch.
 pub(super) fn diff(text: &str) -> Result<(), Error> {
-    let is_coloured = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-    if is_coloured || io::stdout().is_terminal() { styled(&diff::coloured(text)) } else { exact(text) }
+    if is_coloured() || io::stdout().is_terminal() { styled(&diff::coloured(text)) } else { exact(text) }
 }
 
 /// Styled text that is no part of the result.
@@ -36,6 +37,10 @@ pub(super) fn aside(text: &str) {
 
 pub(super) fn failure(error: &dyn Display) {
     aside(&format!("{FAILURE}error{FAILURE:#}: {}\n", inert(&error.to_string())));
+}
+
+fn is_coloured() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
 /// A reader that has seen enough, as `head` has, is no failure.

@@ -249,6 +249,9 @@ impl<'p> Graph<'p> {
     ) -> Objects {
         let mut reached = Objects(FixedBitSet::with_capacity(self.len()));
         let mut pending: Vec<ObjectId> = from.into_iter().filter(|&start| reached.insert(start)).collect();
+        if pending.len() == self.len() {
+            return reached;
+        }
         while let Some(current) = pending.pop() {
             for edge in self.dependencies.edges_directed(node(current), direction) {
                 let next = id(if direction == Direction::Outgoing { edge.target() } else { edge.source() });

@@ -104,7 +104,7 @@ impl Misfit {
             !required.is_empty()
                 && Release::candidates(&required).iter().all(|other| other.is_legacy() != release.is_legacy())
         };
-        let signs = Signs::of(&modules);
+        let signs = modules.iter().map(|module| module.signs).fold(Signs::default(), Signs::and);
         Self {
             parsed: unparsed.map(|unparsed| Reverse(total.saturating_sub(unparsed))),
             errors: findings.iter().filter(|finding| finding.is_error()).count(),

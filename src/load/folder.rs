@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use rayon::prelude::*;
 
-use super::{Files, LoadError, Loader, listing::is_override};
+use super::{Files, LoadError, Loader, listing::is_override, signs::Signs};
 use crate::{
     config::{self, Module, Settings},
     diagnostic::Finding,
@@ -15,6 +15,7 @@ use crate::{
 pub(super) struct Folder {
     pub(super) config: Arc<Module>,
     pub(super) files: Arc<[FileId]>,
+    pub(super) signs: Signs,
     pub(super) findings: Vec<Finding>,
 }
 
@@ -40,7 +41,7 @@ pub(super) fn read(files: &Files, folder: &Path, release: Release) -> Result<Fol
     let (config, findings) = config::module(primary, overrides, release, &files.sources);
     // With a file missing, the rest may only seem wrong.
     let findings = if faults.is_empty() { findings } else { faults };
-    Ok(Folder { config: Arc::new(config), files: ids.into(), findings })
+    Ok(Folder { signs: Signs::of(&config), config: Arc::new(config), files: ids.into(), findings })
 }
 
 impl Loader<'_> {

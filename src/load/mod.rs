@@ -120,6 +120,7 @@ impl<'a> Loader<'a> {
             caller: None,
             path: tree::module_path(&self.root, &self.root, release),
             downloaded: false,
+            signs: root.signs,
         });
         self.add_variables(&mut project)?;
         self.add_called_modules(&mut project)?;

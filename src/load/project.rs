@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use smol_str::SmolStr;
 
-use super::Files;
+use super::{Files, signs::Signs};
 use crate::{
     config::Module, diagnostic::Finding, release::Release, source::FileId, state::State, syntax::Expr,
 };
@@ -101,6 +101,8 @@ pub(crate) struct LoadedModule {
     pub(crate) path: SmolStr,
     /// It is, or lies in, a package that `terraform init` fetched, so it is never edited.
     pub(crate) downloaded: bool,
+    /// Taken while the code is still in the processor's cache.
+    pub(super) signs: Signs,
 }
 
 impl Project {

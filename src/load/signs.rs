@@ -1,8 +1,5 @@
 //! Habits that give away the release of code which both languages can parse.
 
-use rayon::prelude::*;
-
-use super::LoadedModule;
 use crate::{
     config::Module,
     syntax::{Body, Expr, ExprKind, Item, Step},
@@ -17,7 +14,7 @@ const LATER_FUNCTIONS: &[&str] = &[
     "trimsuffix", "try", "yamldecode", "yamlencode",
 ];
 
-#[derive(Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Signs {
     /// What 0.11 needs and later releases do not, such as `"${x}"`.
     pub(super) legacy: bool,
@@ -27,17 +24,18 @@ pub(super) struct Signs {
 }
 
 impl Signs {
-    pub(super) fn of(modules: &[&LoadedModule]) -> Self {
-        let each = modules.par_iter().map(|module| {
-            let mut signs = Self::default();
-            signs.module(&module.config);
-            signs
-        });
-        each.reduce(Self::default, |one, other| Self {
-            legacy: one.legacy || other.legacy,
-            later: one.later || other.later,
-            list_or_map_call: one.list_or_map_call || other.list_or_map_call,
-        })
+    pub(super) fn of(module: &Module) -> Self {
+        let mut signs = Self::default();
+        signs.module(module);
+        signs
+    }
+
+    pub(super) fn and(self, other: Self) -> Self {
+        Self {
+            legacy: self.legacy || other.legacy,
+            later: self.later || other.later,
+            list_or_map_call: self.list_or_map_call || other.list_or_map_call,
+        }
     }
 
     fn module(&mut self, module: &Module) {

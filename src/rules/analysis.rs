@@ -86,10 +86,13 @@ fn judge<'w>(world: &'w World<'w>, first: &FirstRun<'w>, mut findings: Vec<Findi
     let project = world.project;
     findings.extend(failure::find(world, first));
     let is_invalid = findings.iter().any(Finding::is_error);
-    let (schedule, advice) = rayon::join(|| stage::plan(world, first), || advice(&first.run.plan));
+    let (schedule, (advice, collapses)) = rayon::join(
+        || stage::plan(world, first),
+        || (advice(&first.run.plan), collapsed_list::collapses(world, first)),
+    );
     findings
         .par_extend(schedule.obstacles.par_iter().map(|it| blocked::finding(world, it, &schedule.impasses)));
-    findings.extend(collapsed_list::harmless(world, first, &schedule.obstacles));
+    findings.extend(collapsed_list::harmless(collapses, &schedule.obstacles));
     findings.extend(advice);
     if is_invalid {
         return Analysis::invalid(project, findings);

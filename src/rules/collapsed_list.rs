@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{blocked::Blocked, origin::origins, underline};
 use crate::{
+    address::ObjectId,
     diagnostic::{Edit, Finding, Rule, Severity, apply_edits},
     eval::{Obstacle, Phase, World},
     graph::Kind,
@@ -126,20 +127,21 @@ pub(super) fn shortened(blocked: &Blocked) -> Finding {
     )
 }
 
-/// Lists that collapse where nothing minds yet. A later `count` or list argument would.
-pub(super) fn harmless<'w>(
-    world: &'w World<'w>,
-    first: &FirstRun<'w>,
-    obstacles: &[Obstacle],
-) -> Vec<Finding> {
-    let graph = world.graph;
-    if !world.release.is_legacy() {
+/// The collapses that no obstacle minds yet. A later `count` or list argument would.
+pub(super) fn harmless(collapses: Vec<(ObjectId, Finding)>, obstacles: &[Obstacle]) -> Vec<Finding> {
+    if collapses.is_empty() {
         return Vec::new();
     }
     let routes = obstacles.iter().flat_map(|obstacle| obstacle.trace.routes());
     let hops = routes.flat_map(|route| route.hops).map(|hop| hop.object);
     let involved: FxHashSet<_> = obstacles.iter().map(|obstacle| obstacle.object).chain(hops).collect();
-    let objects = graph.ids().filter(|&it| !involved.contains(&it) && world.is_editable(it)).collect_vec();
+    collapses.into_iter().filter(|(object, _)| !involved.contains(object)).map(|(_, note)| note).collect()
+}
+
+/// Each list that collapses, with the note that it gets if it blocks nothing.
+pub(super) fn collapses<'w>(world: &'w World<'w>, first: &FirstRun<'w>) -> Vec<(ObjectId, Finding)> {
+    let graph = world.graph;
+    let objects = graph.ids().filter(|&it| world.release.is_legacy() && world.is_editable(it)).collect_vec();
     let each = objects.into_par_iter().flat_map_iter(|object| {
         let mut findings = Vec::new();
         graph[object].visit(&mut |expr| {
@@ -158,11 +160,8 @@ pub(super) fn harmless<'w>(
                 let labels = routes.first().map(|route| underline::labels(graph, object, expr.span, route));
                 let finding =
                     Finding::new(Rule::CollapsedList, Severity::Note, message).at(expr.span).about(address);
-                findings.push(Finding {
-                    labels: labels.unwrap_or_default(),
-                    causes: origins(graph, &routes),
-                    ..finding
-                });
+                let (labels, causes) = (labels.unwrap_or_default(), origins(graph, &routes));
+                findings.push((object, Finding { labels, causes, ..finding }));
             }
         });
         findings

@@ -58,11 +58,10 @@ impl Needs {
         for need in needs.causes.values_mut() {
             need.attributes = need.attributes.drain(..).filter(|name| !name.is_empty()).unique().collect();
         }
-        Self {
-            blocked: graph.descendants(blocked),
-            surely_blocked: graph.descendants(surely_blocked),
-            ..needs
-        }
+        let is_all_sure = surely_blocked == blocked;
+        let blocked = graph.descendants(blocked);
+        let surely_blocked = if is_all_sure { blocked.clone() } else { graph.descendants(surely_blocked) };
+        Self { blocked, surely_blocked, ..needs }
     }
 
     /// Says whether the cause is still to be applied.

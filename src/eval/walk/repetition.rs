@@ -24,7 +24,7 @@ pub(super) struct Members {
     shape: Shape,
     pub(super) list: Vec<Member>,
     /// Where we do not know the count or the keys: then one member stands for all.
-    pub(super) vague: Option<Opaque>,
+    pub(super) vague: Option<Box<Opaque>>,
     /// Where Terraform does not know them either: why not.
     pub(super) blocked_by: Option<Trace>,
 }
@@ -106,7 +106,7 @@ impl Members {
         Self {
             shape,
             list: vec![Member { key, shape, index, value, doubt }],
-            vague: Some(extent.clone()),
+            vague: Some(Box::new(extent.clone())),
             blocked_by: None,
         }
     }

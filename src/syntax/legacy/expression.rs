@@ -165,7 +165,8 @@ impl<'a> Hil<'a> {
         let start = self.cursor.at;
         self.cursor.skip_chars(continues_segment);
         let root = self.cursor.since(start);
-        let mut steps = Vec::new();
+        // Most references have one or two steps, where a list would start with room for four.
+        let mut steps = Vec::with_capacity(if self.cursor.peek() == Some(b'.') { 2 } else { 0 });
         let names = match root {
             "self" => 0,
             "data" | "module" => 2,

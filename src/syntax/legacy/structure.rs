@@ -112,6 +112,8 @@ impl<'a> Hcl<'a> {
                 Err(error) => self.forgive(error)?,
             }
         }
+        // A list starts with room for four, and most bodies have fewer items.
+        items.shrink_to_fit();
         Ok(Body { items, span: self.cursor.span_since(start) })
     }
 
