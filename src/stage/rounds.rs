@@ -121,9 +121,10 @@ impl<'a, 'w> Planner<'a, 'w> {
         is_first: bool,
     ) -> Result<Stage, Refusal> {
         let is_certain = |object| needs.causes.get(&object).is_some_and(|need| need.is_certain);
+        let mut blocked = needs.blocked.clone();
         while !aims.is_empty() {
             let required = aims.iter().any(|aim| is_certain(aim.object));
-            let assembly = Assembly { planner: self, progress, blocked: &needs.blocked, is_first, required };
+            let assembly = Assembly { planner: self, progress, blocked: &blocked, is_first, required };
             match assembly.assemble(aims.clone()) {
                 Ok((stage, after)) => {
                     let required = after.applied.iter().any(is_certain);
@@ -135,7 +136,11 @@ impl<'a, 'w> Planner<'a, 'w> {
                     let before = aims.len();
                     aims.retain(|aim| !below.contains(aim.node));
                     if aims.len() == before {
-                        break;
+                        if below.iter().all(|object| blocked.contains(object)) {
+                            break;
+                        }
+                        // What is blocked was added beside the causes, which may do without it.
+                        blocked.extend(below.iter());
                     }
                 }
                 Err(impasse) => return Err(impasse),
