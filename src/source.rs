@@ -49,7 +49,7 @@ impl SourceFile {
     /// The line and the column in characters, both from 1.
     pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
         let starts = self.line_starts.get_or_init(|| {
-            let breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
+            let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
             std::iter::once(0).chain(breaks).collect()
         });
         let offset = self.text.floor_char_boundary(offset);

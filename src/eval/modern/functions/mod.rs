@@ -83,11 +83,11 @@ fn find(name: &str, release: Release) -> Option<&'static Function> {
     static BY_NAME: LazyLock<FxHashMap<&str, &Function>> =
         LazyLock::new(|| all().map(|function| (function.name, function)).collect());
     static OF_A_PROVIDER: Function = not_modelled("provider");
-    let plain = match name.split_once("::").filter(|_| release.has_function_namespaces()) {
-        Some(("provider", _)) => return Some(&OF_A_PROVIDER),
-        Some(("core", plain)) => plain,
-        _ => name,
-    };
+    let within = |namespace| name.strip_prefix(namespace).filter(|_| release.has_function_namespaces());
+    if within("provider::").is_some() {
+        return Some(&OF_A_PROVIDER);
+    }
+    let plain = within("core::").unwrap_or(name);
     BY_NAME.get(plain).copied().filter(|_| release.has_function(plain))
 }
 

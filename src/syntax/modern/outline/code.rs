@@ -174,7 +174,8 @@ impl Scan<'_> {
     fn brackets(&mut self) -> Parsed<()> {
         let start = self.at;
         let bracket = self.text.as_bytes()[start];
-        self.replace(1, bracket);
+        self.at += 1;
+        self.catch_up();
         let written = self.outline.text.len();
         self.skip_space(true)?;
         let rest = self.rest();

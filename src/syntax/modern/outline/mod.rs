@@ -54,7 +54,7 @@ impl Outline {
             Start::Expression => scan.code(Code::Brackets, None)?,
             Start::Template => scan.template(Text::Bare, 0)?,
         }
-        scan.omit(0);
+        scan.catch_up();
         scan.outline.offsets.push(text.len() as u32);
         Ok(scan.outline)
     }
@@ -92,15 +92,26 @@ impl<'a> Scan<'a> {
         &self.text[self.at..]
     }
 
+    fn catch_up(&mut self) {
+        if self.outlined < self.at {
+            self.outline.text.push_str(&self.text[self.outlined..self.at]);
+            self.outline.offsets.extend(self.outlined as u32..self.at as u32);
+            self.outlined = self.at;
+        }
+    }
+
     /// Leaves the next `length` bytes out, so that they count as part of what came before.
     fn omit(&mut self, length: usize) {
-        self.outline.text.push_str(&self.text[self.outlined..self.at]);
-        self.outline.offsets.extend(self.outlined as u32..self.at as u32);
+        self.catch_up();
         self.at += length;
         self.outlined = self.at;
     }
 
     fn replace(&mut self, length: usize, byte: u8) {
+        if length == 1 && byte != b' ' && self.text.as_bytes()[self.at] == byte {
+            self.at += 1;
+            return;
+        }
         self.omit(length);
         if length > 0 && !(byte == b' ' && self.outline.text.ends_with(' ')) {
             self.outline.text.push(byte.into());
