@@ -101,11 +101,16 @@ impl<'p> World<'p> {
         obstacle.sink.is_mechanical() && self.is_editable(obstacle.object)
     }
 
-    /// Whether the state that we were given holds an instance of a resource outside repeated modules.
+    /// Whether the state that we were given holds an output, or an instance of a resource, outside repeated modules.
     pub(crate) fn is_stored(&self, object: ObjectId) -> bool {
-        self.graph[object].resource().is_some_and(|resource| {
-            let key = (self.graph.module_path(self.graph[object].module), resource.name.clone());
-            self.state.resources.get(&key).is_some_and(|instances| !instances.is_empty())
-        })
+        let module = || self.graph.module_path(self.graph[object].module);
+        match self.graph[object].kind {
+            Kind::Resource(resource) => {
+                let instances = self.state.resources.get(&(module(), resource.name.clone()));
+                instances.is_some_and(|instances| !instances.is_empty())
+            }
+            Kind::Output(output) => self.state.outputs.contains(&(module(), output.name.clone())),
+            _ => false,
+        }
     }
 }

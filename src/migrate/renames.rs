@@ -57,5 +57,6 @@ pub(crate) fn moved_state(graph: &Graph) -> State {
         written_by: state.written_by.clone(),
         by_opentofu: state.by_opentofu,
         resources: entries.collect(),
+        ..State::default()
     }
 }

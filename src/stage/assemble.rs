@@ -127,7 +127,7 @@ impl<'w> Assembly<'_, 'w> {
         raced.filter(|&resource| !kept.contains(resource) && !self.progress.applied.contains(resource))
     }
 
-    /// What an output lacks. A variable cannot be named, but a resource that reads it can.
+    /// What an output lacks. A variable or another output cannot be named, but a resource that reads it can.
     fn for_output(&self, failure: &PartialOutput, kept: &Objects) -> Option<(ObjectId, Purpose)> {
         let graph = self.graph();
         let is_resource = |object: ObjectId| graph[object].resource().is_some();

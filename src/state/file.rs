@@ -74,6 +74,8 @@ impl State {
         for module in modules {
             let path: ModuleInstance =
                 module.path.iter().skip(1).map(|call| (call.into(), Key::None)).collect();
+            let outputs = module.outputs.unwrap_or_default().into_keys();
+            self.outputs.extend(outputs.map(|name| (path.clone(), name.into())));
             for (address, resource) in module.resources.unwrap_or_default() {
                 number += 1;
                 let (name, key) = flat_address(&address).ok_or(StateError::Address(number))?;
@@ -148,6 +150,7 @@ struct StateFile {
 #[derive(Deserialize)]
 struct FlatModule {
     path: Vec<String>,
+    outputs: Option<BTreeMap<String, IgnoredAny>>,
     resources: Option<BTreeMap<String, FlatResource>>,
 }
 

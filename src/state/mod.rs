@@ -4,9 +4,10 @@ mod file;
 mod flat;
 mod json;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use file::StateError;
+use smol_str::SmolStr;
 
 use crate::{
     address::{Key, ModuleInstance, ResourceName},
@@ -21,6 +22,8 @@ pub(crate) struct State {
     pub(crate) by_opentofu: bool,
     /// Version 4 can list a resource that has no instances.
     pub(crate) resources: BTreeMap<(ModuleInstance, ResourceName), BTreeMap<Key, Stored>>,
+    /// The outputs that version 3 holds for each module.
+    pub(crate) outputs: BTreeSet<(ModuleInstance, SmolStr)>,
 }
 
 impl State {

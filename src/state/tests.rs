@@ -48,6 +48,7 @@ fn version_3() {
         }},
         {"path": ["root", "m", "n"], "resources": {"data.a.b.0": {"primary": {"id": "4"}}}},
     ]}));
+    assert_eq!(state.outputs.iter().map(|(module, name)| format!("{module}{name}")).collect_vec(), ["o"]);
     let expected = json!({
         "a.one": {"id": "1", "l": ["x"]},
         "a.many[10]!": {"id": "2"},

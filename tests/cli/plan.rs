@@ -145,6 +145,16 @@ fn a_script_goes_on_past_an_output_that_must_fail() {
 }
 
 #[test]
+fn a_stage_on_0_11_can_read_an_output_that_the_state_holds() {
+    let state = r#"{"version": 3, "modules": [
+        {"path": ["root", "app", "names"], "outputs": {"prefix": {"type": "string", "value": "web"}}}]}"#;
+    let sandbox =
+        Sandbox::of("cases/0.11/output-reads-output-outside-stage").file("terraform.tfstate", state);
+    let plan = sandbox.run("plan --format json --terraform 0.11").json();
+    assert_eq!(plan["stages"][0]["command"], "terraform apply -target=module.app.null_resource.first");
+}
+
+#[test]
 fn a_move_into_a_module_of_its_own_is_made_once() {
     let main = r#"module "a" { source = "./a" }
 moved {

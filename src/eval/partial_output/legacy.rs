@@ -19,12 +19,14 @@ impl Selection<'_> {
     pub(super) fn failing_on_0_11(&self, targets: &[ObjectId]) -> Vec<PartialOutput> {
         let (graph, changed) = (self.world.graph, self.changed);
         let is_resource = |object: ObjectId| graph[object].resource().is_some();
-        let at_refresh = Run::selected_at_refresh(self.world, self.progress, targets).map(|selected| {
-            self.failing(Phase::Refresh, &selected, |object| !graph[object].is(Mode::Managed))
+        let selected = Run::selected_at_refresh(self.world, self.progress, targets);
+        let (_, refreshed) = evaluated(graph, selected.as_ref().unwrap_or(self.kept), |_| true);
+        let at_refresh = selected.map(|selected| {
+            self.failing(Phase::Refresh, &selected, &refreshed, |object| !graph[object].is(Mode::Managed))
         });
-        let at_plan = self.failing(Phase::Plan, self.kept, |_| true);
-        let at_apply =
-            self.failing(Phase::Apply, changed, |object| !is_resource(object) || changed.contains(object));
+        let at_plan = self.failing(Phase::Plan, self.kept, &refreshed, |_| true);
+        let is_applied = |object| !is_resource(object) || changed.contains(object);
+        let at_apply = self.failing(Phase::Apply, changed, &refreshed, is_applied);
         at_refresh.into_iter().flatten().chain(at_plan).chain(at_apply).collect()
     }
 
@@ -33,6 +35,7 @@ impl Selection<'_> {
         &self,
         phase: Phase,
         selected: &Objects,
+        refreshed: &Objects,
         present: impl Fn(ObjectId) -> bool,
     ) -> Vec<PartialOutput> {
         let graph = self.world.graph;
@@ -40,7 +43,14 @@ impl Selection<'_> {
         let failure = |output: ObjectId| {
             let Kind::Output(config) = graph[output].kind else { return None };
             let module = graph[output].module;
-            let reader = Reader { stage: self, phase, selected: &reached, module, lacking: Cell::new(None) };
+            let reader = Reader {
+                stage: self,
+                phase,
+                selected: &reached,
+                refreshed,
+                module,
+                lacking: Cell::new(None),
+            };
             legacy::evaluate(&config.value, &reader).err()?;
             let (lacks, span) = reader.lacking.into_inner()?;
             Some(PartialOutput { output, phase, lacks, span })
@@ -81,12 +91,22 @@ struct Reader<'a> {
     stage: &'a Selection<'a>,
     phase: Phase,
     selected: &'a Objects,
+    /// Refresh has put the outputs among these in the state.
+    refreshed: &'a Objects,
     module: usize,
     /// What was last read and is outside the stage.
     lacking: Cell<Option<(ObjectId, Span)>>,
 }
 
 impl Reader<'_> {
+    /// An output that the state lacks is unknown before the apply, and an error during it.
+    fn is_unwritten(&self, output: ObjectId) -> bool {
+        self.phase == Phase::Apply
+            && !self.selected.contains(output)
+            && !self.refreshed.contains(output)
+            && !self.stage.world.is_stored(output)
+    }
+
     /// `None` where the reference fails.
     fn outside(&self, resource: ObjectId, access: &Access) -> Option<Value> {
         let graph = self.stage.world.graph;
@@ -137,6 +157,7 @@ impl Scope for Reader<'_> {
             {
                 (variable, None)
             }
+            Ok((Referent::Output { output, .. }, _)) if self.is_unwritten(output) => (output, None),
             _ => return Ok((anything(), index)),
         };
         if !matches!(value, Some(Value::Opaque(_))) {

@@ -16,7 +16,7 @@ use crate::{
 pub(crate) struct PartialOutput {
     pub(crate) output: ObjectId,
     pub(crate) phase: Phase,
-    /// The resource or module variable that the stage lacks, and where the output reads it.
+    /// The resource, module variable or output that the stage lacks, and where the output reads it.
     pub(crate) lacks: ObjectId,
     pub(crate) span: Span,
 }
