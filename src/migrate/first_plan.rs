@@ -20,7 +20,19 @@ const CURE: &str =
 pub(crate) fn surprises(original: &Graph, result: &Graph, catalog: &Catalog) -> Vec<Finding> {
     let world = World::new(result, catalog);
     let refresh = Run::refresh_after_upgrade(&world);
-    let refused = refresh.notes.obstacles.iter().filter_map(|obstacle| {
+    let (matches, refusals): (Vec<_>, Vec<_>) =
+        refresh.notes.obstacles.iter().partition(|obstacle| obstacle.sink == Sink::AssumedMatch);
+    let assumed = matches.into_iter().filter_map(|obstacle| {
+        let misread = Misread::in_trace(original, &obstacle.trace, true)?;
+        let (address, span) = (original.address(obstacle.object), original[obstacle.object].span());
+        let message = format!(
+            "the first plan on 0.12 takes contains() in {address} for true, since it reads {}",
+            misread.address
+        );
+        let finding = misread.finding(Rule::AssumedMatch, message).at(span).about(address);
+        Some(finding.note("that plan would read a data source with that answer"))
+    });
+    let refused = refusals.into_iter().filter_map(|obstacle| {
         let (address, object) = (original.address(obstacle.object), &original[obstacle.object]);
         let count = object.repetition().and_then(Repetition::expr).filter(|_| obstacle.sink == Sink::Count);
         let (span, reader) = count.map_or_else(
@@ -39,7 +51,8 @@ pub(crate) fn surprises(original: &Graph, result: &Graph, catalog: &Catalog) -> 
         let finding = misread.finding(Rule::DeferredRead, message).at(original[source].span()).about(address);
         Some(finding.note("that plan would update or replace whatever reads the data source"))
     });
-    let found = refused.chain(deferred).unique_by(|it| (it.rule, it.address.clone())).collect_vec();
+    let found =
+        refused.chain(deferred).chain(assumed).unique_by(|it| (it.rule, it.address.clone())).collect_vec();
     if found.is_empty() || stays_empty(&world) { Vec::new() } else { found }
 }
 

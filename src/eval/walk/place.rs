@@ -4,7 +4,7 @@ use std::{cell::RefCell, sync::Arc};
 
 use super::{Notes, Outcome, Phase, RenderedTemplate, Walk, module::ModuleCopy, repetition::Member};
 use crate::{
-    address::ObjectId,
+    address::{Mode, ObjectId},
     eval::{self, Failure, Fault, FaultKind, Obstacle, Scope, Sink},
     graph::{Graph, Referent},
     load::Files,
@@ -171,10 +171,19 @@ impl Scope for Place<'_> {
 
     fn assumed_match(&self, call: Span, element: &Trace) {
         let graph = self.graph();
-        // An output is worked out again in the apply, and comes out right.
-        if self.walk.phase == Phase::Plan
-            && graph.descendants([self.object]).iter().any(|it| graph[it].resource().is_some())
-        {
+        let is_new = |(other, _): (ObjectId, _)| {
+            graph[other].is(Mode::Managed)
+                && !self.walk.progress.applied.contains(other)
+                && !self.walk.world.is_stored(other)
+        };
+        // The plan works out a managed resource again, and the apply an output or a data source
+        // that names a new resource.
+        let keeps_answer = |reader: ObjectId| match self.walk.phase {
+            Phase::Refresh => graph[reader].is(Mode::Data) && !graph.dependencies(reader).any(is_new),
+            Phase::Plan => graph[reader].resource().is_some(),
+            Phase::Validate | Phase::Apply => false,
+        };
+        if graph.descendants([self.object]).iter().any(keeps_answer) {
             self.obstruct(Sink::AssumedMatch, call, element.clone(), Some(Unseen::Applied));
         }
     }
