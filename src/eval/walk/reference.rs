@@ -62,7 +62,10 @@ impl Place<'_> {
         };
         let Expanded { members, value, .. } = expanded?;
         if let Some(misread) = self.misread_at_refresh(resource, members, name) {
-            return Ok(misread);
+            // Only a splat makes a list of a lone instance with no index. An index gives no type.
+            let is_indexed = |step: &&Step| matches!(step.kind, StepKind::Index(_) | StepKind::Position(_));
+            let trace = steps.first().filter(is_indexed).and_then(|_| misread.trace());
+            return Ok(trace.map_or(misread, |trace| Value::unknown(Type::Any, trace)));
         }
         let is_repeated = self.graph()[resource].is_repeated();
         if let Some(key) =
