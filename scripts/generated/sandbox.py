@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -30,8 +31,12 @@ class Sandbox(Workspace):
         super().use(release)
         files = {name: toolchain.plugin_files(self.release.providers, name)[0] for name in PROVIDERS}
         if self.release.providers == "legacy":
+            plugins = Path(self.environment["HOME"], ".terraform.d/plugins")
+            plugins.mkdir(parents=True, exist_ok=True)
+            # These releases hash each plugin in every run, which a small script makes quick.
             for file in files.values():
-                toolchain.link(Path(self.environment["HOME"], ".terraform.d/plugins", file.name), file)
+                (plugins / file.name).write_text(f'#!/bin/sh\nexec {shlex.quote(str(file))} "$@"\n')
+                (plugins / file.name).chmod(0o755)
         else:
             lines = [f'"hashicorp/{name}" = {json.dumps(str(file.parent))}' for name, file in files.items()]
             settings = "\n".join(["provider_installation {", "dev_overrides {", *lines, "}", "}", ""])
