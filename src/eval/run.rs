@@ -114,7 +114,7 @@ impl<'w> Run<'w> {
     }
 
     /// Those of the plan come first, since they explain the most.
-    pub(crate) fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
+    pub(crate) fn obstacles(&self) -> impl Iterator<Item = &Obstacle> + Clone {
         self.plan.notes.obstacles.iter().chain(self.refresh.iter().flat_map(|walk| &walk.notes.obstacles))
     }
 

@@ -12,6 +12,7 @@ use crate::{
 pub(super) fn explain(graph: &Graph, finding: Finding, obstacle: &Obstacle, impasses: &[Impasse]) -> Finding {
     let concerns = |impasse: &&Impasse| match impasse {
         Impasse::Lasting { blocked, .. } | Impasse::Stuck(blocked) => *blocked == obstacle.object,
+        Impasse::Module { call, .. } => *call == obstacle.object,
         Impasse::Output(_) | Impasse::Move(_) => true,
     };
     let sources = &graph.project.files.sources;
@@ -48,6 +49,14 @@ pub(super) fn explain(graph: &Graph, finding: Finding, obstacle: &Obstacle, impa
                     sources.locate(failure.span)
                 ))
                 .help(format!("split {output} in two, or set TF_WARN_OUTPUT_ERRORS=1 for an apply that targets the cause"))
+        }
+        Some(&Impasse::Module { output, .. }) => {
+            let (place, output) = (sources.locate(graph[output].span()), graph.address(output));
+            finding
+                .note(format!(
+                    "no stage helps: one that targets the cause also evaluates {output} ({place}), which reads this module"
+                ))
+                .help(format!("to allow a stage, take {output} out until the cause is applied"))
         }
         Some(Impasse::Move(pending)) => finding
             .note(format!(

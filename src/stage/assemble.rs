@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     address::{Mode, ObjectId},
-    eval::{PartialOutput, Phase, Progress, Run, Walk, partial_outputs, trailing_outputs},
+    eval::{Obstacle, PartialOutput, Phase, Progress, Run, Walk, partial_outputs, trailing_outputs},
     graph::{EdgeKind, Graph, Kind, Objects},
     value::Reason,
 };
@@ -70,8 +70,12 @@ impl<'w> Assembly<'_, 'w> {
             {
                 return Err(Refusal::Impasse(Box::new(Impasse::Output(output.clone()))));
             }
-            let blocked_output =
-                run.obstacles().find(|it| trailing.contains(it.object) && self.planner.stands(it));
+            let mut beside =
+                run.obstacles().filter(|it| trailing.contains(it.object) && self.planner.stands(it));
+            let blocked_output = beside.clone().find(|it| graph[it.object].is_output());
+            if let Some(impasse) = beside.find_map(|obstacle| self.blocked_module(obstacle, &trailing)) {
+                return Err(Refusal::Impasse(Box::new(impasse)));
+            }
             let failing =
                 outputs.first().map(|failure| failure.output).or(blocked_output.map(|it| it.object));
             let failing_output = failing.map(|output| graph.address(output));
@@ -112,6 +116,16 @@ impl<'w> Assembly<'_, 'w> {
             aims.extend(pending.objects.iter().map(aim));
         }
         Ok(aims)
+    }
+
+    /// The impasse where `obstacle` is that of a module which one of the `trailing` outputs reads.
+    fn blocked_module(&self, obstacle: &Obstacle, trailing: &Objects) -> Option<Impasse> {
+        let (graph, call) = (self.graph(), obstacle.object);
+        graph.child_of(call).filter(|_| obstacle.is_certain())?;
+        let mut below = graph.descendants([call]).iter();
+        let output =
+            below.find(|&it| trailing.contains(it) && graph[it].is_output() && graph[it].module == 0)?;
+        Some(Impasse::Module { output, call })
     }
 
     /// The data sources that a sink in the stage needs, and that its refresh passes over.

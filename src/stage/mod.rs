@@ -72,6 +72,8 @@ pub(crate) enum Impasse {
     Lasting { blocked: ObjectId, route: Route },
     /// Each stage would evaluate an output that reads something blocked.
     Output(PartialOutput),
+    /// Each stage would evaluate this output, and with it the blocked module that it reads.
+    Module { output: ObjectId, call: ObjectId },
     /// Each stage would have to hold a move, and with it something blocked.
     Move(PendingMove),
     /// It is still blocked when each cause that can go first has been applied.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::{
     FirstRun, Impasse, Purpose, Schedule, Stage,
     assemble::{Assembly, Refusal},
@@ -141,6 +143,17 @@ impl<'a, 'w> Planner<'a, 'w> {
                         }
                         // What is blocked was added beside the causes, which may do without it.
                         blocked.extend(below.iter());
+                    }
+                }
+                // A stage that lacks one of the resources above an output leaves that output out.
+                Err(Refusal::Impasse(impasse)) if let Impasse::Module { output, .. } = *impasse => {
+                    let graph = self.world.graph;
+                    let above = graph.pulled_in([output]);
+                    let lowest =
+                        aims.iter().position_max_by_key(|it| (above.contains(it.node), graph.depth(it.node)));
+                    match lowest.filter(|_| aims.len() > 1) {
+                        Some(at) => drop(aims.remove(at)),
+                        None => return Err(Refusal::Impasse(impasse)),
                     }
                 }
                 Err(impasse) => return Err(impasse),

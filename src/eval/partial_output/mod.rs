@@ -38,10 +38,10 @@ pub(crate) fn partial_outputs(
     }
 }
 
-/// The outputs that the plan of a stage evaluates beside all that it keeps, where an unknown can block one.
+/// What the plan of a stage evaluates for its outputs beside all that it keeps, where an unknown can block it.
 pub(crate) fn trailing_outputs(world: &World, kept: &Objects) -> Objects {
     if !world.release.is_legacy() {
-        return Objects::default();
+        return modern::evaluated(world.graph, kept);
     }
     let (outputs, _) = legacy::evaluated(world.graph, kept, |_| true);
     outputs.into_iter().filter(|&output| !kept.contains(output)).collect()

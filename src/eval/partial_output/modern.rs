@@ -1,7 +1,8 @@
-//! The outputs that fail in a stage of OpenTofu, and of Terraform 1.3 to 1.9.
+//! The outputs that fail in a stage, from 0.12 on.
 //!
-//! An apply skips each root output that depends on a resource outside the stage. But it first drops
-//! from its graph those that only root outputs read, and a repeated one then has no instances.
+//! A stage skips each root output that depends on a resource outside it. But the apply of OpenTofu, and
+//! of Terraform 1.3 to 1.9, first drops from its graph the resources that only root outputs read, and a
+//! repeated one then has no instances.
 
 use std::cell::Cell;
 
@@ -10,7 +11,7 @@ use crate::{
     address::ObjectId,
     config::Repetition,
     eval::{Fault, Phase, Scope, modern},
-    graph::{Kind, Referent},
+    graph::{Graph, Kind, Objects, Referent},
     load::Files,
     release::Release,
     source::Span,
@@ -73,4 +74,19 @@ impl Scope for Reader<'_> {
         self.lacking.set(Some((resource, span)));
         Ok((no_instances, steps))
     }
+}
+
+/// Each root output that lies below kept resources only, with what leads to it. Of all that,
+/// only the `count` or `for_each` of a module can be blocked.
+pub(super) fn evaluated(graph: &Graph, kept: &Objects) -> Objects {
+    let mut calls = (0..graph.project.modules.len()).filter_map(|module| graph.call_of(module));
+    if !calls.any(|call| graph[call].repetition().and_then(Repetition::expr).is_some()) {
+        return Objects::default();
+    }
+    let resources = graph.ids().filter(|&it| graph[it].resource().is_some() || graph.is_uninstalled(it));
+    let (inside, outside): (Vec<_>, Vec<_>) = resources.partition(|&it| kept.contains(it));
+    let (below_kept, below_others) = (graph.descendants(inside), graph.descendants(outside));
+    let outputs = graph.objects_of(0).filter(|&it| graph[it].is_output());
+    let evaluated = outputs.filter(|&it| below_kept.contains(it) && !below_others.contains(it));
+    graph.pulled_in(evaluated).iter().filter(|&it| !kept.contains(it)).collect()
 }
