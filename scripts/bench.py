@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import cli
 import estate
+import hard_inputs
 import toolchain
 from workspace import Failure, Workspace
 
@@ -26,6 +27,9 @@ SHAPES: dict[str, estate.Shape] = {
     "instances in the state": estate.state,
     "resources in a chain": estate.chain,
 }
+# Each of these programs exits 2 for findings, and tfstage 1 for input beyond its limits.
+FINISHED = (0, 2)
+OR_REFUSED = (0, 1, 2)
 SMALL = cli.REPOSITORY / "fixtures/cases/headline/security-groups-collapse"
 
 
@@ -44,7 +48,7 @@ def main() -> None:
     parser.add_argument("--runs", type=cli.positive, default=5, metavar="N", help="in a round (default: 5)")
     parser.add_argument("--rounds", type=cli.positive, default=5, metavar="N", help="(default: 5)")
     options = parser.parse_args()
-    for table in (beside_peers, growth, real_roots):
+    for table in (beside_peers, growth, real_roots, hard):
         for row in table(options):
             print("|", " | ".join(map(str, row)), "|", flush=True)
         print()
@@ -98,6 +102,16 @@ def real_roots(options: argparse.Namespace) -> Iterator[list[object]]:
                 yield [root.name, *in_turn([own], options.rounds), "cannot read it"]
 
 
+def hard(options: argparse.Namespace) -> Iterator[list[object]]:
+    yield ["`plan` on", *(f"Release {release}" for release in RELEASES)]
+    yield ["---"] * 3
+    for name, files in hard_inputs.all_by_name().items():
+        with holding(options.binary, files) as space:
+            commands = [[str(options.binary), "plan", "--terraform", release] for release in RELEASES]
+            runs = [[partial(run, space, command, OR_REFUSED)] for command in commands]
+            yield [name, *in_turn(runs, options.rounds)]
+
+
 def tflint() -> list[str]:
     return [str(toolchain.install_tflint()), "--call-module-type=all"]
 
@@ -121,15 +135,14 @@ def in_turn(contestants: Sequence[Sequence[Callable[[], Cost]]], rounds: int) ->
     ]
 
 
-def run(space: Workspace, command: list[str]) -> Cost:
+def run(space: Workspace, command: list[str], codes: Sequence[int] = FINISHED) -> Cost:
     with tempfile.NamedTemporaryFile("r") as kibibytes:
         # A child's peak starts at its parent's size, so a small program has to be the parent.
         timed = [str(toolchain.install_time()), "--quiet", "--format=%M", "-o", kibibytes.name, *command]
         start = time.perf_counter()
         code = subprocess.call(timed, cwd=space.folder, env=space.environment, stdout=DEVNULL, stderr=DEVNULL)
         seconds = time.perf_counter() - start
-        # Each of these programs exits 2 for findings.
-        if code not in (0, 2):
+        if code not in codes:
             raise Failure(f"{' '.join(command)} failed")
         return Cost(seconds, int(kibibytes.read()) * 1024 / 1e6)
 
