@@ -43,12 +43,18 @@ impl<'w> Assembly<'_, 'w> {
             let run = Run::new(world, self.planner.first.validate.as_ref(), self.progress, &nodes, visited);
             let held = Held::new(graph, nodes.iter().map(|&node| (node, None)), |it| run.plan.has_change(it));
             let outputs = partial_outputs(world, self.progress, &nodes, &held.objects);
+            let has_state = self.has_state_after(&run, &nodes, &held.objects);
             let cut_short = held.objects.iter().filter(|&resource| self.is_cut_short(&held, resource));
             let wanted = (Self::unread(&run, &kept).into_iter().map(|source| (source, Purpose::Read)))
                 .chain(self.raced(&kept).map(|resource| (resource, Purpose::Race)))
                 .chain(cut_short.map(|resource| (resource, Purpose::Remainder)))
                 .chain(outputs.iter().filter_map(|output| self.for_output(output, &kept)))
-                .chain(self.filler(&run, &kept).map(|resource| (resource, Purpose::FillState)));
+                .chain(
+                    (!has_state)
+                        .then(|| self.filler())
+                        .flatten()
+                        .map(|resource| (resource, Purpose::FillState)),
+                );
             let added = wanted
                 .unique_by(|(object, _)| *object)
                 .filter(|(object, _)| !nodes.contains(object))
@@ -79,7 +85,11 @@ impl<'w> Assembly<'_, 'w> {
             let failing =
                 outputs.first().map(|failure| failure.output).or(blocked_output.map(|it| it.object));
             let failing_output = failing.map(|output| graph.address(output));
-            let after = self.progress_after(&run, &aims, &kept, &held.objects);
+            let after = Progress {
+                applied: self.applied_after(&aims, &kept, &held.objects),
+                has_state,
+                is_from_legacy: false,
+            };
             let stage = Stage { targets: self.targets(&run, aims), required: self.required, failing_output };
             return Ok((stage, after));
         }
@@ -159,20 +169,21 @@ impl<'w> Assembly<'_, 'w> {
     }
 
     /// Something to put in the state, where the stage would leave it empty. A data source is best.
-    fn filler(&self, run: &Run, kept: &Objects) -> Option<ObjectId> {
+    fn filler(&self) -> Option<ObjectId> {
         let (graph, plain) = (self.graph(), &self.planner.first.run.plan);
-        if self.has_state_after(run, kept) {
-            return None;
-        }
         let candidates = graph.ids().filter(|&it| plain.has_instances(it) && !self.blocked.contains(it));
         candidates.min_by_key(|&candidate| (!graph[candidate].is(Mode::Data), graph.depth(candidate)))
     }
 
-    fn has_state_after(&self, run: &Run, kept: &Objects) -> bool {
-        let graph = self.graph();
-        self.progress.has_state
-            || !self.planner.world.release.is_legacy()
-            || kept.iter().any(|object| run.plan.has_instances(object) || graph.is_uninstalled(object))
+    /// Only what the refresh reads or the apply holds gets into the state.
+    fn has_state_after(&self, run: &Run, targets: &[ObjectId], held: &Objects) -> bool {
+        let world = self.planner.world;
+        if self.progress.has_state || !world.release.is_legacy() {
+            return true;
+        }
+        let refreshed = Run::selected_at_refresh(world, self.progress, targets).unwrap_or_default();
+        let mut written = held.iter().chain(refreshed.iter());
+        written.any(|object| run.plan.has_instances(object) || world.graph.is_uninstalled(object))
     }
 
     /// Whether the apply leaves out instances of a resource that a later plan would miss.
@@ -189,14 +200,14 @@ impl<'w> Assembly<'_, 'w> {
             && others.any(|(reader, _)| self.planner.above_watched.contains(reader))
     }
 
-    fn progress_after(&self, run: &Run, aims: &[Aim], kept: &Objects, changed: &Objects) -> Progress {
+    fn applied_after(&self, aims: &[Aim], kept: &Objects, changed: &Objects) -> Objects {
         let graph = self.graph();
         let mut applied = self.progress.applied.clone();
         // Reading one output of a module that we cannot see applies only a part of it.
         applied.extend(changed.iter().filter(|&object| !graph.is_uninstalled(object)));
         applied.extend(kept.iter().filter(|&object| graph[object].is(Mode::Data)));
         applied.extend(aims.iter().map(|aim| aim.object));
-        Progress { applied, has_state: self.has_state_after(run, kept), is_from_legacy: false }
+        applied
     }
 
     /// Drops each cause that another target is sure to pull in.
