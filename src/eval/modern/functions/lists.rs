@@ -41,6 +41,13 @@ fn length(call: &Call) -> Outcome {
     let (least, most) = extent(&value);
     let unknown = |trace, range| refined(call.release, Type::Number, trace, not_null(range));
     Ok(match &value {
+        // An earlier stage may well leave one element, and then the length is known.
+        Value::Opaque(set)
+            if least < 2.0
+                && let Some(trace) = open_length(&value, call.release) =>
+        {
+            unknown(trace.doubted(&set.unseen), Some((1.0, most)))
+        }
         _ if let Some(trace) = open_length(&value, call.release) => unknown(trace, Some((1.0, most))),
         _ if least == most => convert::number(least),
         Value::Unknown(value) => {
