@@ -150,6 +150,7 @@ struct StateFile {
 #[derive(Deserialize)]
 struct FlatModule {
     path: Vec<String>,
+    #[expect(clippy::zero_sized_map_values, reason = "the file has an object, and we want only its keys")]
     outputs: Option<BTreeMap<String, IgnoredAny>>,
     resources: Option<BTreeMap<String, FlatResource>>,
 }

@@ -44,7 +44,7 @@ struct Join {
 impl Join {
     fn choice(condition: &Opaque) -> Self {
         let reason = Opaque { chosen: true, ..condition.like(Type::Any) };
-        Self { reason, doubt: condition.doubt_as_condition().cloned() }
+        Self { reason, doubt: Some(condition.unseen.clone()) }
     }
 
     fn of_any<'a>(&self, values: impl IntoIterator<Item = &'a Value>) -> Option<Value> {
@@ -330,9 +330,9 @@ mod tests {
     }
 
     #[test]
-    fn what_an_earlier_stage_makes_is_no_doubt() {
+    fn a_branch_that_an_earlier_stage_picks_is_in_doubt() {
         let joined = Value::either(&Opaque::new(Type::Bool, Unseen::Applied), &unknown(), &"a".into());
-        assert!(joined.trace().unwrap().is_certain());
+        assert_eq!(joined.trace().unwrap().doubt(), Some(Unseen::Applied));
     }
 
     #[test]

@@ -105,10 +105,8 @@ impl Opaque {
         Self { element: self.element.as_ref().map(&change), entries, ..self.clone() }
     }
 
-    /// What is in doubt where this picks a branch.
-    ///
-    /// What an earlier stage makes is no doubt that the user could settle, so both branches count.
-    pub(crate) fn doubt_as_condition(&self) -> Option<&Unseen> {
+    /// What is in doubt where this decides how many there are. An earlier stage is taken to make some.
+    pub(crate) fn doubt_as_length(&self) -> Option<&Unseen> {
         (self.unseen != Unseen::Applied).then_some(&self.unseen)
     }
 
@@ -117,7 +115,7 @@ impl Opaque {
         match self.unseen {
             _ if self.refinements.range.is_some_and(|(least, _)| least >= 1.0) => None,
             Unseen::Function(_) | Unseen::DataSource(_) if !self.chosen => None,
-            _ => self.doubt_as_condition(),
+            _ => self.doubt_as_length(),
         }
     }
 }

@@ -143,7 +143,7 @@ impl Evaluator<'_> {
                     add_reason(&mut builder.opaque, &opaque, !builder.entries.is_empty());
                 }
                 unknown => {
-                    let doubt = filter.and_then(Opaque::doubt_as_condition);
+                    let doubt = filter.map(|filter| &filter.unseen);
                     builder.unknown.extend(unknown.trace().map(|trace| trace.doubted_if(doubt)));
                     builder
                         .later

@@ -158,7 +158,7 @@ impl Evaluator<'_> {
             | [Value::Opaque(opaque), Value::Unknown(unknown)]
                 if lazy =>
             {
-                let trace = unknown.trace.clone().doubted_if(opaque.doubt_as_condition());
+                let trace = unknown.trace.doubted(&opaque.unseen);
                 self.refined(Type::Bool, trace, not_null(None))
             }
             // A side that turns out to be known may settle it.

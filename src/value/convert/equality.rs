@@ -77,8 +77,7 @@ fn all<'a>(mut pairs: impl Iterator<Item = (&'a Value, &'a Value)>) -> Verdict {
             Verdict::Unknown(first) => {
                 let later = pairs.flat_map(<[&Value; 2]>::from).filter_map(Value::trace);
                 let trace = Trace::join([first.clone()].into_iter().chain(later)).unwrap_or(first);
-                let doubt =
-                    if let Verdict::Opaque(opaque) = &so_far { opaque.doubt_as_condition() } else { None };
+                let doubt = if let Verdict::Opaque(opaque) = &so_far { Some(&opaque.unseen) } else { None };
                 return Verdict::Unknown(trace.clone().doubted_if(doubt));
             }
         }

@@ -115,7 +115,7 @@ fn any(call: &Call, hits: &[Value]) -> Value {
     let opaque = Opaque::derived(Type::Any, hits);
     match (outermost_unknowns(hits), opaque) {
         (Some(trace), opaque) => {
-            let trace = trace.doubted_if(opaque.as_ref().and_then(Opaque::doubt_as_condition));
+            let trace = trace.doubted_if(opaque.as_ref().map(|opaque| &opaque.unseen));
             call.unknown(&trace)
         }
         (None, Some(_)) => call.opaque(None).into(),

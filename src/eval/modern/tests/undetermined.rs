@@ -45,7 +45,7 @@ fn an_opaque_condition_joins_both_ways() {
     check(&[
         ("unset.b ? [1, 2] : [1, 3]", "[1,opaque]"),
         ("unset.b ? var.s : \"a\"", "<s?>"),
-        ("applied.b ? var.s : \"a\"", "<s>"),
+        ("applied.b ? var.s : \"a\"", "<s?>"),
         ("unset.b ? [var.s] : []", "each <s?>"),
         ("unset.b ? 1 : [][0]", "1"),
         ("unset.b ? {}.a : [][0]", "error"),
