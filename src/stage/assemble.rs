@@ -51,7 +51,7 @@ impl<'w> Assembly<'_, 'w> {
                 .chain(outputs.iter().filter_map(|output| self.for_output(output, &kept)))
                 .chain(
                     (!has_state)
-                        .then(|| self.filler())
+                        .then(|| self.fillers().next())
                         .flatten()
                         .map(|resource| (resource, Purpose::FillState)),
                 );
@@ -168,11 +168,11 @@ impl<'w> Assembly<'_, 'w> {
         Some((resource, Purpose::Output(graph.address(failure.output))))
     }
 
-    /// Something to put in the state, where the stage would leave it empty. A data source is best.
-    fn filler(&self) -> Option<ObjectId> {
+    /// What could be put in an empty state, the best first: a data source, or what pulls in little.
+    pub(super) fn fillers(&self) -> impl Iterator<Item = ObjectId> {
         let (graph, plain) = (self.graph(), &self.planner.first.run.plan);
         let candidates = graph.ids().filter(|&it| plain.has_instances(it) && !self.blocked.contains(it));
-        candidates.min_by_key(|&candidate| (!graph[candidate].is(Mode::Data), graph.depth(candidate)))
+        candidates.sorted_by_key(|&candidate| (!graph[candidate].is(Mode::Data), graph.depth(candidate)))
     }
 
     /// Only what the refresh reads or the apply holds gets into the state.

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     address::{Mode, ObjectId},
-    eval::{Obstacle, Progress, Run, World},
+    eval::{Obstacle, Phase, Progress, Run, World},
     graph::Objects,
 };
 
@@ -26,6 +26,9 @@ pub(super) struct Planner<'a, 'w> {
     /// The same, with all that it depends on.
     pub(super) above_watched: Objects,
 }
+
+/// Each one that is tried costs a walk.
+const MOST_FILLERS: usize = 32;
 
 type Causes = BTreeMap<ObjectId, Need>;
 
@@ -92,7 +95,12 @@ impl<'a, 'w> Planner<'a, 'w> {
                 }
             }
             let is_first = schedule.stages.is_empty();
-            match self.stage(aims, &needs, &mut progress, is_first) {
+            let is_stuck_at_refresh =
+                obstacles.iter().any(|it| it.is_certain() && it.phase == Phase::Refresh);
+            let stage = self.stage(aims, &needs, &mut progress, is_first).or_else(|refusal| {
+                is_stuck_at_refresh.then(|| self.fill_state(&needs, &mut progress)).flatten().ok_or(refusal)
+            });
+            match stage {
                 Ok(stage) => schedule.stages.push(stage),
                 Err(refusal) => {
                     let certain = obstacles.iter().filter(|obstacle| obstacle.is_certain());
@@ -160,6 +168,21 @@ impl<'a, 'w> Planner<'a, 'w> {
             }
         }
         Err(Refusal::Blocked(Vec::new()))
+    }
+
+    /// A stage that only fills the empty state of 0.11, for when no stage can hold the causes.
+    fn fill_state(&self, needs: &Needs, progress: &mut Progress) -> Option<Stage> {
+        if progress.has_state || !self.world.release.is_legacy() {
+            return None;
+        }
+        let blocked = &needs.blocked;
+        let assembly = Assembly { planner: self, progress, blocked, is_first: true, required: true };
+        let (stage, after) = assembly.fillers().take(MOST_FILLERS).find_map(|filler| {
+            let aim = aim_at(&self.first.run.plan, filler, Purpose::FillState, blocked)?;
+            assembly.assemble(vec![aim]).ok().filter(|(_, after)| after.has_state)
+        })?;
+        *progress = after;
+        Some(stage)
     }
 
     /// The order that people expect for a collapsed list, where it works with nothing added.
