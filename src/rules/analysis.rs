@@ -150,8 +150,9 @@ fn in_order(project: &Project, mut findings: Vec<Finding>) -> Vec<Finding> {
     let sources = &project.files.sources;
     let place = |finding: &Finding| finding.span.map(|span| (&sources.file(span.file).path, span.start));
     findings.sort_by_cached_key(|it| (it.severity, place(it), it.address.clone()));
-    findings
-        .into_iter()
-        .unique_by(|it| (it.rule, it.span, it.address.clone(), it.span.is_none().then(|| it.message.clone())))
-        .collect()
+    let fault = |it: &Finding| {
+        let message = it.span.is_none().then(|| it.message.clone());
+        (it.rule, it.span, it.address.clone(), message, it.hinge.is_some())
+    };
+    findings.into_iter().unique_by(fault).collect()
 }

@@ -16,7 +16,7 @@ pub(crate) use target::{Purpose, Target};
 use crate::{
     address::ObjectId,
     eval::{Obstacle, PartialOutput, PendingMove, Progress, Run, Walk, World},
-    value::Route,
+    value::{Route, Unseen},
 };
 
 /// The walks of a plain apply on the state that we were given.
@@ -40,7 +40,8 @@ impl<'w> FirstRun<'w> {
 
 #[derive(Debug, Default)]
 pub(crate) struct Schedule {
-    /// What is blocked in any round. Each place stands once, as certain if it ever is.
+    /// What is blocked in any round. Each place stands once, as certain if it ever is, and a second
+    /// time where a later stage for it hinges on what an earlier one makes.
     pub(crate) obstacles: Vec<Obstacle>,
     /// Without the plain apply that ends them. They assume that the mechanical edits are made.
     pub(crate) stages: Vec<Stage>,
@@ -96,7 +97,8 @@ pub(crate) fn plan<'w>(world: &'w World<'w>, first: &FirstRun<'w>) -> Schedule {
     }
     let all = first.refused().iter().cloned().chain(schedule.obstacles);
     let certain_first = all.sorted_by_key(|obstacle| !obstacle.is_certain());
-    schedule.obstacles =
-        certain_first.unique_by(|it| (it.object, it.span, std::mem::discriminant(&it.sink))).collect();
+    let hinges_on_stage = |it: &Obstacle| !it.is_certain() && it.trace.doubt() == Some(Unseen::Applied);
+    let place = |it: &Obstacle| (it.object, it.span, std::mem::discriminant(&it.sink), hinges_on_stage(it));
+    schedule.obstacles = certain_first.unique_by(place).collect();
     schedule
 }

@@ -15,6 +15,11 @@ impl Value {
         Join::choice(condition).of(&[first, second])
     }
 
+    /// The same for `? :`, where an unknown branch is in doubt even if an earlier stage picks it.
+    pub(crate) fn either_branch(condition: &Opaque, first: &Self, second: &Self) -> Self {
+        Join { doubt: Some(condition.unseen.clone()), ..Join::choice(condition) }.of(&[first, second])
+    }
+
     /// What is true of the result, whichever of `values` `condition` picks. `None` where there are none.
     pub(crate) fn one_of<'a>(condition: &Opaque, values: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
         Join::choice(condition).of_any(values)
@@ -44,7 +49,7 @@ struct Join {
 impl Join {
     fn choice(condition: &Opaque) -> Self {
         let reason = Opaque { chosen: true, ..condition.like(Type::Any) };
-        Self { reason, doubt: Some(condition.unseen.clone()) }
+        Self { reason, doubt: condition.doubt_as_length().cloned() }
     }
 
     fn of_any<'a>(&self, values: impl IntoIterator<Item = &'a Value>) -> Option<Value> {
@@ -331,7 +336,7 @@ mod tests {
 
     #[test]
     fn a_branch_that_an_earlier_stage_picks_is_in_doubt() {
-        let joined = Value::either(&Opaque::new(Type::Bool, Unseen::Applied), &unknown(), &"a".into());
+        let joined = Value::either_branch(&Opaque::new(Type::Bool, Unseen::Applied), &unknown(), &"a".into());
         assert_eq!(joined.trace().unwrap().doubt(), Some(Unseen::Applied));
     }
 

@@ -233,7 +233,9 @@ impl Interpreter<'_> {
         let result = results.find(|result| *result != Kind::Any).unwrap_or(Kind::Any);
         self.apply(kind, result, &operands, span, || match &operands {
             [Value::Bool(true), chosen, _] | [Value::Bool(false), _, chosen] => Ok(chosen.clone()),
-            [Value::Opaque(condition), then, otherwise] => Ok(Value::either(condition, then, otherwise)),
+            [Value::Opaque(condition), then, otherwise] => {
+                Ok(Value::either_branch(condition, then, otherwise))
+            }
             _ => Err(Stop::Opaque),
         })
     }

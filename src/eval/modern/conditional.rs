@@ -43,7 +43,7 @@ impl Evaluator<'_> {
                 Ok(self.undecided(condition, &[caught(first)?.ok(), caught(second)?.ok()], ty))
             }
             Value::Opaque(condition) => match (caught(first)?.map(fitted), caught(second)?.map(fitted)) {
-                (Ok(first), Ok(second)) => Ok(Value::either(condition, &first, &second)),
+                (Ok(first), Ok(second)) => Ok(Value::either_branch(condition, &first, &second)),
                 (Ok(only), Err(_)) | (Err(_), Ok(only)) => {
                     self.may_fail_by(condition);
                     Ok(only.only_if(condition))
