@@ -1,6 +1,6 @@
 use smol_str::SmolStr;
 
-use super::{ListKind, Trace, Type, Value};
+use super::{ListKind, MapKind, Trace, Type, Value, convert};
 use crate::address::ObjectId;
 
 /// A value that Terraform does not know until an apply.
@@ -14,6 +14,23 @@ pub(crate) struct Unknown {
 impl Unknown {
     pub(crate) fn with_trace(&self, trace: Trace) -> Value {
         Self { trace, ..self.clone() }.into()
+    }
+
+    /// Itself, or the number or the collection that it must be where its refinements leave only one.
+    pub(crate) fn narrowed(self) -> Value {
+        let only = self.refinements.range.filter(|(least, most)| least == most && self.refinements.not_null);
+        let elements = |element: &Type, count: f64| {
+            std::iter::repeat_n(Value::unknown(element.clone(), self.trace.clone()), count as usize)
+        };
+        match (&self.ty, only.map(|(only, _)| only)) {
+            (Type::Number, Some(number)) => convert::number(number),
+            (Type::List(element), Some(count)) => Value::list(ListKind::List, elements(element, count)),
+            (Type::Set(element), Some(count @ (0.0 | 1.0))) => {
+                Value::list(ListKind::Set, elements(element, count))
+            }
+            (Type::Map(_), Some(0.0)) => Value::map(MapKind::Map, []),
+            _ => self.into(),
+        }
     }
 }
 

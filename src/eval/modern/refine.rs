@@ -1,33 +1,19 @@
 //! Unknown and opaque results, with what is certain of them.
 
-use std::sync::Arc;
-
 use super::Evaluator;
 use crate::release::Release;
-use crate::value::{ListKind, MapKind, Opaque, Refinements, Trace, Type, Unknown, Unseen, Value};
+use crate::value::{Opaque, Refinements, Trace, Type, Unknown, Unseen, Value};
 
 pub(super) fn not_null(range: Option<(f64, f64)>) -> Refinements {
     Refinements { not_null: true, range, ..Refinements::default() }
 }
 
-/// An unknown with the refinements that the release keeps. They may leave only one number or length.
+/// An unknown with the refinements that the release keeps.
 pub(super) fn refined(release: Release, ty: Type, trace: Trace, refinements: Refinements) -> Value {
     if !release.refines_expressions() || ty == Type::Any {
         return Value::unknown(ty, trace);
     }
-    let only = refinements.range.filter(|(least, most)| least == most && refinements.not_null);
-    let elements = |element: &Arc<Type>, count: f64| {
-        std::iter::repeat_n(Value::unknown(Type::clone(element), trace.clone()), count as usize)
-    };
-    match (&ty, only.map(|(only, _)| only)) {
-        (Type::Number, Some(number)) => crate::value::convert::number(number),
-        (Type::List(element), Some(count)) => Value::list(ListKind::List, elements(element, count)),
-        (Type::Set(element), Some(count @ (0.0 | 1.0))) => {
-            Value::list(ListKind::Set, elements(element, count))
-        }
-        (Type::Map(_), Some(0.0)) => Value::map(MapKind::Map, []),
-        _ => Unknown { ty, trace, refinements }.into(),
-    }
+    Unknown { ty, trace, refinements }.narrowed()
 }
 
 impl Evaluator<'_> {

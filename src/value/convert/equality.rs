@@ -10,7 +10,10 @@ use crate::{
 /// A bool, or an unknown or opaque one. It is sensitive where what it compared is.
 pub(crate) fn equals(a: &Value, b: &Value, release: Release) -> Value {
     let not_null = |not_null| Refinements { not_null, ..Refinements::default() };
-    let result = match compare(a, b) {
+    let unrefined = |value: &Value| value.map_unknowns(&|it| Value::unknown(it.ty.clone(), it.trace.clone()));
+    let verdict =
+        if release.refines_expressions() { compare(a, b) } else { compare(&unrefined(a), &unrefined(b)) };
+    let result = match verdict {
         Verdict::Known(same) => same.into(),
         Verdict::Opaque(opaque) => Opaque { refinements: not_null(true), ..*opaque }.into(),
         Verdict::Unknown(trace) => {

@@ -173,7 +173,7 @@ fn default_for<'a>(value: &Value, field: &'a Field) -> Option<&'a Value> {
 fn convert_unknown(unknown: &Unknown, to: &Type) -> Result<Value, String> {
     let ty = types::converted(&unknown.ty, to).ok_or_else(|| mismatch(&unknown.ty, to))?;
     let refinements = carried(&unknown.refinements, &unknown.ty, &ty);
-    Ok(Unknown { ty, refinements, trace: unknown.trace.clone() }.into())
+    Ok(Unknown { ty, refinements, trace: unknown.trace.clone() }.narrowed())
 }
 
 fn convert_opaque(opaque: &Opaque, to: &Type) -> Result<Value, String> {
@@ -184,7 +184,7 @@ fn convert_opaque(opaque: &Opaque, to: &Type) -> Result<Value, String> {
     Ok(Opaque { ty, refinements, ..opaque.map_members(fitted) }.into())
 }
 
-/// What stays certain of a value that changes its type.
+/// What stays certain of a value that changes its type. A release without refinements must overlook it.
 fn carried(refinements: &Refinements, from: &Type, to: &Type) -> Refinements {
     if from == to {
         return refinements.clone();
@@ -199,8 +199,6 @@ fn carried(refinements: &Refinements, from: &Type, to: &Type) -> Refinements {
         Type::List(_) | Type::Map(_) => length,
         _ => None,
     };
-    // Releases without refinements never set `not_null`, and must not gain a range here.
-    let range = range.filter(|_| refinements.not_null || refinements.range.is_some());
     Refinements { not_null: refinements.not_null, range, ..Refinements::default() }
 }
 

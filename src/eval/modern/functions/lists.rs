@@ -49,10 +49,10 @@ fn length(call: &Call) -> Outcome {
             unknown(trace.doubted(&set.unseen), Some((1.0, most)))
         }
         _ if let Some(trace) = open_length(&value, call.release) => unknown(trace, Some((1.0, most))),
-        _ if least == most => convert::number(least),
-        Value::Unknown(value) => {
+        Value::Unknown(value) if !matches!(value.ty, Type::Tuple(_) | Type::Object(_)) => {
             unknown(value.trace.clone(), (value.ty != Type::Any).then_some((least, most)))
         }
+        _ if least == most => convert::number(least),
         _ => call.opaque(Some((least, most))).into(),
     })
 }
