@@ -68,7 +68,8 @@ impl<'w> Assembly<'_, 'w> {
                 continue;
             }
             let in_stage = run.obstacles().filter(|it| kept.contains(it.object) && self.planner.stands(it));
-            let refused = in_stage.filter(|it| it.is_certain()).map(|it| it.object).collect_vec();
+            let (refused, forgiven): (Vec<_>, Vec<_>) = in_stage.partition(|it| self.planner.stops_stage(it));
+            let refused = refused.iter().filter(|it| it.is_certain()).map(|it| it.object).collect_vec();
             if !refused.is_empty() {
                 return Err(Refusal::Blocked(refused));
             }
@@ -78,7 +79,7 @@ impl<'w> Assembly<'_, 'w> {
             }
             let mut beside =
                 run.obstacles().filter(|it| trailing.contains(it.object) && self.planner.stands(it));
-            let blocked_output = beside.clone().find(|it| graph[it.object].is_output());
+            let blocked_output = beside.clone().chain(forgiven).find(|it| graph[it.object].is_output());
             if let Some(impasse) = beside.find_map(|obstacle| self.blocked_module(obstacle, &trailing)) {
                 return Err(Refusal::Impasse(Box::new(impasse)));
             }

@@ -52,6 +52,14 @@ pub(crate) struct Schedule {
     pub(crate) unnamed: Option<ObjectId>,
 }
 
+impl Schedule {
+    /// Whether it gets as far as `other` in fewer stages, of which the required ones count first.
+    fn improves_on(&self, other: &Self) -> bool {
+        let length = |it: &Self| (it.stages.iter().filter(|it| it.required).count(), it.stages.len());
+        self.impasses.is_empty() && self.unnamed == other.unnamed && length(self) < length(other)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Stage {
     pub(crate) targets: Vec<Target>,

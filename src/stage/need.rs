@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use super::Impasse;
+use super::{Impasse, rounds::Planner};
 use crate::{
     address::ObjectId,
     eval::{Obstacle, Phase, Progress},
@@ -33,7 +33,8 @@ pub(super) struct Need {
 }
 
 impl Needs {
-    pub(super) fn new(graph: &Graph, progress: &Progress, obstacles: &[&Obstacle]) -> Self {
+    pub(super) fn new(planner: &Planner, progress: &Progress, obstacles: &[&Obstacle]) -> Self {
+        let graph = planner.world.graph;
         let mut needs = Self::default();
         let (mut blocked, mut surely_blocked) = (Vec::new(), Vec::new());
         for obstacle in obstacles {
@@ -50,7 +51,7 @@ impl Needs {
             }
             // A first stage refreshes only the data sources that it names, so it may get past this.
             let spares_stages = obstacle.phase == Phase::Refresh && !progress.has_state;
-            if !spares_stages && (can_be_cured || obstacle.is_certain()) {
+            if !spares_stages && planner.stops_stage(obstacle) && (can_be_cured || obstacle.is_certain()) {
                 blocked.push(obstacle.object);
                 surely_blocked.extend(obstacle.is_certain().then_some(obstacle.object));
             }

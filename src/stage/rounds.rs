@@ -16,11 +16,14 @@ use crate::{
     graph::Objects,
 };
 
+#[derive(Clone)]
 pub(super) struct Planner<'a, 'w> {
     pub(super) world: &'w World<'w>,
     pub(super) first: &'a FirstRun<'w>,
     /// `fix` runs before the stages, so what it clears needs none.
     assumes_fix: bool,
+    /// A stage may hold a blocked output, since it runs with `TF_WARN_OUTPUT_ERRORS`.
+    forgives_outputs: bool,
     /// What a later round may find blocked.
     watched: Objects,
     /// The same, with all that it depends on.
@@ -37,23 +40,39 @@ impl<'a, 'w> Planner<'a, 'w> {
         let at_risk = world.graph.ids().filter(|&object| world.may_be_blocked(object));
         let watched: Objects = at_risk.chain(first.run.obstacles().map(|obstacle| obstacle.object)).collect();
         let above_watched = world.graph.ancestors(watched.iter(), |_, _| true);
-        Self { world, first, assumes_fix, watched, above_watched }
+        Self { world, first, assumes_fix, forgives_outputs: false, watched, above_watched }
     }
 
     pub(super) fn stands(&self, obstacle: &Obstacle) -> bool {
         !(self.assumes_fix && self.world.can_fix(obstacle))
     }
 
-    /// A cause may come to light only in a later round, although it could have gone earlier.
+    /// Whether no stage may hold the object of `obstacle`.
+    pub(super) fn stops_stage(&self, obstacle: &Obstacle) -> bool {
+        !(self.forgives_outputs && self.world.graph[obstacle.object].is_output())
+    }
+
+    /// Where a stage of 0.11 has to forgive one output anyway, it need not wait for any other.
     pub(super) fn shortest(&self) -> Schedule {
+        let mut best = self.earliest();
+        let forgiving = |it: &Schedule| it.stages.iter().filter(|it| it.failing_output.is_some()).count();
+        if self.world.release.is_legacy() && best.impasses.is_empty() && forgiving(&best) > 0 {
+            let other = Self { forgives_outputs: true, ..self.clone() }.earliest();
+            if other.improves_on(&best) && forgiving(&other) <= forgiving(&best) {
+                best.stages = other.stages;
+            }
+        }
+        best
+    }
+
+    /// A cause may come to light only in a later round, although it could have gone earlier.
+    fn earliest(&self) -> Schedule {
         let mut early = Causes::new();
         let (mut best, mut late) = self.rounds(&early);
         while !late.is_empty() && best.impasses.is_empty() {
             early.append(&mut late);
             let (other, still_late) = self.rounds(&early);
-            let length = |it: &Schedule| (it.stages.iter().filter(|it| it.required).count(), it.stages.len());
-            if !other.impasses.is_empty() || other.unnamed != best.unnamed || length(&other) >= length(&best)
-            {
+            if !other.improves_on(&best) {
                 break;
             }
             best.stages = other.stages;
@@ -73,7 +92,7 @@ impl<'a, 'w> Planner<'a, 'w> {
             let run = later_run.as_ref().unwrap_or(&self.first.run);
             schedule.obstacles.extend(run.obstacles().cloned());
             let obstacles: Vec<&Obstacle> = run.obstacles().filter(|it| self.stands(it)).collect();
-            let mut needs = Needs::new(graph, &progress, &obstacles);
+            let mut needs = Needs::new(self, &progress, &obstacles);
             schedule.impasses.append(&mut needs.impasses);
             if !needs.causes.is_empty() {
                 for (cause, need) in early.iter().filter(|(cause, _)| !progress.applied.contains(**cause)) {
@@ -191,7 +210,7 @@ impl<'a, 'w> Planner<'a, 'w> {
         let progress = Progress::new(self.world);
         let refused: Vec<&Obstacle> = self.first.refused().iter().filter(|it| it.is_certain()).collect();
         let below = graph.descendants(refused.iter().map(|obstacle| obstacle.object));
-        let causes = Needs::new(graph, &progress, &refused).causes.into_iter();
+        let causes = Needs::new(self, &progress, &refused).causes.into_iter();
         let aims: Vec<Aim> = causes
             .filter(|&(cause, _)| {
                 graph[cause].is(Mode::Managed) && plan.has_change(cause) && !below.contains(cause)
