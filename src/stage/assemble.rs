@@ -198,7 +198,25 @@ impl<'w> Assembly<'_, 'w> {
             && !self.progress.applied.contains(resource)
             && plain.has_change(resource)
             && plain.keys_of(resource).any(|key| !keys.contains(&key))
-            && others.any(|(reader, _)| self.planner.above_watched.contains(reader))
+            && (others.any(|(reader, _)| self.planner.above_watched.contains(reader))
+                || self.defers_data(resource))
+    }
+
+    /// Whether a change to any instance of `resource` puts off a data source that a later plan needs.
+    fn defers_data(&self, resource: ObjectId) -> bool {
+        let (graph, release) = (self.graph(), self.planner.world.release);
+        let is_needed = |object: &ObjectId| self.planner.above_watched.contains(*object);
+        let waits_for_upstream = |object: ObjectId| match graph[object].kind {
+            Kind::Call(call, _) => !call.depends_on.is_empty(),
+            Kind::Resource(it) if it.name.mode == Mode::Data => {
+                !it.depends_on.is_empty() || !it.lifecycle.conditions.is_empty()
+            }
+            _ => false,
+        };
+        let mut readers = graph.dependents(resource).map(|(reader, _)| reader).filter(is_needed);
+        (release.references_defer_data() && readers.any(|reader| graph[reader].is(Mode::Data)))
+            || (!release.reads_data_only_at_refresh()
+                && graph.descendants([resource]).iter().filter(is_needed).any(waits_for_upstream))
     }
 
     fn applied_after(&self, aims: &[Aim], kept: &Objects, changed: &Objects) -> Objects {
