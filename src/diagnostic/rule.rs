@@ -42,6 +42,7 @@ rules! {
     UnknownManifest "unknown-manifest",
     UnservedKind "unserved-kind",
     AssumedMatch "assumed-match",
+    AssumedLength "assumed-length",
     UnboundTemplateName "unbound-template-name",
     EscapedInterpolation "escaped-interpolation",
     UnusedIgnore "unused-ignore",

@@ -38,6 +38,8 @@ pub(crate) enum Sink {
     UntypedSet,
     /// A `contains` of 0.12, which takes an unknown element for a match.
     AssumedMatch,
+    /// A `length` before 0.14, which takes the unknown elements of a set for distinct.
+    AssumedLength,
     /// A list argument that is given a bare unknown.
     List(SmolStr),
     /// Blocks with required fields that are given as an unknown value.

@@ -29,6 +29,6 @@ pub(crate) trait Scope {
     /// Hears of each template that is rendered, so that rules can look at it.
     fn rendered(&self, _template: &std::sync::Arc<crate::syntax::Expr>) {}
 
-    /// Hears of each `contains` that is true only because an element is unknown.
-    fn assumed_match(&self, _call: Span, _element: &crate::value::Trace) {}
+    /// Hears of each call whose answer rests on a guess about an unknown element.
+    fn assumed(&self, _guess: super::Sink, _call: Span, _element: &crate::value::Trace) {}
 }

@@ -107,6 +107,7 @@ impl Blockage {
             Sink::Count => "count".into(),
             Sink::ForEach | Sink::UntypedSet => "for_each".into(),
             Sink::AssumedMatch => "contains()".into(),
+            Sink::AssumedLength => "length()".into(),
             Sink::Enabled => "enabled".into(),
             Sink::ImportId => "the import id".into(),
             Sink::Manifest | Sink::CustomResource => "manifest".into(),

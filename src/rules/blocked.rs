@@ -1,7 +1,7 @@
 //! What the findings for all obstacles share: their place, their causes and their doubt.
 
 use super::{
-    assumed_match, collapsed_list, impasse,
+    assumed, collapsed_list, impasse,
     origin::{in_doubt, origins},
     provider_setting, underline, unknown_count, unknown_map_key,
 };
@@ -53,7 +53,8 @@ pub(super) fn finding<'a>(world: &'a World<'a>, obstacle: &'a Obstacle, impasses
         Sink::ForEach => unknown_count::for_each(&blocked),
         Sink::UntypedSet => unknown_count::untyped_set(&blocked),
         Sink::ImportId => unknown_count::import_id(&blocked),
-        Sink::AssumedMatch => assumed_match::contains(&blocked),
+        Sink::AssumedMatch => assumed::contains(&blocked),
+        Sink::AssumedLength => assumed::length(&blocked),
         Sink::List(name) => collapsed_list::list(&blocked, name),
         Sink::Blocks(name) => collapsed_list::blocks(&blocked, name),
         Sink::BracketedMap(name, element) => collapsed_list::bracketed_map(&blocked, name, *element),

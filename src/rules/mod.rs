@@ -1,7 +1,7 @@
 //! From what the walks and the planner met to findings: each rule's message, help and fix.
 
 mod analysis;
-mod assumed_match;
+mod assumed;
 mod blocked;
 mod collapsed_list;
 mod cycle;

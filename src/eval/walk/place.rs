@@ -169,7 +169,7 @@ impl Scope for Place<'_> {
         self.walk.world.texts.as_deref()
     }
 
-    fn assumed_match(&self, call: Span, element: &Trace) {
+    fn assumed(&self, guess: Sink, call: Span, element: &Trace) {
         let graph = self.graph();
         let is_new = |(other, _): (ObjectId, _)| {
             graph[other].is(Mode::Managed)
@@ -179,12 +179,13 @@ impl Scope for Place<'_> {
         // The plan works out a managed resource again, and the apply an output or a data source
         // that names a new resource.
         let keeps_answer = |reader: ObjectId| match self.walk.phase {
+            Phase::Refresh if guess == Sink::AssumedLength => false,
             Phase::Refresh => graph[reader].is(Mode::Data) && !graph.dependencies(reader).any(is_new),
             Phase::Plan => graph[reader].resource().is_some(),
             Phase::Validate | Phase::Apply => false,
         };
         if graph.descendants([self.object]).iter().any(keeps_answer) {
-            self.obstruct(Sink::AssumedMatch, call, element.clone(), Some(Unseen::Applied));
+            self.obstruct(guess, call, element.clone(), Some(Unseen::Applied));
         }
     }
 

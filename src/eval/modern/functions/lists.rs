@@ -6,11 +6,12 @@ use super::{
     arguments::converted,
     call::{Call, text},
     json::identity,
-    members::{expanded, extent, is_filled, members, new_list, opaque_of, open_length},
+    members::{expanded, extent, is_filled, members, new_list, opaque_of, open_length, possible_twins},
     signature::{ANY, Function, LIST, NUMBER, ORDERED, Returns, SEQUENCE, STRINGS, function},
 };
 use crate::{
     eval::{
+        Sink,
         modern::refine::{not_null, refined},
         stop::{Outcome, Stop, allow_size, require},
     },
@@ -38,6 +39,9 @@ fn length(call: &Call) -> Outcome {
     let is_measurable =
         matches!(value, Value::List(_) | Value::Map(_)) || !matches!(value.ty(), Type::Number | Type::Bool);
     require(is_measurable, "only a string or a collection has a length")?;
+    if let Some(trace) = possible_twins(&value, call.release) {
+        call.scope.assumed(Sink::AssumedLength, call.span, &trace);
+    }
     let (least, most) = extent(&value);
     let unknown = |trace, range| refined(call.release, Type::Number, trace, not_null(range));
     Ok(match &value {

@@ -10,7 +10,9 @@ use crate::{
         stop::{Outcome, Stop},
     },
     release::Release,
-    value::{ListKind, MapKind, Opaque, Trace, Type, Unknown, Unseen, Value, convert::harmonize},
+    value::{
+        Cause, ListKind, MapKind, Opaque, Reason, Trace, Type, Unknown, Unseen, Value, convert::harmonize,
+    },
 };
 
 /// The elements of a list or a map. An opaque one gives a single value that stands for them all.
@@ -70,6 +72,32 @@ pub(super) fn open_length(value: &Value, release: Release) -> Option<Trace> {
         }
         _ => None,
     }
+}
+
+/// The unknown elements of a set that each count as one, although they may well equal another.
+///
+/// An element with a cause of its own in a managed instance, such as its id, is taken for distinct.
+pub(super) fn possible_twins(value: &Value, release: Release) -> Option<Trace> {
+    let set = match value {
+        Value::List(list) if list.kind == ListKind::Set && list.len() > 1 && !release.doubts_set_length() => {
+            list
+        }
+        _ => return None,
+    };
+    let created = |trace: &Trace| {
+        let causes = trace.routes().into_iter().filter_map(|route| match route.cause {
+            Cause::Attribute {
+                reason: Reason::StaleCount | Reason::DependsOn | Reason::Untargeted, ..
+            }
+            | Cause::Function { .. } => None,
+            Cause::Attribute { object, module, key, name, .. } => Some((object, module, key, name)),
+        });
+        causes.unique().collect_vec()
+    };
+    let unknown = set.iter().filter_map(Value::trace).map(|trace| (created(&trace), trace)).collect_vec();
+    let uses = unknown.iter().flat_map(|(causes, _)| causes).counts();
+    let twins = unknown.iter().filter(|(causes, _)| causes.iter().all(|cause| uses[cause] > 1));
+    Trace::join(twins.map(|(_, trace)| trace.clone()))
 }
 
 /// The causes of an unknown that Terraform takes for a list, or for something that may be one.

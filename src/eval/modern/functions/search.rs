@@ -9,7 +9,10 @@ use super::{
     signature::{ANY, Function, LIST, ORDERED, Parameter, Returns, SEQUENCE, function},
 };
 use crate::{
-    eval::stop::{Outcome, require},
+    eval::{
+        Sink,
+        stop::{Outcome, require},
+    },
     value::{Opaque, Trace, Type, Value, convert::equals},
 };
 
@@ -35,7 +38,7 @@ fn contains(call: &Call) -> Outcome {
         return Ok(if hits.contains(&HIT) {
             HIT
         } else if trace.is_certain() {
-            call.scope.assumed_match(call.span, &trace);
+            call.scope.assumed(Sink::AssumedMatch, call.span, &trace);
             HIT
         } else {
             undecided(call, &hits, &trace)

@@ -1,4 +1,4 @@
-//! A `contains` that 0.12 answers before it knows the elements.
+//! Calls that early releases answer before they know the elements.
 
 use super::blocked::Blocked;
 use crate::{
@@ -12,4 +12,11 @@ pub(super) fn contains(blocked: &Blocked) -> Finding {
         Phase::Refresh => "the refresh of 0.12 reads a data source with that answer, and the plan keeps it",
         _ => "0.12 plans with that answer, so a count comes out wrong or the apply fails if it turns false",
     })
+}
+
+pub(super) fn length(blocked: &Blocked) -> Finding {
+    let message = format!("length() in {} counts unknown elements that may be equal", blocked.address);
+    blocked
+        .error(Rule::AssumedLength, message)
+        .note("the plan uses that length, so a count comes out wrong or the apply fails if the set shrinks")
 }
