@@ -10,6 +10,7 @@ migration             after `migrate`, 0.12 changes nothing, or a finding is ups
 """
 
 import argparse
+import re
 import shutil
 import sys
 from collections import Counter
@@ -62,7 +63,7 @@ def attempt(options: argparse.Namespace, release: str, seed: int) -> Verdict:
     def shows(candidate: Configuration) -> bool:
         nonlocal last
         verdict = judge(candidate, options.binary, like=first)
-        if verdict.broken == first.broken:
+        if verdict.broken == first.broken and headline(verdict) == headline(first):
             last = verdict
         return last is verdict
 
@@ -71,6 +72,11 @@ def attempt(options: argparse.Namespace, release: str, seed: int) -> Verdict:
     write(folder, last, f"just differential --release {release} --seed {seed} --count 1")
     print(f"{folder}: {last.complaint}", flush=True)
     return first
+
+
+def headline(verdict: Verdict) -> list[str]:
+    """How Terraform's first error starts. Shrinking must not trade it for that of an invalid file."""
+    return re.findall(r"Error: (\w+ \w+)", verdict.complaint)[:1]
 
 
 def write(folder: Path, verdict: Verdict, command: str) -> None:
