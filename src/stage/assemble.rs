@@ -42,7 +42,7 @@ impl<'w> Assembly<'_, 'w> {
             let visited = self.visited(&kept).into_iter().chain(trailing.iter());
             let run = Run::new(world, self.planner.first.validate.as_ref(), self.progress, &nodes, visited);
             let held = Held::new(graph, nodes.iter().map(|&node| (node, None)), |it| run.plan.has_change(it));
-            let outputs = partial_outputs(world, self.progress, &nodes, &held.objects);
+            let outputs = partial_outputs(&self.planner.first.run.plan, self.progress, &nodes, &held.objects);
             let has_state = self.has_state_after(&run, &nodes, &held.objects);
             let cut_short = held.objects.iter().filter(|&resource| self.is_cut_short(&held, resource));
             let wanted = (Self::unread(&run, &kept).into_iter().map(|source| (source, Purpose::Read)))

@@ -3,7 +3,7 @@
 mod legacy;
 mod modern;
 
-use super::{Phase, Progress, World};
+use super::{Phase, Progress, Walk, World};
 use crate::{
     address::ObjectId,
     graph::Objects,
@@ -23,14 +23,15 @@ pub(crate) struct PartialOutput {
 
 /// `changed` is what the apply graph of the stage holds and keeps.
 pub(crate) fn partial_outputs(
-    world: &World,
+    plain: &Walk,
     progress: &Progress,
     targets: &[ObjectId],
     changed: &Objects,
 ) -> Vec<PartialOutput> {
+    let world = plain.world;
     let kept = || world.graph.pulled_in(targets.iter().copied());
     if world.release.stages_evaluate_partial_outputs() {
-        Selection { world, progress, kept: &kept(), changed }.failing_root_outputs()
+        Selection { world, progress, kept: &kept(), changed }.failing_root_outputs(plain)
     } else if world.release.is_legacy() {
         Selection { world, progress, kept: &kept(), changed }.failing_on_0_11(targets)
     } else {

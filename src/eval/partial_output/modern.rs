@@ -10,43 +10,103 @@ use super::{PartialOutput, Selection, anything};
 use crate::{
     address::ObjectId,
     config::Repetition,
-    eval::{Fault, Phase, Scope, modern},
+    eval::{Fault, Phase, Place, Scope, Walk, modern},
     graph::{Graph, Kind, Objects, Referent},
     load::Files,
     release::Release,
     source::Span,
-    syntax::{Reference, Step},
+    syntax::{Expr, ExprKind, Reference, Step},
     value::{ListKind, MapKind, Value},
 };
 
 impl Selection<'_> {
-    pub(super) fn failing_root_outputs(&self) -> Vec<PartialOutput> {
+    pub(super) fn failing_root_outputs(&self, plain: &Walk) -> Vec<PartialOutput> {
         let graph = self.world.graph;
-        let is_resource = |object: ObjectId| graph[object].resource().is_some();
         let outputs = || graph.objects_of(0).filter(|&object| graph[object].is_output());
-        let read = |output| graph.dependencies(output).map(|(read, _)| read);
-        let held_by_values = graph.pulled_in(outputs().flat_map(read).filter(|&it| !is_resource(it)));
-        let is_present = |object: ObjectId| self.kept.contains(object) || held_by_values.contains(object);
-        let is_evaluated = |&output: &ObjectId| {
-            let above = graph.pulled_in(read(output).filter(|&it| is_present(it)));
-            let mut resources = above.iter().filter(|&it| is_resource(it)).peekable();
+        let held = held_by_values(graph, outputs());
+        let is_present = |object: ObjectId| {
+            self.kept.contains(object)
+                || held.contains(object)
+                || matches!(graph[object].kind, Kind::WholeModule(_))
+        };
+        let is_evaluated = |output: ObjectId| {
+            let above = graph.ancestors([output], |next, kind| kind.pulls() && is_present(next));
+            let mut resources = above.iter().filter(|&it| graph[it].resource().is_some()).peekable();
             resources.peek().is_some() && resources.all(|resource| self.kept.contains(resource))
         };
         let failure = |output: ObjectId| {
             let Kind::Output(config) = graph[output].kind else { return None };
-            let reader = Reader { stage: self, lacking: Cell::new(None) };
-            modern::evaluate(&config.value, &reader).err()?;
-            let (lacks, span) = reader.lacking.get()?;
+            let reader =
+                Reader { stage: self, plain: plain.places(output).next()?, lacking: Cell::new(None) };
+            let (lacks, span) =
+                reader.fails_for(&config.value).or_else(|| reader.may_fail_for(&config.value))?;
             Some(PartialOutput { output, phase: Phase::Apply, lacks, span })
         };
-        outputs().filter_map(failure).filter(|failure| is_evaluated(&failure.output)).collect()
+        outputs().filter_map(failure).filter(|failure| is_evaluated(failure.output)).collect()
     }
 }
 
+/// What stays in the apply graph for the sake of the root `outputs`. A module that is read whole
+/// keeps its outputs there, and none of its other objects.
+fn held_by_values(graph: &Graph, outputs: impl Iterator<Item = ObjectId>) -> Objects {
+    let read = |reader| graph.dependencies(reader).filter(|(_, edge)| edge.kind.pulls()).map(|(it, _)| it);
+    let mut pending: Vec<_> = outputs.flat_map(read).filter(|&it| graph[it].resource().is_none()).collect();
+    let mut held = Objects::default();
+    while let Some(object) = pending.pop() {
+        if held.insert(object) {
+            let is_module = matches!(graph[object].kind, Kind::WholeModule(_));
+            pending.extend(read(object).filter(|&it| !is_module || graph[it].is_output()));
+        }
+    }
+    held
+}
+
+/// A resource outside the stage, and where it is read.
+type Lack = (ObjectId, Span);
+
 struct Reader<'a> {
     stage: &'a Selection<'a>,
-    /// What was last read and is outside the stage.
-    lacking: Cell<Option<(ObjectId, Span)>>,
+    /// The output in a plain plan.
+    plain: Place<'a>,
+    /// What was read last.
+    lacking: Cell<Option<Lack>>,
+}
+
+impl Reader<'_> {
+    fn fails_for(&self, expr: &Expr) -> Option<Lack> {
+        self.lacking.set(None);
+        modern::evaluate(expr, self).err().and(self.lacking.get())
+    }
+
+    /// The same for the branches and loop bodies that values which we do not have may lead into.
+    fn may_fail_for(&self, whole: &Expr) -> Option<Lack> {
+        self.lacking.get()?;
+        let (mut harmless, mut lack) = (Vec::<Span>::new(), None);
+        whole.visit(&mut |expr| {
+            if lack.is_some() || harmless.iter().any(|span| span.contains(expr.span)) {
+                return;
+            }
+            match &expr.kind {
+                ExprKind::Call(call) if matches!(call.name.text.as_str(), "try" | "can") => {
+                    harmless.push(expr.span)
+                }
+                ExprKind::Conditional(operands) => {
+                    let [test, first, second] = &**operands;
+                    match modern::evaluate(test, self) {
+                        Ok(Value::Bool(side)) => harmless.push(if side { second.span } else { first.span }),
+                        _ => lack = self.fails_for(first).or_else(|| self.fails_for(second)),
+                    }
+                }
+                ExprKind::For(each) => match modern::evaluate(&each.head.collection, self) {
+                    Ok(Value::List(list)) if list.is_empty() => harmless.push(expr.span),
+                    Ok(Value::Map(map)) if map.is_empty() => harmless.push(expr.span),
+                    _ => lack = each.key.iter().chain([&each.value]).find_map(|it| self.fails_for(it)),
+                },
+                _ => {}
+            }
+        });
+        lack
+    }
 }
 
 impl Scope for Reader<'_> {
@@ -63,6 +123,12 @@ impl Scope for Reader<'_> {
         let (resource, steps) = match graph.resolve(0, reference) {
             Ok((Referent::Resource(it), steps)) if !stage.kept.contains(it) && !stage.is_in_state(it) => {
                 (it, steps)
+            }
+            Ok((Referent::Value(_), _))
+                if let Ok((value, steps)) = self.plain.resolve(reference, span)
+                    && value.is_concrete() =>
+            {
+                return Ok((value, steps));
             }
             _ => return Ok((anything(), &[])),
         };
