@@ -17,7 +17,7 @@ impl Value {
 
     /// The same for `? :`, where an unknown branch is in doubt even if an earlier stage picks it.
     pub(crate) fn either_branch(condition: &Opaque, first: &Self, second: &Self) -> Self {
-        Join { doubt: Some(condition.unseen.clone()), ..Join::choice(condition) }.of(&[first, second])
+        Join::open_choice(condition).of(&[first, second])
     }
 
     /// What is true of the result, whichever of `values` `condition` picks. `None` where there are none.
@@ -36,6 +36,11 @@ impl Value {
     pub(crate) fn only_if(&self, condition: &Opaque) -> Self {
         Join::choice(condition).doubted(self)
     }
+
+    /// The same, in doubt even where an earlier stage decides.
+    pub(super) fn perhaps(&self, condition: &Opaque) -> Self {
+        Join::open_choice(condition).doubted(self)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +55,10 @@ impl Join {
     fn choice(condition: &Opaque) -> Self {
         let reason = Opaque { chosen: true, ..condition.like(Type::Any) };
         Self { reason, doubt: condition.doubt_as_length().cloned() }
+    }
+
+    fn open_choice(condition: &Opaque) -> Self {
+        Self { doubt: Some(condition.unseen.clone()), ..Self::choice(condition) }
     }
 
     fn of_any<'a>(&self, values: impl IntoIterator<Item = &'a Value>) -> Option<Value> {

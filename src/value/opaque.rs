@@ -52,7 +52,7 @@ impl Opaque {
     pub(crate) fn picked(&self) -> Value {
         match &self.element {
             // Different elements were joined, so an unknown may belong to another place.
-            Some(element) if self.chosen => element.only_if(self),
+            Some(element) if self.chosen => element.perhaps(self),
             Some(element) => element.clone(),
             None => self.like(self.ty.element()).into(),
         }
