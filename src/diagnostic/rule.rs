@@ -43,6 +43,7 @@ rules! {
     UnservedKind "unserved-kind",
     AssumedMatch "assumed-match",
     AssumedLength "assumed-length",
+    AssumedType "assumed-type",
     UnboundTemplateName "unbound-template-name",
     EscapedInterpolation "escaped-interpolation",
     UnusedIgnore "unused-ignore",

@@ -40,6 +40,8 @@ pub(crate) enum Sink {
     AssumedMatch,
     /// A `length` before 0.14, which takes the unknown elements of a set for distinct.
     AssumedLength,
+    /// An argument of any type, given a `? :` whose other branch has no type yet.
+    AssumedType,
     /// A list argument that is given a bare unknown.
     List(SmolStr),
     /// Blocks with required fields that are given as an unknown value.

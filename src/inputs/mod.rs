@@ -108,6 +108,7 @@ impl Blockage {
             Sink::ForEach | Sink::UntypedSet => "for_each".into(),
             Sink::AssumedMatch => "contains()".into(),
             Sink::AssumedLength => "length()".into(),
+            Sink::AssumedType => "the type of a condition".into(),
             Sink::Enabled => "enabled".into(),
             Sink::ImportId => "the import id".into(),
             Sink::Manifest | Sink::CustomResource => "manifest".into(),

@@ -1,4 +1,4 @@
-//! Calls that early releases answer before they know the elements.
+//! What Terraform plans with although an unknown may yet change it.
 
 use super::blocked::Blocked;
 use crate::{
@@ -19,4 +19,11 @@ pub(super) fn length(blocked: &Blocked) -> Finding {
     blocked
         .error(Rule::AssumedLength, message)
         .note("the plan uses that length, so a count comes out wrong or the apply fails if the set shrinks")
+}
+
+pub(super) fn result_type(blocked: &Blocked) -> Finding {
+    let message = format!("the type of a `? :` in {} hinges on an unknown branch", blocked.address);
+    blocked
+        .error(Rule::AssumedType, message)
+        .note("the plan takes the type of the picked branch, and the apply fails if the other one differs")
 }

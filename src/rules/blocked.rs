@@ -55,6 +55,7 @@ pub(super) fn finding<'a>(world: &'a World<'a>, obstacle: &'a Obstacle, impasses
         Sink::ImportId => unknown_count::import_id(&blocked),
         Sink::AssumedMatch => assumed::contains(&blocked),
         Sink::AssumedLength => assumed::length(&blocked),
+        Sink::AssumedType => assumed::result_type(&blocked),
         Sink::List(name) => collapsed_list::list(&blocked, name),
         Sink::Blocks(name) => collapsed_list::blocks(&blocked, name),
         Sink::BracketedMap(name, element) => collapsed_list::bracketed_map(&blocked, name, *element),

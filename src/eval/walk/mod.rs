@@ -10,6 +10,7 @@ mod data;
 mod import;
 mod instance;
 mod legacy_reference;
+mod loose_type;
 mod manifest;
 mod module;
 mod notes;

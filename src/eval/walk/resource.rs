@@ -126,6 +126,7 @@ impl Place<'_> {
             (Mode::Managed, _) => {
                 self.request(resource, Some(&instance.arguments), Request::Plan);
                 self.note_manifest(resource, &instance);
+                self.check_loose_types(resource);
                 if phase == Phase::Plan {
                     self.provision(resource, &instance);
                 }
