@@ -8,7 +8,7 @@ use crate::{
     eval::Sink,
     graph::{Kind, Referent},
     syntax::{Expr, ExprKind},
-    value::{ListKind, MapKind, Type, Unseen, Value},
+    value::{Trace, Type, Unseen, Value},
 };
 
 impl Place<'_> {
@@ -27,7 +27,12 @@ impl Place<'_> {
                     ExprKind::List(elements) => pending.extend(elements),
                     ExprKind::Object(entries) => pending.extend(entries.iter().map(|(_, value)| value)),
                     ExprKind::Conditional(operands) => {
-                        pending.extend(self.picked_branch(operands, argument));
+                        for (picked, other) in self.picks(operands) {
+                            if let Some(trace) = self.untyped_beside(picked, other) {
+                                self.obstruct(Sink::AssumedType, argument.span, trace, Some(Unseen::Applied));
+                            }
+                            pending.push(picked);
+                        }
                     }
                     ExprKind::Reference(reference)
                         if let Ok((Referent::Value(object), [])) = graph.resolve(self.module, reference)
@@ -42,26 +47,22 @@ impl Place<'_> {
         }
     }
 
-    /// Beside an unknown of no type it stays as it is, and the apply converts it to a type that both share.
-    fn picked_branch<'e>(&self, [test, first, second]: &'e [Expr; 3], argument: &Expr) -> Option<&'e Expr> {
-        let (picked, other) = match self.evaluate(test).ok()?.unmarked().0 {
-            Value::Bool(true) => (first, second),
-            Value::Bool(false) => (second, first),
-            _ => return None,
-        };
-        let may_be_converted = match self.evaluate(picked).ok()?.unmarked().0 {
-            Value::Map(map) => map.kind == MapKind::Object,
-            Value::List(list) => list.kind == ListKind::Tuple,
-            value => matches!(value, Value::Bool(_) | Value::Number(_)),
-        };
-        if may_be_converted
-            && let Ok(Value::Unknown(unknown)) = self.evaluate(other)
-            && unknown.ty == Type::Any
-            && unknown.refinements.typed_by.is_none()
-            && unknown.trace.is_certain()
-        {
-            self.obstruct(Sink::AssumedType, argument.span, unknown.trace.clone(), Some(Unseen::Applied));
+    /// Each branch that the plan may pick, with the other one.
+    fn picks<'e>(&self, [test, first, second]: &'e [Expr; 3]) -> Vec<(&'e Expr, &'e Expr)> {
+        match self.evaluate(test).as_ref().map(|test| test.unmarked().0) {
+            Ok(Value::Bool(true)) => vec![(first, second)],
+            Ok(Value::Bool(false)) => vec![(second, first)],
+            Ok(Value::Opaque(_)) => vec![(first, second), (second, first)],
+            _ => Vec::new(),
         }
-        Some(picked)
+    }
+
+    /// Beside an unknown of no type `picked` stays as it is, and the apply converts it to a type that both share.
+    fn untyped_beside(&self, picked: &Expr, other: &Expr) -> Option<Trace> {
+        let Value::Unknown(unknown) = self.evaluate(other).ok()? else { return None };
+        let is_untyped = unknown.ty == Type::Any && unknown.refinements.typed_by.is_none();
+        let ty = self.evaluate(picked).ok()?.ty();
+        let may_be_converted = matches!(ty, Type::Object(_) | Type::Tuple(_) | Type::Bool | Type::Number);
+        (is_untyped && may_be_converted && unknown.trace.is_certain()).then(|| unknown.trace.clone())
     }
 }
