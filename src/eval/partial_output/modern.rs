@@ -88,7 +88,7 @@ impl Reader<'_> {
             }
             match &expr.kind {
                 ExprKind::Call(call) if matches!(call.name.text.as_str(), "try" | "can") => {
-                    harmless.push(expr.span)
+                    harmless.push(expr.span);
                 }
                 ExprKind::Conditional(operands) => {
                     let [test, first, second] = &**operands;
