@@ -18,6 +18,11 @@ impl Release {
         !self.since([1, 6], ALWAYS)
     }
 
+    /// Whether `["name"]` on an unknown object goes by its type as `.name` does, or else gives an unknown of no type.
+    pub(crate) fn index_looks_at_object_type(self) -> bool {
+        self.since([1, 13], NEVER)
+    }
+
     /// Whether `[*]` on an unknown single value is unknown, since that may be null, or else has one element.
     pub(crate) fn splat_expects_null(self) -> bool {
         self.since([1, 1], ALWAYS)

@@ -48,6 +48,14 @@ const BLOCKED: &[Cuts] = &[
         "releases/upstream-of-module",
         &[("module.child.null_resource.inside", "0.13.7 1.15.5 tofu-1.11.5", "")],
     ),
+    (
+        "releases/index-of-unknown-object",
+        &[
+            ("null_resource.absent_key", "1.5.7 1.12.2 tofu-1.11.5", "1.13.0"),
+            ("null_resource.absent_attribute", "", "1.5.7 1.12.2 1.13.0 tofu-1.11.5"),
+            ("null_resource.below_key", "1.5.7 1.12.2 tofu-1.11.5", "1.13.0"),
+        ],
+    ),
     ("releases/refresh-of-module", &[("module.child", "0.13.7", "0.14.0")]),
     ("releases/refresh-of-nothing", &[("null_resource.follower", "0.12.31 0.13.7", "0.14.0")]),
     ("cases/1/dynamic-block-unknown", &[("null_resource.blocks", "0.15.5", "0.14.11")]),

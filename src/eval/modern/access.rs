@@ -87,6 +87,9 @@ impl Evaluator<'_> {
                 let trace = trace.unwrap_or_else(|| followed_by(&key.trace, collection.trace()));
                 Some(Value::unknown(collection.ty().element(), trace))
             }
+            (Value::Unknown(unknown), _) if is_object && !self.release.index_looks_at_object_type() => {
+                Some(Value::unknown(Type::Any, unknown.trace.clone()))
+            }
             (Value::Unknown(unknown), _) => self.unknown_member(unknown, &key),
             (Value::Opaque(opaque), _) => Some(self.opaque_member(opaque, &key)),
             (Value::Resource(resource), Value::Opaque(_)) => {
