@@ -21,8 +21,10 @@ impl Value {
     }
 
     /// What is true of the result, whichever of `values` `condition` picks. `None` where there are none.
+    ///
+    /// As for `? :`, an earlier stage may pick one that is known.
     pub(crate) fn one_of<'a>(condition: &Opaque, values: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
-        Join::choice(condition).of_any(values)
+        Join::open_choice(condition).of_any(values)
     }
 
     /// An element that stands for each of `values`, in a collection that is opaque as `reason` is.

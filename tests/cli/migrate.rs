@@ -284,6 +284,19 @@ data "template_file" "b" {
 }
 
 #[test]
+fn a_misread_resource_that_a_stored_value_may_pass_over_gets_a_note() {
+    let main = r#"resource "random_id" "first" { byte_length = 2 }
+resource "null_resource" "lone" { count = 1 }
+resource "random_pet" "reader" {
+  count = "${coalesce(random_id.first.hex, element(null_resource.lone.*.id, 0)) != "" ? 1 : 0}"
+}
+"#;
+    let result = settle(&with_main(main), "");
+    assert_eq!(texts(&result["findings"], "rule"), ["absent-from-state"]);
+    assert_eq!(texts(&result["findings"], "severity"), ["note"]);
+}
+
+#[test]
 fn an_absent_resource_is_harmless_where_the_state_stays_empty() {
     let result = settle(&Sandbox::of("cases/0.11/tfvars-turns-blocker-off"), "");
     assert_eq!(result["findings"], serde_json::json!([]));
