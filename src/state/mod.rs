@@ -27,8 +27,9 @@ pub(crate) struct State {
 }
 
 impl State {
+    /// As in Terraform, an entry with no instances counts.
     pub(crate) fn has_resources(&self) -> bool {
-        self.resources.values().any(|instances| !instances.is_empty())
+        !self.resources.is_empty()
     }
 }
 
