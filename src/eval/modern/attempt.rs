@@ -6,9 +6,9 @@ use super::{
     refine::{add_reason, not_null},
 };
 use crate::{
-    eval::Fault,
+    eval::{Fault, Scope},
     source::Span,
-    syntax::Expr,
+    syntax::{Expr, ExprKind},
     value::{Opaque, Trace, Type, Value},
 };
 
@@ -16,6 +16,14 @@ enum Attempt {
     Failed(Fault),
     /// With what decides whether it fails after all. An unknown anywhere makes the value wholly unknown.
     Gave(Value, Option<Opaque>),
+}
+
+/// Whether `expr` fails, or may for values that we were not shown or that only an apply reveals.
+pub(crate) fn may_fail(expr: &Expr, scope: &dyn Scope) -> bool {
+    let mut evaluator = Evaluator { attempts: 1, ..Evaluator::new(scope) };
+    let Ok(value) = evaluator.value(expr) else { return true };
+    evaluator.may_fail.as_ref().is_some_and(|reason| reason.doubt_as_count().is_some())
+        || !(value.is_wholly_known() || evaluator.names_a_known_member(expr))
 }
 
 impl Evaluator<'_> {
@@ -103,6 +111,15 @@ impl Evaluator<'_> {
                 Attempt::Gave(value.trace().map_or(value, |trace| Value::unknown(Type::Any, trace)), may_fail)
             }
             Err(fault) => Attempt::Failed(fault),
+        })
+    }
+
+    /// Whether `expr` is a reference that does not look inside an unknown.
+    fn names_a_known_member(&mut self, expr: &Expr) -> bool {
+        let ExprKind::Reference(reference) = &expr.kind else { return false };
+        let Ok((start, steps)) = self.resolve(reference, expr.span) else { return false };
+        steps.split_last().is_none_or(|(_, leading)| {
+            self.follow(start, leading).is_ok_and(|whole| !matches!(whole.unmarked().0, Value::Unknown(_)))
         })
     }
 

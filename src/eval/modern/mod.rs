@@ -18,6 +18,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use attempt::may_fail;
 pub(crate) use constraint::type_constraint;
 pub(crate) use elements::{Elements, elements};
 pub(crate) use render::{Templates, parse_string_template, render};

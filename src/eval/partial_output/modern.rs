@@ -38,8 +38,7 @@ impl Selection<'_> {
             let Kind::Output(config) = graph[output].kind else { return None };
             let reader =
                 Reader { stage: self, plain: plain.places(output).next()?, lacking: Cell::new(None) };
-            let (lacks, span) =
-                reader.fails_for(&config.value).or_else(|| reader.may_fail_for(&config.value))?;
+            let (lacks, span) = reader.lack_of(&config.value)?;
             Some(PartialOutput { output, phase: Phase::Apply, lacks, span })
         };
         outputs().filter_map(failure).filter(|failure| is_evaluated(failure.output)).collect()
@@ -73,14 +72,17 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    fn lack_of(&self, expr: &Expr) -> Option<Lack> {
+        self.fails_for(expr).or_else(|| self.may_fail_for(expr))
+    }
+
     fn fails_for(&self, expr: &Expr) -> Option<Lack> {
         self.lacking.set(None);
         modern::evaluate(expr, self).err().and(self.lacking.get())
     }
 
-    /// The same for the branches and loop bodies that values which we do not have may lead into.
+    /// The same for the branches, fallbacks and loop bodies that values which we do not have may lead into.
     fn may_fail_for(&self, whole: &Expr) -> Option<Lack> {
-        self.lacking.get()?;
         let (mut harmless, mut lack) = (Vec::<Span>::new(), None);
         whole.visit(&mut |expr| {
             if lack.is_some() || harmless.iter().any(|span| span.contains(expr.span)) {
@@ -89,6 +91,9 @@ impl Reader<'_> {
             match &expr.kind {
                 ExprKind::Call(call) if matches!(call.name.text.as_str(), "try" | "can") => {
                     harmless.push(expr.span);
+                    if call.name.text == "try" {
+                        lack = self.all_may_fail_for(&call.arguments);
+                    }
                 }
                 ExprKind::Conditional(operands) => {
                     let [test, first, second] = &**operands;
@@ -106,6 +111,14 @@ impl Reader<'_> {
             }
         });
         lack
+    }
+
+    /// An attempt also fails where it would in a plain run, as on a resource that is switched off.
+    fn all_may_fail_for(&self, attempts: &[Expr]) -> Option<Lack> {
+        attempts.iter().try_fold(None, |earlier, attempt| match self.lack_of(attempt) {
+            None => modern::may_fail(attempt, &self.plain).then_some(earlier),
+            lack => Some(lack),
+        })?
     }
 }
 
