@@ -6,6 +6,8 @@
 
 use std::cell::Cell;
 
+use itertools::Itertools;
+
 use super::{PartialOutput, Selection, anything};
 use crate::{
     address::ObjectId,
@@ -89,11 +91,10 @@ impl Reader<'_> {
                 return;
             }
             match &expr.kind {
-                ExprKind::Call(call) if matches!(call.name.text.as_str(), "try" | "can") => {
+                ExprKind::Call(call) if call.name.text == "can" => harmless.push(expr.span),
+                ExprKind::Call(call) if call.name.text == "try" => {
                     harmless.push(expr.span);
-                    if call.name.text == "try" {
-                        lack = self.all_may_fail_for(&call.arguments);
-                    }
+                    lack = self.all_may_fail_for(&call.arguments);
                 }
                 ExprKind::Conditional(operands) => {
                     let [test, first, second] = &**operands;
@@ -115,10 +116,10 @@ impl Reader<'_> {
 
     /// An attempt also fails where it would in a plain run, as on a resource that is switched off.
     fn all_may_fail_for(&self, attempts: &[Expr]) -> Option<Lack> {
-        attempts.iter().try_fold(None, |earlier, attempt| match self.lack_of(attempt) {
-            None => modern::may_fail(attempt, &self.plain).then_some(earlier),
-            lack => Some(lack),
-        })?
+        let (lacks, others): (Vec<Lack>, Vec<&Expr>) =
+            attempts.iter().map(|attempt| self.lack_of(attempt).ok_or(attempt)).partition_result();
+        let last = *lacks.last()?;
+        others.into_iter().all(|attempt| modern::may_fail(attempt, &self.plain)).then_some(last)
     }
 }
 
