@@ -7,6 +7,12 @@ required-stages-work  so do the required ones alone
 stages-needed         leaving out a required one fails
 dead-end              where there are no stages, a stage for each block does not help either
 migration             after `migrate`, 0.12 changes nothing, or a finding is upstream of the change
+
+With --edits, each configuration is applied and then edited:
+
+stages-work           the printed stages work
+destroys-as-said      each destroys what it says it does
+needless-destroy      together they destroy nothing that a plain apply of the edit keeps
 """
 
 import argparse
@@ -20,6 +26,8 @@ from pathlib import Path
 
 import cli
 import toolchain
+from generated.edit_judge import judge_edit
+from generated.edits import generate_edit
 from generated.generator import generate
 from generated.judge import Verdict, judge
 from generated.sandbox import PROVIDERS
@@ -36,6 +44,7 @@ def main() -> int:
     add("--shrink", type=int, default=200, metavar="N", help="most tries at shrinking one (default: 200)")
     add("--out", type=Path, default=cli.REPOSITORY / "target/disagreements", help="where they are written")
     add("--no-migration", dest="migration", action="store_false", help="judge only the plans of 0.11")
+    add("--edits", action="store_true", help="judge edits to what has been applied")
     cli.add_shared_options(parser)
     options = parser.parse_args()
 
@@ -45,7 +54,9 @@ def main() -> int:
             toolchain.install_providers(toolchain.install_release(needed).providers, PROVIDERS)
         with ThreadPoolExecutor(options.jobs) as pool:
             seeds = range(options.seed, options.seed + options.count)
-            verdicts = list(pool.map(partial(attempt, options, release), seeds))
+            verdicts = list(
+                pool.map(partial(attempt_edit if options.edits else attempt, options, release), seeds)
+            )
         tally = Counter(word for verdict in verdicts for word in verdict.words)
         broken = sum(bool(verdict.broken) for verdict in verdicts)
         details = ", ".join(f"{count} {word}" for word, count in tally.most_common())
@@ -72,6 +83,15 @@ def attempt(options: argparse.Namespace, release: str, seed: int) -> Verdict:
     write(folder, last, f"just differential --release {release} --seed {seed} --count 1")
     print(f"{folder}: {last.complaint}", flush=True)
     return first
+
+
+def attempt_edit(options: argparse.Namespace, release: str, seed: int) -> Verdict:
+    verdict = judge_edit(generate_edit(release, seed), options.binary)
+    if verdict.broken:
+        folder = options.out / f"{release}-edit-{verdict.broken}-{seed}"
+        write(folder, verdict, f"just differential --edits --release {release} --seed {seed} --count 1")
+        print(f"{folder}: {verdict.complaint}", flush=True)
+    return verdict
 
 
 def headline(verdict: Verdict) -> list[str]:

@@ -130,6 +130,10 @@ impl ModuleInstance {
         &self.0
     }
 
+    pub(crate) fn without_keys(&self) -> Self {
+        self.0.iter().map(|(call, _)| (call.clone(), Key::None)).collect()
+    }
+
     /// Whether every key is known, so that a `-target` can name this instance.
     pub(crate) fn is_exact(&self) -> bool {
         self.0.iter().all(|(_, key)| *key != Key::Any)
@@ -155,6 +159,57 @@ pub(crate) struct Address {
     pub(crate) module: ModuleInstance,
     /// `None` where the address ends at a module call.
     pub(crate) resource: Option<(ResourceName, Key)>,
+}
+
+impl Address {
+    pub(crate) fn instance(module: &ModuleInstance, name: &ResourceName, key: &Key) -> Self {
+        Self { module: module.clone(), resource: Some((name.clone(), key.clone())) }
+    }
+
+    /// The key of its last step.
+    pub(crate) fn key(&self) -> &Key {
+        let of_module = || self.module.steps().last().map_or(&Key::None, |(_, key)| key);
+        self.resource.as_ref().map_or_else(of_module, |(_, key)| key)
+    }
+
+    /// Another instance of the same resource or module call.
+    pub(crate) fn with_key(&self, key: Key) -> Self {
+        match (&self.resource, self.module.steps().split_last()) {
+            (Some((name, _)), _) => Self::instance(&self.module, name, &key),
+            (None, Some(((call, _), outer))) => {
+                Self { module: outer.iter().cloned().chain([(call.clone(), key)]).collect(), resource: None }
+            }
+            (None, None) => self.clone(),
+        }
+    }
+
+    /// The resource of an instance, in the same instance of its module.
+    pub(crate) fn without_key(&self) -> Self {
+        Self {
+            module: self.module.clone(),
+            resource: self.resource.clone().map(|(name, _)| (name, Key::None)),
+        }
+    }
+
+    /// The block that it is an instance of.
+    pub(crate) fn without_keys(&self) -> Self {
+        Self { module: self.module.without_keys(), ..self.without_key() }
+    }
+
+    /// Whether it selects `other` as a `-target` does: only its last step stands for any key.
+    pub(crate) fn contains(&self, other: &Self) -> bool {
+        let covers = |own: &Key, other: &Key| *own == Key::None || own == other;
+        match (&self.resource, &other.resource, self.module.steps().split_last()) {
+            (Some((name, key)), Some((other_name, other_key)), _) => {
+                self.module == other.module && name == other_name && covers(key, other_key)
+            }
+            (None, _, Some(((call, key), leading))) => {
+                let next = other.module.steps().strip_prefix(leading).and_then(<[_]>::first);
+                next.is_some_and(|(other_call, other_key)| call == other_call && covers(key, other_key))
+            }
+            _ => false,
+        }
+    }
 }
 
 impl Display for Address {

@@ -17,6 +17,7 @@ mod record;
 mod release;
 mod report;
 mod rules;
+mod runbook;
 mod schema;
 mod settings;
 mod source;
@@ -24,5 +25,6 @@ mod stage;
 mod state;
 mod syntax;
 mod value;
+mod words;
 
 pub use cli::run;

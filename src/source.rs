@@ -3,7 +3,10 @@
 use std::{
     ops::Range,
     path::{Path, PathBuf},
-    sync::OnceLock,
+    sync::{
+        OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 /// Every text that a finding can point into. It only grows, and can do so from several threads.
@@ -15,8 +18,14 @@ pub(crate) struct Sources {
 impl Sources {
     /// `path` is shown to the user as it is given here.
     pub(crate) fn add(&self, path: impl Into<PathBuf>, text: String) -> FileId {
-        let file = SourceFile { path: path.into(), text, line_starts: OnceLock::new() };
+        let file =
+            SourceFile { path: path.into(), text, line_starts: OnceLock::new(), is_concealed: false.into() };
         FileId(self.files.push(file) as u32)
+    }
+
+    /// Keeps the text out of every report, since it gives variables their values, and any may be a secret.
+    pub(crate) fn conceal(&self, id: FileId) {
+        self.file(id).is_concealed.store(true, Ordering::Relaxed);
     }
 
     pub(crate) fn file(&self, id: FileId) -> &SourceFile {
@@ -43,9 +52,14 @@ pub(crate) struct SourceFile {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
     line_starts: OnceLock<Vec<usize>>,
+    is_concealed: AtomicBool,
 }
 
 impl SourceFile {
+    pub(crate) fn is_concealed(&self) -> bool {
+        self.is_concealed.load(Ordering::Relaxed)
+    }
+
     /// The line and the column in characters, both from 1.
     pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
         let starts = self.line_starts.get_or_init(|| {

@@ -33,9 +33,12 @@ class Block(NamedTuple):
     arguments: dict[str, Expression]
     # The blocks of the module that it calls.
     body: tuple["Block", ...] = ()
+    # The text of the blocks inside it.
+    nested: tuple[str, ...] = ()
 
     def text(self) -> str:
         lines = [f"  {name} = {value.text()}\n" for name, value in self.arguments.items()]
+        lines += [f"  {block}\n" for block in self.nested]
         return f"{self.header} {{\n{''.join(lines)}}}\n"
 
     def walk(self) -> Iterator["Block"]:

@@ -47,6 +47,9 @@ impl Pool {
         let copies = copies.entry(path.clone()).or_default();
         let known = copies.iter().copied().find(|&copy| self.sources.file(copy).text == source.text);
         let file = known.unwrap_or_else(|| *copies.push_mut(self.sources.add(path, source.text.clone())));
+        if source.is_concealed() {
+            self.sources.conceal(file);
+        }
         Span { file, ..span }
     }
 

@@ -7,6 +7,8 @@ use crate::load::LoadError;
 pub(super) enum Error {
     #[error(transparent)]
     Load(#[from] LoadError),
+    #[error(transparent)]
+    Refusal(#[from] crate::runbook::Refusal),
     #[error("cannot read the provider schemas in {0}: {1}")]
     Schema(PathBuf, String),
     #[error("cannot write {0}: {1}")]

@@ -9,8 +9,9 @@ use super::{
     shared::{Shared, StateFlags},
 };
 use crate::{
-    report::{Invocation, atlantis, plan, script},
+    report::{atlantis, plan, script},
     rules::{self, Memory},
+    runbook::Audience,
 };
 
 /// Say what unknown values block, and print the commands that get through
@@ -31,9 +32,12 @@ pub(super) struct Arguments {
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// Print each stage as `plan -out`, and an `apply` of that file
+    /// Print each stage as `plan -out`, a question, and an `apply` of that file
     #[arg(long)]
     saved_plans: bool,
+    /// For --format atlantis: the project of atlantis.yaml, where several have this folder
+    #[arg(long, value_name = "NAME")]
+    atlantis_project: Option<String>,
     /// Show every warning, cause and hop in full
     #[arg(long, short)]
     verbose: bool,
@@ -58,16 +62,30 @@ enum Format {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
-    let loaded = arguments.shared.load(&arguments.folder, arguments.state.source())?;
+    let (folder, state) = (&arguments.folder, arguments.state.source());
+    let (loaded, project) = if let Format::Atlantis = arguments.format {
+        let (loaded, project) =
+            arguments.shared.load_for_atlantis(folder, state, arguments.atlantis_project.as_deref())?;
+        (loaded, Some(project))
+    } else {
+        (arguments.shared.load(folder, state)?, None)
+    };
+    let invocation = loaded.invocation(if project.is_some() { Audience::Public } else { Audience::Operator });
+    if let Some(refusal) = invocation.refusal() {
+        return Err(refusal.into());
+    }
     let analysis = rules::analyse_then(&loaded.project, &loaded.catalog, Memory::Abandoned);
-    let invocation = Invocation { saved_plans: arguments.saved_plans, ..loaded.invocation() };
-    match arguments.format {
-        Format::Text => output::styled(&plan::text(&invocation, &analysis, arguments.verbose)),
-        Format::Json => output::exact(&plan::json(&invocation, &analysis)),
-        Format::Sh => output::exact(&script::posix(&invocation, &analysis)),
-        Format::Powershell => output::exact(&script::powershell(&invocation, &analysis)),
-        Format::Atlantis => output::exact(&atlantis::comments(&invocation, &analysis)),
+    let runbook = invocation.stages(&analysis, arguments.saved_plans);
+    match (arguments.format, &project) {
+        (_, Some(project)) => {
+            output::exact(&atlantis::text(&invocation, &analysis, &invocation.atlantis(&analysis, project)))
+        }
+        (Format::Json, _) => output::exact(&plan::json(&invocation, &analysis, &runbook)),
+        (Format::Sh, _) => output::exact(&script::posix(&invocation, &analysis, &runbook)),
+        (Format::Powershell, _) => output::exact(&script::powershell(&invocation, &analysis, &runbook)),
+        _ => output::styled(&plan::text(&invocation, &analysis, &runbook, arguments.verbose)),
     }?;
+    drop(invocation);
     Memory::Abandoned.release(loaded);
     Ok(analysis.outcome.into())
 }

@@ -9,9 +9,9 @@ use crate::{
     eval,
     load::{self, Project, Request, StateSource, VariableSource},
     release::Release,
-    report::Invocation,
+    runbook::{Audience, Invocation},
     schema::Catalog,
-    settings::{self, SettingsFile, Severities},
+    settings::{self, AtlantisProject, SettingsFile, Severities},
 };
 
 /// How Terraform would be run.
@@ -72,16 +72,38 @@ pub(super) struct Loaded {
 impl Shared {
     /// Reads the root in `folder` as the flags say, and where they say nothing, as its settings do.
     pub(super) fn load(&self, folder: &Path, state: StateSource) -> Result<Loaded, Error> {
-        self.read(folder, state, false)
+        self.read(folder, state, false, |_| Ok(()))
     }
 
     /// As 0.11, whatever release the folder is on its way to.
     pub(super) fn load_for_migration(&self, folder: &Path, state: StateSource) -> Result<Loaded, Error> {
         let terraform = self.terraform.filter(|release| release.is_legacy()).or(Some(Release::V0_11));
-        Self { terraform, ..self.clone() }.read(folder, state, true)
+        Self { terraform, ..self.clone() }.read(folder, state, true, |_| Ok(()))
     }
 
-    fn read(&self, folder: &Path, state: StateSource, is_half_migrated: bool) -> Result<Loaded, Error> {
+    /// With what the server adds to a plan. `name` picks one of the projects that have this folder.
+    pub(super) fn load_for_atlantis(
+        &self,
+        folder: &Path,
+        state: StateSource,
+        name: Option<&str>,
+    ) -> Result<(Loaded, AtlantisProject), Error> {
+        let mut project = AtlantisProject::default();
+        let loaded = self.read(folder, state, false, |request| {
+            project = AtlantisProject::find(request, name)?;
+            project.add_to(request);
+            Ok(())
+        })?;
+        Ok((loaded, project))
+    }
+
+    fn read(
+        &self,
+        folder: &Path,
+        state: StateSource,
+        is_half_migrated: bool,
+        adjust: impl FnOnce(&mut Request) -> Result<(), Error>,
+    ) -> Result<Loaded, Error> {
         let real = load::real_path(folder)?;
         let settings = SettingsFile::find(&real)?.settings_for(&real);
         let command = self.command.clone().or(settings.command).unwrap_or_default();
@@ -100,10 +122,16 @@ impl Shared {
             is_half_migrated,
             ..Request::default()
         };
+        request.inherit(load::inherited_arguments(folder)?);
+        adjust(&mut request)?;
         let project = load::project(&request, &eval::constant_text)?;
         if self.is_for_many {
             // Terraform would refuse a printed command that held the others.
-            request.variables.retain(|source| is_for(&project, source));
+            for variables in
+                request.inherited.iter_mut().map(|it| &mut it.variables).chain([&mut request.variables])
+            {
+                variables.retain(|source| is_for(&project, source));
+            }
         }
         let schemas =
             if self.schema.is_empty() { settings.schemas.unwrap_or_default() } else { self.schema.clone() };
@@ -122,14 +150,8 @@ impl Shared {
 }
 
 impl Loaded {
-    pub(super) fn invocation(&self) -> Invocation<'_> {
-        Invocation {
-            request: &self.request,
-            project: &self.project,
-            wrapper: &self.command,
-            schemas: &self.schemas,
-            saved_plans: false,
-        }
+    pub(super) fn invocation(&self, audience: Audience) -> Invocation<'_> {
+        Invocation::new(&self.request, &self.project, &self.catalog, (&self.command, &self.schemas), audience)
     }
 }
 

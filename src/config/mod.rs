@@ -59,7 +59,7 @@ pub(crate) fn module(
             "module" => module.calls.extend(decoder.call(block)),
             "provider" => module.providers.extend(decoder.provider(block)),
             "moved" => module.moves.extend(decoder.moved(block)),
-            "removed" => decoder.removed(block),
+            "removed" => module.forgotten.extend(decoder.forgotten(block)),
             "import" => module.imports.extend(decoder.import(block)),
             "check" => decoder.check(block, &mut module),
             _ => {}

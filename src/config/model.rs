@@ -18,6 +18,8 @@ pub(crate) struct Module {
     pub(crate) calls: Vec<ModuleCall>,
     pub(crate) providers: Vec<Provider>,
     pub(crate) moves: Vec<Move>,
+    /// What `removed` blocks take out of the state without destroying it.
+    pub(crate) forgotten: Vec<Address>,
     pub(crate) imports: Vec<Import>,
     pub(crate) settings: Settings,
 }
@@ -38,6 +40,7 @@ pub(crate) struct Variable {
     pub(crate) default: Option<Expr>,
     /// Also true of an ephemeral variable.
     pub(crate) sensitive: bool,
+    pub(crate) ephemeral: bool,
     pub(crate) nullable: bool,
     /// The conditions and messages of `validation` blocks.
     pub(crate) conditions: Vec<Expr>,
@@ -102,6 +105,8 @@ pub(crate) struct Dependency {
 
 #[derive(Debug, Default)]
 pub(crate) struct Lifecycle {
+    pub(crate) create_before_destroy: bool,
+    pub(crate) prevent_destroy: bool,
     /// Each entry as a path of names and keys: `["tags", "Name"]`. The empty path is everything.
     pub(crate) ignore_changes: Vec<Vec<SmolStr>>,
     pub(crate) replace_triggered_by: Vec<Expr>,
@@ -168,6 +173,7 @@ pub(crate) struct Settings {
     pub(crate) required_providers: Vec<Requirement>,
     /// The type of the backend (`cloud` for that block), and its settings.
     pub(crate) backend: Option<(Name, Body)>,
+    pub(crate) has_encryption: bool,
 }
 
 #[derive(Debug)]

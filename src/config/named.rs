@@ -28,6 +28,7 @@ impl Decoder<'_> {
             ty: self.take(&mut body, "type"),
             default: self.take(&mut body, "default"),
             sensitive: false,
+            ephemeral: false,
             nullable: true,
             conditions: self.take_conditions(&mut body, "validation"),
         };
@@ -36,7 +37,8 @@ impl Decoder<'_> {
             self.check_legacy_variable(&variable);
             return Some(variable);
         }
-        variable.sensitive = self.take_secrecy(&mut body);
+        variable.ephemeral = self.take_flag(&mut body, "ephemeral", true) == Some(true);
+        variable.sensitive = self.take_secrecy(&mut body) || variable.ephemeral;
         variable.nullable = self.take_flag(&mut body, "nullable", true).unwrap_or(true);
         self.finish(&body, &["const", "deprecated", "description"], "in a variable");
         if is_reserved(&variable.name) {

@@ -15,10 +15,13 @@ impl Decoder<'_> {
         Some(Move { span: header(&block), from: from?, to: to? })
     }
 
-    /// It blocks nothing, so it is only checked.
-    pub(super) fn removed(&mut self, mut block: Block) {
-        self.take_address(&mut block, "from");
-        self.finish(&block.body, &["connection", "lifecycle", "provisioner"], "in `removed`");
+    /// The address of a `removed` block, unless it destroys its objects.
+    pub(super) fn forgotten(&mut self, mut block: Block) -> Option<Address> {
+        let from = self.take_address(&mut block, "from");
+        let mut lifecycle = self.take_blocks(&mut block.body, "lifecycle").into_iter();
+        let destroys = lifecycle.find_map(|mut it| self.take_flag(&mut it.body, "destroy", true));
+        self.finish(&block.body, &["connection", "provisioner"], "in `removed`");
+        from.filter(|_| !destroys.unwrap_or(self.release.removed_destroys_by_default()))
     }
 
     pub(super) fn import(&mut self, mut block: Block) -> Option<Import> {

@@ -93,6 +93,8 @@ impl Decoder<'_> {
         body = self.remainder(body);
         let ignored = self.take(&mut body, "ignore_changes");
         let mut lifecycle = Lifecycle {
+            create_before_destroy: self.take_flag(&mut body, "create_before_destroy", true) == Some(true),
+            prevent_destroy: self.take_flag(&mut body, "prevent_destroy", false) == Some(true),
             ignore_changes: ignored.map(|ignored| self.ignored_paths(ignored)).unwrap_or_default(),
             ..Lifecycle::default()
         };
@@ -104,7 +106,7 @@ impl Decoder<'_> {
             lifecycle.conditions = self.take_conditions(&mut body, "precondition");
             lifecycle.conditions.extend(self.take_conditions(&mut body, "postcondition"));
         }
-        self.finish(&body, &["create_before_destroy", "prevent_destroy"], "in `lifecycle`");
+        self.finish(&body, &[], "in `lifecycle`");
         (lifecycle, enabled)
     }
 

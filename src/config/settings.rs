@@ -13,7 +13,7 @@ use crate::{
     syntax::{Attribute, Body, Expr, ExprKind, File, Name},
 };
 
-const HARMLESS: [&str; 4] = ["encryption", "experiments", "language", "provider_meta"];
+const HARMLESS: [&str; 3] = ["experiments", "language", "provider_meta"];
 
 /// What the `terraform` blocks of one file say, for use before the module can be read.
 pub(crate) fn settings(file: &File, release: Release, sources: &Sources) -> Settings {
@@ -36,11 +36,23 @@ impl Settings {
         self.required_providers.retain(|old| !is_changed(&old.name));
         self.required_providers.extend(changes.required_providers);
         self.backend = changes.backend.or(self.backend.take());
+        self.has_encryption |= changes.has_encryption;
     }
 
     /// A setting of the backend that is a plain string.
     pub(crate) fn backend_text(&self, name: &str) -> Option<&SmolStr> {
         self.backend.as_ref()?.1.meta_argument(name)?.as_str()
+    }
+
+    /// The type of the backend, unless it is the local one.
+    pub(crate) fn remote_backend(&self) -> Option<&Name> {
+        self.backend.as_ref().map(|(name, _)| name).filter(|name| name.text != "local")
+    }
+
+    /// The one workspace that a `cloud` block names.
+    pub(crate) fn cloud_workspace(&self) -> Option<&SmolStr> {
+        let (_, body) = self.backend.as_ref().filter(|(kind, _)| kind.text == "cloud")?;
+        body.blocks("workspaces").find_map(|block| block.body.meta_argument("name")?.as_str())
     }
 }
 
@@ -65,6 +77,7 @@ impl Decoder<'_> {
             let blocks = self.take_blocks(&mut body, "required_providers").into_iter();
             let entries = blocks.flat_map(|block| block.body.items).map(into_attribute);
             settings.required_providers.extend(entries.map(requirement));
+            settings.has_encryption |= !self.take_blocks(&mut body, "encryption").is_empty();
             self.finish(&body, &HARMLESS, "in `terraform`");
         }
     }

@@ -41,6 +41,7 @@ rules! {
     UnknownImportId "unknown-import-id",
     UnknownManifest "unknown-manifest",
     UnservedKind "unserved-kind",
+    PreventDestroy "prevent-destroy",
     AssumedMatch "assumed-match",
     AssumedLength "assumed-length",
     AssumedType "assumed-type",

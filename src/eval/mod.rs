@@ -26,7 +26,7 @@ pub(crate) use run::{Progress, Run};
 pub(crate) use scope::Scope;
 pub(crate) use symbols::Symbols;
 pub(crate) use texts::Texts;
-pub(crate) use walk::{Access, Console, EmptyInline, Phase, Place, RenderedTemplate, Walk};
+pub(crate) use walk::{Access, Action, Change, Console, EmptyInline, Phase, Place, RenderedTemplate, Walk};
 pub(crate) use world::World;
 
 use crate::{syntax::Expr, value::Value};

@@ -115,7 +115,7 @@ fn moved(base: &ModuleInstance, block: &Move, (module, name, key): &Slot) -> Opt
     }
 }
 
-fn declared(graph: &Graph, (module, name, _): &Slot) -> Option<ObjectId> {
+pub(super) fn declared(graph: &Graph, (module, name, _): &Slot) -> Option<ObjectId> {
     let inside = |module, (call, _): &(_, Key)| {
         graph.child_of(graph.find_call(module, smol_str::SmolStr::as_str(call))?)
     };

@@ -1,8 +1,10 @@
 //! One `terraform apply`, as far as its plan.
 
+use std::{collections::BTreeSet, sync::Arc};
+
 use super::{Failure, Obstacle, Phase, Walk, World};
 use crate::{
-    address::{Mode, ObjectId},
+    address::{Address, Mode, ObjectId},
     graph::{Kind, Objects},
 };
 
@@ -10,6 +12,10 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Progress {
     pub(crate) applied: Objects,
+    /// The instances among them that got a new object, even if their arguments ended up the same.
+    pub(crate) replaced: Arc<BTreeSet<Address>>,
+    /// Each new id is a text of its own, so that a walk can tell which keys and arguments it changes.
+    pub(crate) has_symbolic_ids: bool,
     /// The state holds a resource by now.
     pub(crate) has_state: bool,
     /// 0.11 did all the applying, and a later release has yet to write the state.
@@ -22,7 +28,7 @@ impl Progress {
     }
 
     fn complete(world: &World) -> Self {
-        Self { applied: world.graph.ids().collect(), has_state: true, is_from_legacy: false }
+        Self { applied: world.graph.ids().collect(), has_state: true, ..Self::default() }
     }
 }
 
@@ -80,6 +86,12 @@ impl<'w> Run<'w> {
     pub(crate) fn refresh_after_upgrade(world: &'w World<'w>) -> Walk<'w> {
         let progress = Progress { is_from_legacy: true, ..Progress::complete(world) };
         Walk::new(world, Phase::Refresh, progress, None).visit(&world.graph.ids().collect(), None)
+    }
+
+    /// A walk up to `object` in which each instance has its attributes from the state, whatever is to change.
+    pub(crate) fn as_stored(world: &'w World<'w>, object: ObjectId) -> Walk<'w> {
+        Walk::new(world, Phase::Refresh, Progress::new(world), None)
+            .visit(&world.graph.ancestors([object], |_, _| true), None)
     }
 
     /// With an empty state the refresh graph has no managed resource, so only a data source among

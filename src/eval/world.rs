@@ -1,11 +1,13 @@
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 
 use super::{Obstacle, PendingMove, Symbols, Texts, modern::Templates, moves, walk::involves_manifests};
 use crate::{
-    address::{Mode, ObjectId},
-    config::Repetition,
+    address::{Address, Key, Mode, ModuleInstance, ObjectId},
+    config::{Repetition, parse_address},
     graph::{EdgeKind, Graph, Kind},
     load::Project,
     release::Release,
@@ -14,6 +16,8 @@ use crate::{
     syntax::ExprKind,
     value::Value,
 };
+
+const IMPURE: [&str; 4] = ["bcrypt", "plantimestamp", "timestamp", "uuid"];
 
 /// What is the same in every run over one configuration.
 pub(crate) struct World<'p> {
@@ -99,6 +103,78 @@ impl<'p> World<'p> {
     /// Whether `tfstage fix` clears it.
     pub(crate) fn can_fix(&self, obstacle: &Obstacle) -> bool {
         obstacle.sink.is_mechanical() && self.is_editable(obstacle.object)
+    }
+
+    /// Whether what reads it may be replaced by every apply.
+    pub(crate) fn never_settles(&self, object: ObjectId) -> bool {
+        let object = self.graph[object];
+        let mut differs = self.release.depends_on_always_defers()
+            && object.resource().is_some_and(|it| it.name.mode == Mode::Data && !it.depends_on.is_empty());
+        object.visit(&mut |expr| {
+            differs |=
+                matches!(&expr.kind, ExprKind::Call(call) if IMPURE.contains(&call.name.text.as_str()));
+        });
+        differs
+    }
+
+    /// Whether the state holds an instance of a resource, or anything in a module, under any keys.
+    pub(crate) fn has_stored(&self, object: ObjectId) -> bool {
+        let Some(block) = self.graph.block_address(object) else { return false };
+        self.stored_dependencies().any(|(address, _)| block.contains(&address.without_keys()))
+    }
+
+    /// The instances of a resource or a module call that the state holds in one instance of its module.
+    pub(crate) fn stored_instances(&self, module: &ModuleInstance, object: ObjectId) -> Vec<Address> {
+        let resources = &self.state.resources;
+        match self.graph[object].kind {
+            Kind::Resource(it) => {
+                let keys =
+                    resources.get(&(module.clone(), it.name.clone())).into_iter().flat_map(|it| it.keys());
+                keys.map(|key| Address::instance(module, &it.name, key)).collect()
+            }
+            Kind::Call(call, _) => {
+                let steps =
+                    resources.keys().filter_map(|(it, _)| it.steps().strip_prefix(module.steps())?.first());
+                let own = steps.filter(|(name, _)| *name == call.name).dedup();
+                own.map(|(name, key)| Address {
+                    module: module.child(name.clone(), key.clone()),
+                    resource: None,
+                })
+                .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// What a target on a resource with no block pulls in.
+    pub(crate) fn needed_to_delete(&self, orphan: &Address) -> Vec<ObjectId> {
+        let stored = self
+            .stored_dependencies()
+            .filter(|(it, _)| it == orphan && self.release.orphans_pull_in_dependencies());
+        let names = stored.flat_map(|(_, names)| names).filter_map(|name| parse_address(name)).collect_vec();
+        let is_named =
+            |&object: &ObjectId| self.graph.block_address(object).is_some_and(|it| names.contains(&it));
+        let dependencies = self.graph.ids().filter(|it| !names.is_empty() && is_named(it));
+        let whole = |it| if self.graph[it].resource().is_some() { it } else { Graph::whole_of(it) };
+        self.graph.around_orphan(orphan).chain(dependencies.map(whole)).collect()
+    }
+
+    /// Whether the state holds that resource in that very instance of its module.
+    pub(crate) fn is_stored_at(&self, Address { module, resource }: &Address) -> bool {
+        resource
+            .as_ref()
+            .is_some_and(|(name, _)| self.state.resources.contains_key(&(module.clone(), name.clone())))
+    }
+
+    /// Each resource that has instances in the state, with what they depend on.
+    pub(crate) fn stored_dependencies(
+        &self,
+    ) -> impl Iterator<Item = (Address, impl Iterator<Item = &SmolStr>)> {
+        let stored = self.state.resources.iter().filter(|(_, instances)| !instances.is_empty());
+        stored.map(|((module, name), instances)| {
+            let dependencies = instances.values().map(|it| &*it.dependencies).dedup().flatten();
+            (Address::instance(module, name, &Key::None), dependencies)
+        })
     }
 
     /// Whether the state that we were given holds an output, or an instance of a resource, outside repeated modules.

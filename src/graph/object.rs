@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Graph, ModuleObjects, id};
 use crate::{
-    address::{Key, Mode, ModuleInstance, ObjectId},
+    address::{Address, Key, Mode, ModuleInstance, ObjectId},
     config::{Import, ModuleCall, Output, Provider, Repetition, Resource, Variable},
     source::Span,
     syntax::{Attribute, Expr},
@@ -42,6 +42,10 @@ impl<'p> Object<'p> {
 
     pub(crate) fn is(&self, mode: Mode) -> bool {
         self.resource().is_some_and(|resource| resource.name.mode == mode)
+    }
+
+    pub(crate) fn creates_before_destroy(&self) -> bool {
+        self.resource().is_some_and(|resource| resource.lifecycle.create_before_destroy)
     }
 
     pub(crate) fn is_output(&self) -> bool {
@@ -121,6 +125,18 @@ impl<'p> Graph<'p> {
             _ => object,
         };
         format!("{}{}", self.module_path(self[named].module), self[named].name())
+    }
+
+    /// The same for a resource or a module call, as a type.
+    pub(crate) fn block_address(&self, object: ObjectId) -> Option<Address> {
+        let module = self.module_path(self[object].module);
+        match self[object].kind {
+            Kind::Resource(it) => Some(Address::instance(&module, &it.name, &Key::None)),
+            Kind::Call(it, _) => {
+                Some(Address { module: module.child(it.name.clone(), Key::None), resource: None })
+            }
+            _ => None,
+        }
     }
 
     /// The calls that lead to a module, from the innermost.

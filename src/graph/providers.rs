@@ -1,7 +1,9 @@
 //! Which provider block serves a resource.
 
+use smol_str::SmolStr;
+
 use super::{Edge, EdgeKind, Graph, Kind, node};
-use crate::address::{ObjectId, ProviderName};
+use crate::address::{Address, Key, ObjectId, ProviderName};
 
 impl Graph<'_> {
     /// `None` where the provider has no block, and so depends on nothing.
@@ -20,6 +22,20 @@ impl Graph<'_> {
             None if is_legacy && own.is_some() => own,
             None => self.provider_for(self[call].module, name),
         }
+    }
+
+    /// For a resource with no block: the innermost call that is left, and the provider.
+    pub(crate) fn around_orphan(&self, orphan: &Address) -> impl Iterator<Item = ObjectId> + use<> {
+        let inside = |module: &mut usize, (name, _): &(SmolStr, Key)| {
+            *module = self.child_of(self.find_call(*module, name)?)?;
+            Some(*module)
+        };
+        let module = orphan.module.steps().iter().scan(0, inside).last().unwrap_or(0);
+        let provider = orphan.resource.as_ref().and_then(|(resource, _)| {
+            let name = resource.kind.split('_').next()?.into();
+            self.provider_for(module, &ProviderName { name, alias: None })
+        });
+        self.call_of(module).into_iter().chain(provider)
     }
 
     /// In 0.11 a module's own provider block waits for the root's of the same name, if that is used.

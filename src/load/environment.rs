@@ -15,6 +15,12 @@ impl Environment {
         Self { variables: variables.collect(), home: env::home_dir() }
     }
 
+    /// The settings that decide which state a run gets, and how it is kept.
+    pub(super) fn settings(&self) -> BTreeMap<String, String> {
+        let names = ["TF_DATA_DIR", "TF_ENCRYPTION", "TF_WORKSPACE"].into_iter();
+        names.filter_map(|name| Some((name.to_owned(), self.get(name)?.to_owned()))).collect()
+    }
+
     /// A setting of Terraform's own, for which empty means unset.
     pub(super) fn get(&self, name: &str) -> Option<&str> {
         self.variables.get(name).map(String::as_str).filter(|value| !value.is_empty())

@@ -23,6 +23,8 @@ pub(crate) enum LoadError {
     EmptyInput,
     #[error("cannot read {0}: {1}; `terraform init` writes it again")]
     Manifest(PathBuf, serde_json::Error),
+    #[error("{0} has a quote that is not closed")]
+    UnclosedQuote(&'static str),
     /// Without the text, which may be a secret.
     #[error("--var takes NAME=VALUE")]
     Assignment,

@@ -69,7 +69,7 @@ impl Files {
         self.shown_path(&self.resolve(path))
     }
 
-    pub(super) fn shown_path(&self, path: &Path) -> PathBuf {
+    pub(crate) fn shown_path(&self, path: &Path) -> PathBuf {
         // `..` from a folder that was named through a link leads elsewhere, so start from the working directory.
         match path.strip_prefix(&self.root) {
             Ok(inside) => path_clean::clean(self.shown_root.join(inside)),

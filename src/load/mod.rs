@@ -5,6 +5,7 @@ mod environment;
 mod error;
 mod files;
 mod folder;
+mod inherited;
 mod installed;
 mod listing;
 mod parse;
@@ -29,11 +30,13 @@ use self::environment::Environment;
 pub(crate) use self::{
     error::LoadError,
     files::Files,
+    inherited::{Inherited, Supplier, inherited_arguments},
     listing::{folders_below, holds_configuration, search_below},
     paths::*,
     project::*,
     read::{read_named_file, read_own_file},
     repository::*,
+    stored::{StateLayout, read_state},
     text::decode,
 };
 use crate::{
@@ -50,6 +53,12 @@ pub(crate) type ResolveSource<'a> = &'a dyn Fn(&Project, usize, &Expr) -> Option
 /// Reads all that Terraform would read for `request`.
 pub(crate) fn project(request: &Request, resolve_source: ResolveSource) -> Result<Project, LoadError> {
     Loader::new(request, Environment::current(), resolve_source)?.project()
+}
+
+/// The workspace that Terraform would use for `request`.
+pub(crate) fn workspace(request: &Request) -> Result<SmolStr, LoadError> {
+    let loader = Loader::new(request, Environment::current(), &|_, _, _| None)?;
+    Ok(loader.root_settings()?.cloud_workspace().cloned().unwrap_or(loader.workspace))
 }
 
 /// Each file of this module adds the methods for what it reads.
@@ -95,7 +104,8 @@ impl<'a> Loader<'a> {
         }
         project.findings.extend(unmet_requirement(&project));
         project.findings.extend(self.state_not_read(&project));
-        Ok(Project { state, state_origin, ..project })
+        let workspace = settings.cloud_workspace().unwrap_or(&self.workspace).clone();
+        Ok(Project { workspace, state, state_origin, state_layout: self.state_layout(&settings)?, ..project })
     }
 
     /// The modules and variables as `release` reads them, with no state.
@@ -110,6 +120,8 @@ impl<'a> Loader<'a> {
             variable_files: Vec::new(),
             state: State::default(),
             state_origin: None,
+            state_layout: StateLayout::default(),
+            environment: self.environment.settings(),
             findings: Vec::new(),
         };
         let root = folder::read(&project.files, &self.root, release)?;

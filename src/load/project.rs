@@ -2,9 +2,10 @@
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
+use itertools::Itertools;
 use smol_str::SmolStr;
 
-use super::{Files, signs::Signs};
+use super::{Files, Inherited, StateLayout, signs::Signs};
 use crate::{
     config::Module, diagnostic::Finding, release::Release, source::FileId, state::State, syntax::Expr,
 };
@@ -19,8 +20,10 @@ pub(crate) struct Request {
     pub(crate) release_file: Option<String>,
     /// The user's command is `tofu`.
     pub(crate) runs_opentofu: bool,
-    /// In the order of the command line.
+    /// In the order in which Terraform gets them, the inherited ones too.
     pub(crate) variables: Vec<VariableSource>,
+    /// The arguments that Terraform gets although no command line has them.
+    pub(crate) inherited: Vec<Inherited>,
     /// The same values go to other roots, so this one need not declare them all.
     pub(crate) shares_variables: bool,
     pub(crate) workspace: Option<String>,
@@ -34,6 +37,24 @@ pub(crate) struct Request {
 }
 
 impl Request {
+    /// Puts what `suppliers` give before the command line, as Terraform does.
+    pub(crate) fn inherit(&mut self, mut suppliers: Vec<Inherited>) {
+        for supplier in &mut suppliers {
+            // Among many roots, a file is for those that have it.
+            let is_absent = |it: &VariableSource| matches!(it, VariableSource::File(path) if !path.exists());
+            supplier.variables.retain(|it| !(self.shares_variables && is_absent(it)));
+        }
+        // A plan and an apply that get the same arguments get them once.
+        let variables = suppliers.iter().map(|it| &it.variables).dedup().flatten().cloned();
+        self.variables.splice(..0, variables);
+        if let (Some(file), StateSource::Local) =
+            (suppliers.iter().rev().find_map(|it| it.state.clone()), &self.state)
+        {
+            self.state = if file.exists() { StateSource::File(file) } else { StateSource::None };
+        }
+        self.inherited.append(&mut suppliers);
+    }
+
     /// The same values, for code in which each variable has the second name of its pair.
     pub(crate) fn after_renaming(&self, variables: &[[SmolStr; 2]]) -> Self {
         let renamed = |source: &VariableSource| {
@@ -42,15 +63,20 @@ impl Request {
             let [_, new] = variables.iter().find(|[old, _]| old == name.trim())?;
             Some(VariableSource::Assignment(format!("{new}={value}")))
         };
+        let all = |sources: &[VariableSource]| {
+            sources.iter().map(|it| renamed(it).unwrap_or_else(|| it.clone())).collect()
+        };
+        let inherited = |it: &Inherited| Inherited { variables: all(&it.variables), ..it.clone() };
         Self {
-            variables: self.variables.iter().map(|it| renamed(it).unwrap_or_else(|| it.clone())).collect(),
+            variables: all(&self.variables),
+            inherited: self.inherited.iter().map(inherited).collect(),
             former_names: variables.iter().map(|[old, new]| (new.clone(), old.clone())).collect(),
             ..self.clone()
         }
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) enum VariableSource {
     /// The text of a `--var`: `name=value`.
     Assignment(String),
@@ -85,6 +111,10 @@ pub(crate) struct Project {
     pub(crate) state: State,
     /// The file that the state came from, or `-`.
     pub(crate) state_origin: Option<String>,
+    pub(crate) state_layout: StateLayout,
+    /// The environment variables that Terraform would act on, with their values. `TF_VAR_` ones stand
+    /// here only where no stronger source hides them.
+    pub(crate) environment: BTreeMap<String, String>,
     /// What was met on the way. After an error the modules are incomplete, and are not analysed.
     pub(crate) findings: Vec<Finding>,
 }

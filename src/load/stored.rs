@@ -1,6 +1,7 @@
 //! Finds the workspace and its state.
 
 use std::{
+    collections::BTreeMap,
     io::{self, Read},
     path::{Path, PathBuf},
 };
@@ -8,13 +9,27 @@ use std::{
 use serde_json::Value as Json;
 use smol_str::SmolStr;
 
-use super::{LoadError, Loader, Project, StateSource, decode, read::read_stream, read_named_file};
+use super::{Files, LoadError, Loader, Project, StateSource, decode, read::read_stream, read_named_file};
 use crate::{
     config::Settings,
     diagnostic::{Finding, Rule, Severity},
     state::State,
-    syntax::Name,
 };
+
+/// Where Terraform keeps the states of a root.
+#[derive(Debug, Default)]
+pub(crate) struct StateLayout {
+    /// The file of each workspace that has one, and of the current one. Empty where a backend keeps them.
+    pub(crate) local: BTreeMap<SmolStr, PathBuf>,
+    /// `terraform workspace select` has been used here.
+    pub(crate) has_selection: bool,
+}
+
+/// `None` where the file does not exist, or is as empty as Terraform leaves it when it moves the state to a backend.
+pub(crate) fn read_state(files: &Files, path: &Path) -> Result<Option<State>, LoadError> {
+    let state = files.optional_text(path)?.filter(|text| !text.is_empty()).map(|text| text.parse());
+    state.transpose().map_err(|cause| LoadError::State(files.shown_path(path).display().to_string(), cause))
+}
 
 impl Loader<'_> {
     pub(super) fn selected_workspace(&self) -> Result<SmolStr, LoadError> {
@@ -29,14 +44,11 @@ impl Loader<'_> {
     pub(super) fn state(&self, settings: &Settings) -> Result<Option<(String, State)>, LoadError> {
         let (origin, text) = match &self.request.state {
             StateSource::None => return Ok(None),
-            StateSource::Local if remote_backend(settings).is_some() => return Ok(None),
+            StateSource::Local if settings.remote_backend().is_some() => return Ok(None),
             StateSource::Local => {
-                let (files, path) = (self.files(), self.root.join(self.local_state(settings)?));
-                // Terraform leaves an empty file behind when it moves the state to a backend.
-                let Some(text) = files.optional_text(&path)?.filter(|text| !text.is_empty()) else {
-                    return Ok(None);
-                };
-                (files.shown_path(&path).display().to_string(), text)
+                let (files, path) = (self.files(), self.local_state(settings, &self.workspace)?);
+                let state = read_state(&files, &path)?;
+                return Ok(state.map(|state| (files.shown_path(&path).display().to_string(), state)));
             }
             StateSource::File(path) => (path.display().to_string(), decode(&read_named_file(path)?)),
             StateSource::StandardInput => {
@@ -49,29 +61,59 @@ impl Loader<'_> {
         }
     }
 
-    fn local_state(&self, settings: &Settings) -> Result<PathBuf, LoadError> {
-        let initialised = if settings.backend.is_some() { self.local_backend_record()? } else { Json::Null };
-        let setting = |name, default| {
-            let text = initialised[name].as_str().or(settings.backend_text(name).map(SmolStr::as_str));
-            Path::new(text.filter(|text| !text.is_empty()).unwrap_or(default))
+    pub(super) fn state_layout(&self, settings: &Settings) -> Result<StateLayout, LoadError> {
+        let mut layout = StateLayout {
+            has_selection: self.data_folder.join("environment").exists(),
+            ..StateLayout::default()
         };
-        Ok(if self.workspace == "default" {
-            setting("path", "terraform.tfstate").to_owned()
-        } else {
-            setting("workspace_dir", "terraform.tfstate.d").join(&self.workspace).join("terraform.tfstate")
-        })
+        let initialised = self.backend_record()?;
+        if settings.remote_backend().is_some() || initialised["type"].as_str().is_some_and(|it| it != "local")
+        {
+            return Ok(layout);
+        }
+        let folder = self.local_setting(settings, "workspace_dir", "terraform.tfstate.d")?;
+        let others = folder
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|it| it.file_name().to_string_lossy().into());
+        for name in others.chain(["default".into(), self.workspace.clone()]) {
+            let path = self.local_state(settings, &name)?;
+            if name == self.workspace || path.is_file() {
+                layout.local.insert(name, path);
+            }
+        }
+        Ok(layout)
     }
 
-    /// The settings that `terraform init` gave the local backend, those of `-backend-config` too.
-    fn local_backend_record(&self) -> Result<Json, LoadError> {
+    fn local_state(&self, settings: &Settings, workspace: &str) -> Result<PathBuf, LoadError> {
+        if workspace == "default" {
+            return self.local_setting(settings, "path", "terraform.tfstate");
+        }
+        Ok(self
+            .local_setting(settings, "workspace_dir", "terraform.tfstate.d")?
+            .join(workspace)
+            .join("terraform.tfstate"))
+    }
+
+    /// A path of the local backend, which `terraform init -backend-config` may have given it.
+    fn local_setting(&self, settings: &Settings, name: &str, default: &str) -> Result<PathBuf, LoadError> {
+        let record = if settings.backend.is_some() { self.backend_record()? } else { Json::Null };
+        let initialised = record["config"][name].as_str().filter(|_| record["type"] == "local");
+        let text = initialised.or(settings.backend_text(name).map(SmolStr::as_str));
+        Ok(self.root.join(text.filter(|text| !text.is_empty()).unwrap_or(default)))
+    }
+
+    /// The backend as `terraform init` set it up.
+    fn backend_record(&self) -> Result<Json, LoadError> {
         let text = self.files().optional_text(&self.data_folder.join("terraform.tfstate"))?;
         let record: Json = text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
-        let backend = &record["backend"];
-        Ok(if backend["type"] == "local" { backend["config"].clone() } else { Json::Null })
+        Ok(record["backend"].clone())
     }
 
     pub(super) fn state_not_read(&self, project: &Project) -> Option<Finding> {
-        let backend = remote_backend(&project.modules.first()?.config.settings)?;
+        let backend = project.modules.first()?.config.settings.remote_backend()?;
         let message =
             format!("the `{}` backend keeps the state, so this plan starts from nothing", backend.text);
         let program = project.release.program();
@@ -90,8 +132,4 @@ pub(super) fn piped_state(input: impl Read) -> Result<State, LoadError> {
         return Err(LoadError::EmptyInput);
     }
     text.parse().map_err(|cause| LoadError::State("standard input".into(), cause))
-}
-
-fn remote_backend(settings: &Settings) -> Option<&Name> {
-    settings.backend.as_ref().map(|(name, _)| name).filter(|name| name.text != "local")
 }

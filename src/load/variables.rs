@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, mem, path::Path, sync::Arc};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -28,11 +29,13 @@ impl Loader<'_> {
             read: Vec::new(),
             findings: Vec::new(),
         };
+        let mut from_environment = Vec::new();
         for variable in &root.variables {
             let name = self.request.former_names.get(&variable.name).unwrap_or(&variable.name);
             let name = format!("TF_VAR_{name}");
             if let Some(text) = self.environment.variables.get(&name) {
                 given.text(variable, &name, text, takes_expression(variable, release));
+                from_environment.push((&variable.name, name, text.clone()));
             }
         }
         let mut values = mem::take(&mut given.layer);
@@ -55,6 +58,10 @@ impl Loader<'_> {
         }
         // Even in 0.11, a map on the command line discards that of the automatic files.
         strongest.extend(given.layer);
+        let is_merged =
+            |name| release.is_legacy() && values.get(name).is_some_and(|it| it.iter().any(config::is_map));
+        from_environment.retain(|&(variable, ..)| !strongest.contains_key(variable) || is_merged(variable));
+        project.environment.extend(from_environment.into_iter().map(|(_, name, text)| (name, text)));
         for (name, more) in strongest {
             values.entry(name).or_default().extend(more);
         }
@@ -135,9 +142,10 @@ struct Given<'a> {
 impl Given<'_> {
     fn file(&mut self, file: FileId) {
         self.read.push(file);
+        self.files.sources.conceal(file);
         let body = match self.files.parse_values(file, self.release) {
             Ok(parsed) => parsed.body,
-            Err(fault) => return self.unparsed(file, *fault),
+            Err(fault) => return self.findings.push(self.without_values(*fault)),
         };
         for item in body.items.iter().filter(|item| matches!(item, Item::Block(_))) {
             if !self.release.is_legacy() {
@@ -157,18 +165,16 @@ impl Given<'_> {
         }
     }
 
-    /// A report would quote the faulty line, so a file that may hold a secret only has it named.
-    fn unparsed(&mut self, file: FileId, fault: Finding) {
-        let text = &self.files.sources.file(file).text;
-        let has_secret =
-            self.declared.iter().any(|(name, variable)| variable.sensitive && text.contains(name));
-        self.findings.push(match fault.span.filter(|_| has_secret) {
-            Some(span) => {
-                let message = format!("{}: {}", self.files.sources.locate(span), fault.message);
-                Finding::new(fault.rule, fault.severity, message)
-            }
-            None => fault,
-        });
+    /// A syntax error quotes the word that it met, which may be a secret that lacks its quotes.
+    fn without_values(&self, fault: Finding) -> Finding {
+        let hide = |text: &String| {
+            let is_safe = |it: &str| !it.contains(char::is_alphanumeric) || self.declared.contains_key(it);
+            text.split('`')
+                .enumerate()
+                .map(|(at, it)| if at % 2 == 0 || is_safe(it) { it } else { "…" })
+                .join("`")
+        };
+        Finding { message: hide(&fault.message), help: fault.help.iter().map(hide).collect(), ..fault }
     }
 
     fn assignment(&mut self, text: &str) -> Result<(), LoadError> {
@@ -190,6 +196,7 @@ impl Given<'_> {
 
     fn text(&mut self, variable: &Variable, origin: &str, text: &str, is_expression: bool) {
         let file = self.files.sources.add(origin, text.to_owned());
+        self.files.sources.conceal(file);
         let plain = Expr { kind: ExprKind::String(text.into()), span: Span::new(file, 0..text.len()) };
         let is_bare_word = |span| self.files.sources.text(span).starts_with(char::is_alphabetic);
         let value = if !is_expression {
@@ -204,7 +211,6 @@ impl Given<'_> {
         self.add(variable, value);
     }
 
-    /// No span leads to a sensitive value, since a report would quote it.
     fn add(&mut self, variable: &Variable, value: Parsed<Expr>) {
         let value = value.and_then(|value| match config::first_non_constant(&value) {
             Some(span) => {
@@ -215,17 +221,8 @@ impl Given<'_> {
             None => Ok(value),
         });
         match value {
-            Ok(value) => {
-                let span = if variable.sensitive { variable.span } else { value.span };
-                self.layer.entry(variable.name.clone()).or_default().push(Expr { span, ..value });
-            }
-            Err(fault) if variable.sensitive => {
-                let place = self.files.sources.locate(fault.span.unwrap_or(variable.span));
-                let message =
-                    format!("the value of var.{} is not a valid constant, at {place}", variable.name);
-                self.findings.push(Finding::error(fault.rule, variable.span, message));
-            }
-            Err(fault) => self.findings.push(*fault),
+            Ok(value) => self.layer.entry(variable.name.clone()).or_default().push(value),
+            Err(fault) => self.findings.push(self.without_values(*fault)),
         }
     }
 

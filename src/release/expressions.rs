@@ -30,7 +30,7 @@ impl Release {
 
     /// Whether an unknown `for_each` makes a `dynamic` block unknown, or else gives one unknown block.
     pub(crate) fn doubts_dynamic_length(self) -> bool {
-        self.since([0, 15], ALWAYS)
+        self.since_patch([0, 15, 2])
     }
 
     /// Whether a conditional is sensitive where its condition, or the result that it does not pick, is.

@@ -88,9 +88,13 @@ impl Release {
         self.since([0, 14], ALWAYS)
     }
 
-    /// Whether `flatten`, `formatlist` and `tolist` expect that an unknown of no type may be a list.
+    /// Whether `flatten` and `tolist` expect that an unknown of no type may be a list.
     pub(crate) fn expects_untyped_lists(self) -> bool {
-        self.since([1, 0], ALWAYS)
+        self.since_patch([1, 0, 1])
+    }
+
+    pub(crate) fn formatlist_expects_untyped_lists(self) -> bool {
+        self.since_patch([1, 0, 5])
     }
 
     /// Whether a negative index makes `element` count from the end.

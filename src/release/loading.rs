@@ -40,6 +40,10 @@ impl Release {
         }
     }
 
+    pub(crate) fn removed_destroys_by_default(self) -> bool {
+        !self.is_opentofu()
+    }
+
     pub(crate) fn reads_tofu_files(self) -> bool {
         self.since(NEVER, [1, 8])
     }
@@ -66,6 +70,12 @@ impl Release {
             .sorted_by_key(|release| release.dialect())
             .dedup_by(|first, second| first.dialect() == second.dialect())
             .collect()
+    }
+
+    pub(super) fn last_of_series(product: Product, [major, minor]: [u32; 2]) -> Self {
+        let known = if product == Product::OpenTofu { LAST_OPENTOFU_PATCHES } else { LAST_TERRAFORM_PATCHES };
+        let last = known.iter().find(|version| version.starts_with(&[major, minor]));
+        Self { product, version: last.copied().unwrap_or([major, minor, 0]) }
     }
 
     /// Releases of one dialect take nothing that its newest does not.

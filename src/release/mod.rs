@@ -1,5 +1,6 @@
 //! What differs between releases, as named questions. Versions are compared nowhere else.
 
+mod commands;
 mod expressions;
 mod functions;
 mod loading;
@@ -70,6 +71,11 @@ impl Release {
         let first = if self.is_opentofu() { opentofu } else { terraform };
         self.version[..2] >= first[..]
     }
+
+    /// The same, for a change that came in a patch release of Terraform, before OpenTofu began.
+    fn since_patch(self, terraform: [u32; 3]) -> bool {
+        self.version >= terraform
+    }
 }
 
 /// For [`Release::since`], where a product never got the behaviour.
@@ -90,7 +96,7 @@ impl Display for Release {
 impl FromStr for Release {
     type Err = String;
 
-    /// Missing numbers come from the recorded release that starts the same way.
+    /// Missing numbers come from the last release that starts the same way.
     fn from_str(text: &str) -> Result<Self, String> {
         let malformed = || format!("`{text}` is no release: write 0.11, 0.12.31, 1.5.7 or tofu-1.11.5");
         let (product, version) = match text.strip_prefix("opentofu").or(text.strip_prefix("tofu")) {
@@ -107,7 +113,7 @@ impl FromStr for Release {
         let release = match (recorded, numbers.as_slice()) {
             (_, [0]) => return Err(malformed()),
             (Some(release), _) => release,
-            (None, &[major, minor]) => Self { product, version: [major, minor, 0] },
+            (None, &[major, minor]) => Self::last_of_series(product, [major, minor]),
             (None, &[major, minor, patch]) => Self { product, version: [major, minor, patch] },
             _ => return Err(malformed()),
         };
@@ -129,7 +135,8 @@ mod tests {
             ("0.11", "0.11.14"),
             ("v0.11.7", "0.11.7"),
             ("1", "1.15.5"),
-            ("1.5", "1.5.0"),
+            ("1.5", "1.5.7"),
+            ("1.99", "1.99.0"),
             ("1.9.0-rc1", "1.9.0"),
             ("tofu", "tofu-1.11.5"),
             ("tofu-1.8.2", "tofu-1.8.2"),

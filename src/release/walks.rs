@@ -50,7 +50,7 @@ impl Release {
 
     /// Whether a data source passes over changes in the other instances of its own module.
     pub(crate) fn data_ignores_sibling_modules(self) -> bool {
-        self.since([0, 15], ALWAYS)
+        self.since_patch([0, 15, 1])
     }
 
     /// Whether a bare `module.m` waits for all of the module, and not only for its outputs.
@@ -73,9 +73,9 @@ impl Release {
         self.since([1, 4], ALWAYS)
     }
 
-    /// Whether the command line takes `-chdir`.
-    pub(crate) fn has_chdir(self) -> bool {
-        self.since([0, 14], ALWAYS)
+    /// Whether a target on a resource with no block pulls in what the state says it depends on.
+    pub(crate) fn orphans_pull_in_dependencies(self) -> bool {
+        !self.since([0, 13], ALWAYS)
     }
 
     /// Whether a stage is refused unless it covers both ends of each pending move.

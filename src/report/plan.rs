@@ -2,26 +2,33 @@
 
 use serde_json::{Value, json};
 
-use super::{Invocation, Step, counted, findings, inert, json, script};
+use super::{counted, findings, inert, json, script, shell::posix};
 use crate::{
+    address::Address,
     diagnostic::{Finding, Rule, Severity},
     load::Project,
     rules::{Analysis, Outcome},
+    runbook::{Invocation, Runbook},
 };
 
-pub(crate) fn text(invocation: &Invocation, analysis: &Analysis, verbose: bool) -> String {
+pub(crate) fn text(invocation: &Invocation, analysis: &Analysis, runbook: &Runbook, verbose: bool) -> String {
     let project = invocation.project;
     let findings = findings::text(&project.files.sources, &analysis.findings, verbose);
-    format!("{findings}# {}\n{}", summary(project, analysis), script::lines(&invocation.steps(analysis)))
+    format!("{findings}# {}\n{}", summary(project, analysis), script::text(runbook))
 }
 
-pub(crate) fn json(invocation: &Invocation, analysis: &Analysis) -> String {
+pub(crate) fn json(invocation: &Invocation, analysis: &Analysis, runbook: &Runbook) -> String {
     let project = invocation.project;
-    let steps = invocation.steps(analysis);
-    let stages = steps.iter().filter_map(|step| {
+    let stages = runbook.steps.iter().filter_map(|step| {
         let stage = step.stage.as_ref()?;
-        let targets: Value = stage.targets.iter().map(|target| target.address.to_string()).collect();
-        Some(json!({"targets": targets, "required": stage.required, "command": step.posix(), "reason": step.remark}))
+        Some(json!({
+            "targets": addresses(stage.targets.iter().map(|target| &target.address)),
+            "required": stage.required,
+            "destroys": addresses(stage.destroys.certain()),
+            "may_destroy": addresses(&stage.destroys.possible),
+            "command": posix::line(step),
+            "reason": step.reason,
+        }))
     });
     let findings = analysis.findings.iter().map(|finding| json::finding(&project.files.sources, finding));
     json::document(&json!({
@@ -34,8 +41,13 @@ pub(crate) fn json(invocation: &Invocation, analysis: &Analysis) -> String {
         "complete": analysis.unnamed.is_none(),
         "findings": findings.collect::<Value>(),
         "stages": stages.collect::<Value>(),
-        "commands": steps.iter().map(Step::posix).collect::<Value>(),
+        "commands": runbook.steps.iter().map(posix::line).collect::<Value>(),
+        "notes": runbook.notes,
     }))
+}
+
+fn addresses<'a>(addresses: impl IntoIterator<Item = &'a Address>) -> Value {
+    addresses.into_iter().map(ToString::to_string).collect()
 }
 
 /// `Terraform 0.11.14 (from the syntax), no state: 1 edit, then 2 applies`
@@ -80,7 +92,7 @@ fn verdict(analysis: &Analysis) -> String {
             "nothing is blocked".into()
         }
         Outcome::Single if stages.is_empty() => "nothing that we can see is blocked".into(),
-        Outcome::Single => format!("1 apply may do, and {applies} are safe"),
+        Outcome::Single => format!("1 apply may be enough; run these {} to be sure", stages.len() + 1),
         _ => applies,
     }
 }

@@ -1,46 +1,101 @@
 //! The steps as something to run: lines to copy, or a script.
 
-use std::fmt::Write;
-
 use itertools::Itertools;
 
-use super::{Call, Invocation, Step, inert, plan::summary};
-use crate::rules::Analysis;
+use super::{
+    plan::summary,
+    shell::{posix, powershell},
+};
+use crate::{
+    address::Address,
+    rules::Analysis,
+    runbook::{Invocation, Runbook, Step},
+    words::{counted, inert, listed},
+};
 
-/// A remark goes beside its command where both fit in this many columns.
+/// A reason goes beside its command where both fit in this many columns.
 const WIDTH: usize = 110;
 
-/// For a POSIX shell, with each remark as a comment.
-pub(crate) fn lines(steps: &[Step]) -> String {
-    let line = |step: &Step| match (step.calls.iter().map(Call::posix).join("\n"), step.remark.as_deref()) {
-        (command, None) => format!("{command}\n"),
-        (command, Some(remark)) if step.calls.len() == 1 && command.len() + remark.len() + 6 <= WIDTH => {
-            format!("{command}    # {}\n", inert(remark))
+/// The most instances of one resource, and the most resources that may be destroyed, that are each named.
+const MOST_NAMED: usize = 10;
+
+/// To copy into a POSIX shell, with each reason as a comment.
+pub(crate) fn text(runbook: &Runbook) -> String {
+    comments(&runbook.notes) + &lines(&runbook.steps)
+}
+
+pub(super) fn lines(steps: &[Step]) -> String {
+    steps.iter().map(|step| commented(step, &[posix::line(step)])).collect()
+}
+
+fn commented(step: &Step, lines: &[String]) -> String {
+    let destroys = comments(destroys(step));
+    match (lines, step.reason.as_deref()) {
+        ([line], Some(reason)) if line.len() + reason.len() + 6 <= WIDTH => {
+            format!("{destroys}{line}    # {}\n", inert(reason))
         }
-        (command, Some(remark)) => format!("# {}:\n{command}\n", inert(remark)),
+        (_, reason) => {
+            format!("{destroys}{}{}\n", comments(reason.map(|it| format!("{it}:"))), lines.join("\n"))
+        }
+    }
+}
+
+/// What the apply of a step destroys, with a line for each resource.
+pub(super) fn destroys(step: &Step) -> Vec<String> {
+    let Some(destroys) = step.stage.as_ref().map(|stage| &stage.destroys) else { return Vec::new() };
+    let by_resource = |verb: &str, instances: &[Address]| {
+        let resources = instances.chunk_by(|a, b| a.without_key() == b.without_key());
+        resources.map(|it| format!("the next apply {verb} {}", listed(it, MOST_NAMED))).collect_vec()
     };
-    steps.iter().map(line).collect()
+    let possible = destroys.possible.iter().map(Address::without_key).dedup().collect_vec();
+    let possible = (!possible.is_empty()).then(|| {
+        let instances = counted(destroys.possible.len(), "instance");
+        format!("the next apply may destroy up to {instances} of {}", listed(possible, MOST_NAMED))
+    });
+    [
+        by_resource("deletes", &destroys.deleted),
+        by_resource("replaces", &destroys.replaced),
+        Vec::from_iter(possible),
+    ]
+    .concat()
 }
 
-pub(crate) fn posix(invocation: &Invocation, analysis: &Analysis) -> String {
-    let steps = invocation.steps(analysis);
-    let body = if steps.is_empty() { format!("echo '{NO_WAY}' >&2\nexit 1\n") } else { lines(&steps) };
-    format!("#!/bin/sh\n{}set -eu\n\n{body}", heading(invocation, analysis))
+pub(super) fn comments(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    texts.into_iter().fold(String::new(), |all, text| all + "# " + &inert(text.as_ref()) + "\n")
 }
 
-pub(crate) fn powershell(invocation: &Invocation, analysis: &Analysis) -> String {
+pub(crate) fn posix(invocation: &Invocation, analysis: &Analysis, runbook: &Runbook) -> String {
+    let body: String = match runbook.steps.as_slice() {
+        [] => format!("echo '{NO_WAY}' >&2\nexit 1\n"),
+        steps => steps.iter().map(|step| commented(step, &posix::script_lines(step))).collect(),
+    };
+    let workspace = invocation.unnamed_workspace().filter(|_| !runbook.steps.is_empty());
+    let workspace =
+        workspace.map(|name| format!("export TF_WORKSPACE={}\n", posix::quote(name))).unwrap_or_default();
+    format!(
+        "#!/bin/sh\n{}{}set -eu\n{workspace}\n{body}",
+        heading(invocation, analysis),
+        comments(&runbook.notes)
+    )
+}
+
+pub(crate) fn powershell(invocation: &Invocation, analysis: &Analysis, runbook: &Runbook) -> String {
+    let step = |step: &Step| {
+        let commands = step.commands.iter().map(powershell::command).join("\n");
+        comments(destroys(step).iter().chain(&step.reason)) + &commands
+    };
+    let body = runbook.steps.iter().map(step).join("\n");
+    let body = match invocation.unnamed_workspace() {
+        _ if body.is_empty() => format!("throw '{NO_WAY}'"),
+        Some(name) => powershell::with_variable("TF_WORKSPACE", &powershell::quote(name), &body, "\n"),
+        None => body,
+    };
     // Earlier releases drop the quotes inside an argument.
-    let mut script = format!("#Requires -Version 7.4\n{}", heading(invocation, analysis));
-    script += "$ErrorActionPreference = 'Stop'\n$PSNativeCommandUseErrorActionPreference = $true\n\n";
-    let steps = invocation.steps(analysis);
-    for step in &steps {
-        script.extend(step.remark.iter().map(|remark| format!("# {}\n", inert(remark))));
-        script.extend(step.calls.iter().map(|call| call.powershell() + "\n"));
-    }
-    if steps.is_empty() {
-        let _ = writeln!(script, "throw '{NO_WAY}'");
-    }
-    script
+    format!(
+        "#Requires -Version 7.4\n{}{}$ErrorActionPreference = 'Stop'\n$PSNativeCommandUseErrorActionPreference = $true\n\n{body}\n",
+        heading(invocation, analysis),
+        comments(&runbook.notes)
+    )
 }
 
 const NO_WAY: &str = "No commands get this configuration through. `tfstage plan` says why.";
@@ -52,6 +107,5 @@ pub(super) fn heading(invocation: &Invocation, analysis: &Analysis) -> String {
         let place = finding.span.map(|span| format!("{}: ", sources.locate(span))).unwrap_or_default();
         format!("{}[{}]: {place}{}", finding.severity.name(), finding.rule.name(), finding.message)
     });
-    let lines = [summary(invocation.project, analysis)].into_iter().chain(findings);
-    lines.fold(String::new(), |text, line| text + "# " + &inert(&line) + "\n")
+    comments([summary(invocation.project, analysis)].into_iter().chain(findings))
 }

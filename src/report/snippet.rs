@@ -1,6 +1,6 @@
 //! One finding, with its source underlined.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Renderer, Snippet};
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -116,11 +116,7 @@ fn resource_in(reference: &str) -> String {
 }
 
 /// Only the lines that the labels touch are handed over, since a file may be long.
-fn snippet<'a>(
-    sources: &'a Sources,
-    labels: &'a [Label],
-    file: FileId,
-) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+fn snippet<'a>(sources: &'a Sources, labels: &'a [Label], file: FileId) -> Element<'a> {
     let source = sources.file(file);
     let text = source.text.as_str();
     let bounds = |span: Span| {
@@ -129,6 +125,11 @@ fn snippet<'a>(
     let own = || labels.iter().enumerate().filter(|(_, label)| label.span.file == file);
     let first = own().map(|(_, label)| bounds(label.span).start).min().unwrap_or(0);
     let last = own().map(|(_, label)| bounds(label.span).end).max().unwrap_or(0);
+    let path = inert(&source.path.to_string_lossy()).into_owned();
+    if source.is_concealed() {
+        let (line, column) = source.position(first);
+        return annotate_snippets::Origin::path(path).line(line).char_column(column).into();
+    }
     let start = text[..first].rfind('\n').map_or(0, |at| at + 1);
     let end = text[last..].find('\n').map_or(text.len(), |at| last + at + 1);
     let annotations = own().map(|(at, label)| {
@@ -137,11 +138,11 @@ fn snippet<'a>(
         let shown = (!label.text.is_empty()).then(|| inert(&label.text));
         kind.span(range.start - start..range.end - start).label(shown)
     });
-    let path = inert(&source.path.to_string_lossy()).into_owned();
     Snippet::source(&text[start..end])
         .path(path)
         .line_start(source.position(start).0)
         .annotations(annotations)
+        .into()
 }
 
 /// The cause, then each hop from there to the finding.

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::{
     blocked, collapsed_list, cycle, empty_inline, escaped_interpolation, failure, positional_identity,
+    prevent_destroy,
 };
 use crate::{
     diagnostic::{Finding, Rule, Severity},
@@ -12,7 +13,7 @@ use crate::{
     graph::Graph,
     load::Project,
     schema::Catalog,
-    stage::{self, FirstRun, Stage},
+    stage::{self, Destroys, FirstRun, Stage},
 };
 
 #[derive(Debug)]
@@ -22,6 +23,8 @@ pub(crate) struct Analysis {
     pub(crate) outcome: Outcome,
     /// The targeted applies before the plain one. `None` where no commands get through.
     pub(crate) stages: Option<Vec<Stage>>,
+    /// The apply that ends them.
+    pub(crate) plain: Stage,
     /// A resource that a later stage has to target, in a module whose keys we do not know yet.
     pub(crate) unnamed: Option<String>,
 }
@@ -90,24 +93,28 @@ fn judge<'w>(world: &'w World<'w>, first: &FirstRun<'w>, mut findings: Vec<Findi
         || stage::plan(world, first),
         || (advice(&first.run.plan), collapsed_list::collapses(world, first)),
     );
-    findings
-        .par_extend(schedule.obstacles.par_iter().map(|it| blocked::finding(world, it, &schedule.impasses)));
+    findings.par_extend(schedule.obstacles.par_iter().map(|it| blocked::finding(world, it, &schedule)));
     findings.extend(collapsed_list::harmless(collapses, &schedule.obstacles));
     findings.extend(advice);
     if is_invalid {
         return Analysis::invalid(project, findings);
     }
+    let prevented = prevent_destroy::find(world.graph, &schedule);
+    let is_prevented = !prevented.is_empty();
+    findings.extend(prevented);
     let outcome = match schedule.obstacles.iter().any(Obstacle::is_certain) {
-        _ if schedule.needs_edit => Outcome::NeedsEdit,
+        _ if schedule.needs_edit || is_prevented => Outcome::NeedsEdit,
         true => Outcome::Staged,
         false => Outcome::Single,
     };
     let mut refused = first.refused().iter().filter(|obstacle| obstacle.is_certain());
-    let gets_through = schedule.impasses.is_empty() && refused.all(|obstacle| world.can_fix(obstacle));
+    let gets_through =
+        !is_prevented && schedule.impasses.is_empty() && refused.all(|obstacle| world.can_fix(obstacle));
     Analysis {
         findings: in_order(project, findings),
         outcome,
         stages: gets_through.then_some(schedule.stages),
+        plain: Stage::plain(schedule.destroys),
         unnamed: schedule.unnamed.filter(|_| gets_through).map(|cause| world.graph.address(cause)),
     }
 }
@@ -131,7 +138,13 @@ fn advice(plan: &Walk) -> Vec<Finding> {
 
 impl Analysis {
     fn invalid(project: &Project, findings: Vec<Finding>) -> Self {
-        Self { findings: in_order(project, findings), outcome: Outcome::Invalid, stages: None, unnamed: None }
+        Self {
+            findings: in_order(project, findings),
+            outcome: Outcome::Invalid,
+            stages: None,
+            plain: Stage::plain(Destroys::default()),
+            unnamed: None,
+        }
     }
 
     /// Whether more than a plain apply is due. With the state elsewhere, the stages are those of a start from nothing.

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     diagnostic::{Finding, Rule},
     eval::{Obstacle, Sink, World},
-    stage::Impasse,
+    stage::Schedule,
     syntax::Expr,
     value::Route,
 };
@@ -40,7 +40,7 @@ impl<'a> Blocked<'a> {
     }
 }
 
-pub(super) fn finding<'a>(world: &'a World<'a>, obstacle: &'a Obstacle, impasses: &[Impasse]) -> Finding {
+pub(super) fn finding<'a>(world: &'a World<'a>, obstacle: &'a Obstacle, schedule: &Schedule) -> Finding {
     let graph = world.graph;
     let mut routes = obstacle.trace.routes();
     if obstacle.trace.is_certain() {
@@ -83,7 +83,11 @@ pub(super) fn finding<'a>(world: &'a World<'a>, obstacle: &'a Obstacle, impasses
     }
     let finding = finding.about(address);
     match obstacle.doubt.as_ref().or(routes.first().and_then(|route| route.doubt.as_ref())) {
-        Some(unseen) => in_doubt(graph, finding, unseen),
-        None => impasse::explain(graph, finding, obstacle, impasses),
+        Some(unseen) => {
+            schedule.withheld.iter().fold(in_doubt(graph, finding, unseen), |finding, dependent| {
+                impasse::out_of_order(graph, finding, "no stage is printed as a precaution", dependent)
+            })
+        }
+        None => impasse::explain(graph, finding, obstacle, &schedule.impasses),
     }
 }

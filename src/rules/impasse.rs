@@ -5,7 +5,7 @@ use crate::{
     diagnostic::Finding,
     eval::{Obstacle, Phase},
     graph::Graph,
-    stage::Impasse,
+    stage::{Dependent, Impasse, Tie},
     value::Reason,
 };
 
@@ -13,7 +13,7 @@ pub(super) fn explain(graph: &Graph, finding: Finding, obstacle: &Obstacle, impa
     let concerns = |impasse: &&Impasse| match impasse {
         Impasse::Lasting { blocked, .. } | Impasse::Stuck(blocked) => *blocked == obstacle.object,
         Impasse::Module { call, .. } => *call == obstacle.object,
-        Impasse::Output(_) | Impasse::Move(_) => true,
+        Impasse::Output(_) | Impasse::Move(_) | Impasse::Order(_) => true,
     };
     let sources = &graph.project.files.sources;
     match impasses.iter().find(concerns).filter(|_| obstacle.phase != Phase::Validate) {
@@ -66,8 +66,29 @@ pub(super) fn explain(graph: &Graph, finding: Finding, obstacle: &Obstacle, impa
                 sources.locate(pending.span)
             ))
             .help("apply the move in a change of its own, before the one that brings the unknown value"),
+        Some(Impasse::Order(dependent)) => out_of_order(graph, finding, "no stage helps", dependent),
         Some(Impasse::Stuck(_)) => {
             finding.note("no stage helps: it stays blocked when each cause that can go first is applied")
         }
     }
+}
+
+/// `lead` says what follows from it.
+pub(super) fn out_of_order(graph: &Graph, finding: Finding, lead: &str, dependent: &Dependent) -> Finding {
+    let (address, with) = (dependent.address.without_key(), &dependent.with.address);
+    let harm = match dependent.tie {
+        Tie::GoesFirst | Tie::Follows => format!("destroy {with} while {address} still depends on it"),
+        Tie::CreatesFirst => format!("replace {with} without the `create_before_destroy` of {address}"),
+        Tie::Triggered => {
+            format!("change {with} without replacing {address}, whose `replace_triggered_by` names it")
+        }
+    };
+    let finding = finding.note(format!("{lead}: it would {harm}, and that cannot join the stage yet"));
+    let destroy = format!("`{} destroy` with it as the -target", graph.project.release.program());
+    finding.help(match dependent.tie {
+        Tie::GoesFirst => {
+            format!("make {address} need no stage or, if it is meant to go, first run {destroy}")
+        }
+        _ => format!("make {address} need no stage"),
+    })
 }

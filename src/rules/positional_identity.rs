@@ -1,5 +1,6 @@
 //! Names that come from positions in a list, so that removing one in the middle renames the rest.
 
+use super::new_keys;
 use crate::{
     address::{Mode, ObjectId},
     config::Repetition,
@@ -35,7 +36,9 @@ pub(super) fn in_resource(plan: &Walk, object: ObjectId) -> Option<Finding> {
     let name = names.find(|name| prints(name, &is_index))?;
     (world.is_editable(object) && plan.has_instances(object)).then(|| {
         let finding = note(world, object, name.span, sources.text(list.span));
-        finding.help("for names that last, use for_each (from 0.12 on) and name each after its key")
+        let finding =
+            finding.help("for names that last, use for_each (from 0.12 on) and name each after its key");
+        finding.help(new_keys::caution(world.release))
     })
 }
 

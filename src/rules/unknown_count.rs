@@ -14,8 +14,8 @@ pub(super) fn count(blocked: &Blocked, argument: &str) -> Finding {
 
 pub(super) fn for_each(blocked: &Blocked) -> Finding {
     let message = format!("for_each of {} {} unknown at plan time", blocked.address, blocked.is());
-    let help = way_out::narrower_wait(blocked).or_else(|| way_out::for_keys(blocked));
-    Finding { help: help.into_iter().collect(), ..blocked.error(Rule::UnknownForEach, message) }
+    let help = way_out::narrower_wait(blocked).map_or_else(|| way_out::for_keys(blocked), |it| vec![it]);
+    Finding { help, ..blocked.error(Rule::UnknownForEach, message) }
 }
 
 pub(super) fn untyped_set(blocked: &Blocked) -> Finding {
@@ -27,10 +27,7 @@ pub(super) fn untyped_set(blocked: &Blocked) -> Finding {
     let mut causes = blocked.routes.iter().filter_map(|route| route.cause.object());
     let untyped = causes.find(|&cause| matches!(graph[cause].kind, Kind::Variable(..)));
     let give_type = |variable| format!("give {} a `type` that has no `any` in it", graph.address(variable));
-    Finding {
-        help: untyped.map(give_type).or_else(|| way_out::for_keys(blocked)).into_iter().collect(),
-        ..finding
-    }
+    Finding { help: untyped.map_or_else(|| way_out::for_keys(blocked), |it| vec![give_type(it)]), ..finding }
 }
 
 pub(super) fn import_id(blocked: &Blocked) -> Finding {

@@ -2,8 +2,13 @@
 
 use itertools::Itertools;
 
-use super::{blocked::Blocked, underline::read_of};
+use super::{
+    blocked::Blocked,
+    new_keys::{self, NewKeys},
+    underline::read_of,
+};
 use crate::{
+    address::Mode,
     graph::{EdgeKind, Kind},
     source::Span,
     syntax::{BinaryOperator, Expr, ExprKind, Reference, Step, StepKind},
@@ -23,7 +28,7 @@ pub(super) fn narrower_wait(blocked: &Blocked) -> Option<String> {
         Kind::Call(..) => Some(format!(
             "{LEAD} take {entry} out of `depends_on` of {name}, where it defers every data source, and pass its outputs to what needs them"
         )),
-        Kind::Resource(_) if graph[waiter].is(crate::address::Mode::Data) => Some(format!(
+        Kind::Resource(_) if graph[waiter].is(Mode::Data) => Some(format!(
             "{LEAD} take {entry} out of `depends_on` of {name}, and put it on the resources that have to wait"
         )),
         _ => None,
@@ -77,13 +82,21 @@ pub(super) fn for_count(blocked: &Blocked) -> Option<String> {
     help
 }
 
-pub(super) fn for_keys(blocked: &Blocked) -> Option<String> {
+/// The edit, and then what keeps the instances that exist.
+pub(super) fn for_keys(blocked: &Blocked) -> Vec<String> {
+    let Some((edit, keys)) = constant_keys(blocked) else { return Vec::new() };
+    let object = blocked.world.graph[blocked.obstacle.object];
+    let has_objects = object.is(Mode::Managed) || matches!(object.kind, Kind::Call(..));
+    [edit].into_iter().chain(has_objects.then(|| new_keys::moves(blocked, keys.as_ref()))).collect()
+}
+
+fn constant_keys<'a>(blocked: &Blocked<'a>) -> Option<(String, Option<NewKeys<'a>>)> {
     let expr = blocked.expr()?;
     let set = match &expr.kind {
         ExprKind::Call(call) if call.name.text == "toset" => call.arguments.first()?,
         _ => expr,
     };
-    let map = match &set.kind {
+    let (map, keys) = match &set.kind {
         ExprKind::List(elements) if !elements.is_empty() => {
             let names = elements.iter().map(key_for).collect_vec();
             let key = |at: usize| match &names[at] {
@@ -94,29 +107,42 @@ pub(super) fn for_keys(blocked: &Blocked) -> Option<String> {
                 .iter()
                 .enumerate()
                 .map(|(at, it)| format!("{} = {}", key(at), blocked.text(it.span)));
-            format!("{{ {} }}", entries.format(", "))
+            (
+                format!("{{ {} }}", entries.format(", ")),
+                NewKeys::Named(set, (0..names.len()).map(key).collect()),
+            )
         }
         ExprKind::Reference(list) if let Some(step) = splat(list) => {
             let resource = blocked.text(Span { end: step.span.start, ..set.span });
             let attribute = blocked.text(Span { start: step.span.end, ..set.span });
-            format!("{{ for index, item in {resource} : index => item{attribute} }}")
+            (
+                format!("{{ for index, item in {resource} : index => item{attribute} }}"),
+                NewKeys::Positions(set),
+            )
         }
         ExprKind::Reference(list) if list.root == "var" && list.steps.len() == 1 && set.span != expr.span => {
             let name = blocked.text(set.span);
-            return Some(format!("{LEAD} make {name} a map with constant keys, and write for_each = {name}"));
+            return Some((
+                format!("{LEAD} make {name} a map with constant keys, and write for_each = {name}"),
+                None,
+            ));
         }
         ExprKind::For(each)
             if each.condition.is_none() && each.head.key.is_none() && is_keyed_by_element(each) =>
         {
             let (symbol, collection) = (&each.head.value.text, blocked.text(each.head.collection.span));
-            format!("{{ for index, {symbol} in {collection} : index => {} }}", blocked.text(each.value.span))
+            let value = blocked.text(each.value.span);
+            (format!("{{ for index, {symbol} in {collection} : index => {value} }}"), NewKeys::OfLoop(each))
         }
-        _ => return Some(format!("{LEAD} use a map whose keys are constant: its values may be unknown")),
+        _ => {
+            return Some((
+                format!("{LEAD} use a map whose keys are constant: its values may be unknown"),
+                None,
+            ));
+        }
     };
-    Some(format!(
-        "{LEAD} use constant keys, and each.value for the rest: for_each = {}",
-        map.split_whitespace().join(" ")
-    ))
+    let map = map.split_whitespace().join(" ");
+    Some((format!("{LEAD} use constant keys, and each.value for the rest: for_each = {map}"), Some(keys)))
 }
 
 fn unknown_read(blocked: &Blocked) -> Option<Span> {

@@ -12,6 +12,12 @@ use smol_str::SmolStr;
 
 use crate::value::{Type, Value};
 
+/// Whether objects of this type exist only in the state, so that destroying one changes nothing else.
+pub(crate) fn is_logical(kind: &str) -> bool {
+    let provider = kind.split('_').next().unwrap_or_default();
+    matches!(provider, "null" | "random" | "terraform" | "time" | "tls") && kind != "time_sleep"
+}
+
 /// A resource, data source, provider, provisioner or nested block.
 #[derive(Debug, Default)]
 pub(crate) struct Schema {

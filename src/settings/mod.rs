@@ -1,5 +1,6 @@
 //! `.tfstage.toml`: what a team would otherwise repeat in flags.
 
+mod atlantis;
 mod parse;
 mod pattern;
 
@@ -11,6 +12,7 @@ use std::{
 
 use pattern::Pattern;
 
+pub(crate) use self::atlantis::AtlantisProject;
 use crate::{
     diagnostic::{Rule, Severity},
     load::{self, LoadError},

@@ -3,9 +3,11 @@
 use itertools::Itertools;
 
 use super::{
-    Impasse, Purpose, Stage, Target,
+    Dependent, Impasse, Purpose, Stage, Target,
+    effects::{Draft, Effects},
     held::{Held, pulled_by},
     rounds::Planner,
+    simulated::Simulated,
     target::{Aim, aim_at},
 };
 use crate::{
@@ -17,7 +19,9 @@ use crate::{
 
 pub(super) struct Assembly<'a, 'w> {
     pub(super) planner: &'a Planner<'a, 'w>,
-    pub(super) progress: &'a Progress,
+    pub(super) before: &'a Simulated,
+    /// A plain plan at this point.
+    pub(super) plan: &'a Walk<'w>,
     /// What the stage may not hold.
     pub(super) blocked: &'a Objects,
     pub(super) is_first: bool,
@@ -27,22 +31,41 @@ pub(super) struct Assembly<'a, 'w> {
 pub(super) enum Refusal {
     /// These are blocked in the stage itself.
     Blocked(Vec<ObjectId>),
+    /// The stage would change an object apart from this dependent, which is blocked.
+    Order(Box<Dependent>),
     Impasse(Box<Impasse>),
 }
 
 impl<'w> Assembly<'_, 'w> {
-    /// Adds to `aims` until the stage passes, and gives it with the progress after it.
-    pub(super) fn assemble(&self, mut aims: Vec<Aim>) -> Result<(Stage, Progress), Refusal> {
+    /// Gives the stage with the state after it. Where one way to keep a plain apply's order fails, tries a narrower one.
+    pub(super) fn assemble(&self, aims: Vec<Aim>) -> Result<(Stage, Simulated), Refusal> {
+        if self.before.changes.is_empty() {
+            return self.complete(aims, true);
+        }
+        let whole = self.complete(aims.clone(), true).or_else(|_| self.complete(aims.clone(), false));
+        whole.or_else(|refusal| {
+            let narrow = matches!(refusal, Refusal::Order(_))
+                .then(|| self.complete(self.sparing_deletions(&aims), false));
+            narrow.and_then(Result::ok).ok_or(refusal)
+        })
+    }
+
+    /// Adds to `aims` until the stage passes.
+    fn complete(&self, mut aims: Vec<Aim>, is_thorough: bool) -> Result<(Stage, Simulated), Refusal> {
         let (world, graph) = (self.planner.world, self.graph());
         aims.extend(self.moves()?);
+        let mut orphans: Vec<Target> = Vec::new();
         loop {
-            let nodes = aims.iter().map(|aim| aim.node).collect_vec();
+            let for_orphans = orphans.iter().flat_map(|orphan| world.needed_to_delete(&orphan.address));
+            let nodes = aims.iter().map(|aim| aim.node).chain(for_orphans).collect_vec();
             let kept = graph.pulled_in(nodes.iter().copied());
             let trailing = trailing_outputs(world, &kept);
             let visited = self.visited(&kept).into_iter().chain(trailing.iter());
-            let run = Run::new(world, self.planner.first.validate.as_ref(), self.progress, &nodes, visited);
+            let run =
+                Run::new(world, self.planner.first.validate.as_ref(), &self.before.progress, &nodes, visited);
             let held = Held::new(graph, nodes.iter().map(|&node| (node, None)), |it| run.plan.has_change(it));
-            let outputs = partial_outputs(&self.planner.first.run.plan, self.progress, &nodes, &held.objects);
+            let outputs =
+                partial_outputs(&self.planner.first.run.plan, &self.before.progress, &nodes, &held.objects);
             let has_state = self.has_state_after(&run, &nodes, &held.objects);
             let cut_short = held.objects.iter().filter(|&resource| self.is_cut_short(&held, resource));
             let wanted = (Self::unread(&run, &kept).into_iter().map(|source| (source, Purpose::Read)))
@@ -89,10 +112,20 @@ impl<'w> Assembly<'_, 'w> {
             let after = Progress {
                 applied: self.applied_after(&aims, &kept, &held.objects),
                 has_state,
-                is_from_legacy: false,
+                ..self.before.progress.clone()
             };
-            let stage = Stage { targets: self.targets(&run, aims), required: self.required, failing_output };
-            return Ok((stage, after));
+            let targets = self.targets(&run, &aims).chain(orphans.iter().cloned());
+            let targets = targets.unique_by(|target| target.address.clone()).collect_vec();
+            match self.effects(Draft { targets: &targets, kept: &kept, held: &held, after }, is_thorough)? {
+                Effects::Lacks(more, more_orphans) => {
+                    aims.extend(more);
+                    orphans.extend(more_orphans);
+                }
+                Effects::InOrder { destroys, at_risk, after } => {
+                    let required = self.required;
+                    return Ok((Stage { targets, required, failing_output, destroys, at_risk }, after));
+                }
+            }
         }
     }
 
@@ -149,7 +182,7 @@ impl<'w> Assembly<'_, 'w> {
     fn raced(&self, kept: &Objects) -> impl Iterator<Item = ObjectId> {
         let edges = kept.iter().flat_map(|object| self.graph().dependencies(object));
         let raced = edges.filter(|(_, edge)| edge.kind == EdgeKind::Racing).map(|(resource, _)| resource);
-        raced.filter(|&resource| !kept.contains(resource) && !self.progress.applied.contains(resource))
+        raced.filter(|&resource| !kept.contains(resource) && !self.before.progress.applied.contains(resource))
     }
 
     /// What an output lacks. A variable or another output cannot be named, but a resource that reads it can.
@@ -179,10 +212,10 @@ impl<'w> Assembly<'_, 'w> {
     /// Only what the refresh reads or the apply holds gets into the state.
     fn has_state_after(&self, run: &Run, targets: &[ObjectId], held: &Objects) -> bool {
         let world = self.planner.world;
-        if self.progress.has_state || !world.release.is_legacy() {
+        if self.before.progress.has_state || !world.release.is_legacy() {
             return true;
         }
-        let refreshed = Run::selected_at_refresh(world, self.progress, targets).unwrap_or_default();
+        let refreshed = Run::selected_at_refresh(world, &self.before.progress, targets).unwrap_or_default();
         let mut written = held.iter().chain(refreshed.iter());
         written.any(|object| run.plan.has_instances(object) || world.graph.is_uninstalled(object))
     }
@@ -195,7 +228,7 @@ impl<'w> Assembly<'_, 'w> {
             .dependents(resource)
             .filter(|(_, edge)| graph.key_named(*edge).is_none_or(|key| !keys.contains(&key)));
         graph[resource].is(Mode::Managed)
-            && !self.progress.applied.contains(resource)
+            && !self.before.progress.applied.contains(resource)
             && plain.has_change(resource)
             && plain.keys_of(resource).any(|key| !keys.contains(&key))
             && (others.any(|(reader, _)| self.planner.above_watched.contains(reader))
@@ -203,7 +236,7 @@ impl<'w> Assembly<'_, 'w> {
     }
 
     /// Whether a change to any instance of `resource` puts off a data source that a later plan needs.
-    fn defers_data(&self, resource: ObjectId) -> bool {
+    pub(super) fn defers_data(&self, resource: ObjectId) -> bool {
         let (graph, release) = (self.graph(), self.planner.world.release);
         let is_needed = |object: &ObjectId| self.planner.above_watched.contains(*object);
         let waits_for_upstream = |object: ObjectId| match graph[object].kind {
@@ -221,7 +254,7 @@ impl<'w> Assembly<'_, 'w> {
 
     fn applied_after(&self, aims: &[Aim], kept: &Objects, changed: &Objects) -> Objects {
         let graph = self.graph();
-        let mut applied = self.progress.applied.clone();
+        let mut applied = self.before.progress.applied.clone();
         // Reading one output of a module that we cannot see applies only a part of it.
         applied.extend(changed.iter().filter(|&object| !graph.is_uninstalled(object)));
         applied.extend(kept.iter().filter(|&object| graph[object].is(Mode::Data)));
@@ -230,23 +263,23 @@ impl<'w> Assembly<'_, 'w> {
     }
 
     /// Drops each cause that another target is sure to pull in.
-    fn targets(&self, run: &Run, aims: Vec<Aim>) -> Vec<Target> {
+    fn targets(&self, run: &Run, aims: &[Aim]) -> impl Iterator<Item = Target> {
         let graph = self.graph();
         let passes_through = self.planner.world.release.stages_pass_through_unchanged();
         let surely_changes = |resource| run.plan.surely_changes(resource);
-        let holders = aims.iter().filter(|aim| passes_through || surely_changes(aim.node));
+        // A cause stays in sight beside its dependents.
+        let holders = aims.iter().filter(|aim| !matches!(aim.purpose, Purpose::Dependent(..)));
+        let holders = holders.filter(|aim| passes_through || surely_changes(aim.node));
         let held =
             Held::new(graph, holders.flat_map(|aim| pulled_by(graph, aim.node, |_| true)), surely_changes);
-        let is_spare = |aim: &Aim| {
+        let is_spare = move |aim: &Aim| {
             matches!(aim.purpose, Purpose::Cause(_))
                 && graph[aim.node].is(Mode::Managed)
                 && held.objects.contains(aim.node)
                 && !self.is_cut_short(&held, aim.node)
         };
-        let targets =
-            aims.into_iter().filter(|aim| !is_spare(aim)).flat_map(|Aim { addresses, purpose, .. }| {
-                addresses.into_iter().map(move |address| Target { address, purpose: purpose.clone() })
-            });
-        targets.unique_by(|target| target.address.clone()).collect()
+        aims.iter().filter(move |aim| !is_spare(aim)).flat_map(|Aim { addresses, purpose, .. }| {
+            addresses.iter().map(|address| Target { address: address.clone(), purpose: purpose.clone() })
+        })
     }
 }

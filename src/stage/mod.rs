@@ -4,13 +4,18 @@
 //! in as applied, and evaluates again.
 
 mod assemble;
+mod effects;
 mod held;
 mod need;
+mod order;
 mod rounds;
+mod simulated;
 mod target;
 
 use itertools::Itertools;
+pub(crate) use order::{Dependent, Tie};
 use rounds::Planner;
+pub(crate) use simulated::Destroys;
 pub(crate) use target::{Purpose, Target};
 
 use crate::{
@@ -45,7 +50,11 @@ pub(crate) struct Schedule {
     pub(crate) obstacles: Vec<Obstacle>,
     /// Without the plain apply that ends them. They assume that the mechanical edits are made.
     pub(crate) stages: Vec<Stage>,
+    /// What that plain apply destroys.
+    pub(crate) destroys: Destroys,
     pub(crate) impasses: Vec<Impasse>,
+    /// Why a warning gets no stage as a precaution.
+    pub(crate) withheld: Option<Dependent>,
     /// Stages alone do not get through.
     pub(crate) needs_edit: bool,
     /// A cause that no target can name yet, since we do not know the keys of its module.
@@ -67,11 +76,16 @@ pub(crate) struct Stage {
     pub(crate) required: bool,
     /// An output that fails in this stage whatever it targets, although its changes are made.
     pub(crate) failing_output: Option<String>,
+    pub(crate) destroys: Destroys,
+    /// A blocked dependent of an object that the stage may destroy.
+    pub(crate) at_risk: Option<Box<Dependent>>,
 }
 
 impl Stage {
     /// The apply that ends every sequence.
-    pub(crate) const PLAIN: Self = Self { targets: Vec::new(), required: true, failing_output: None };
+    pub(crate) fn plain(destroys: Destroys) -> Self {
+        Self { targets: Vec::new(), required: true, failing_output: None, destroys, at_risk: None }
+    }
 }
 
 /// Why no stages get a blocked object through.
@@ -85,6 +99,8 @@ pub(crate) enum Impasse {
     Module { output: ObjectId, call: ObjectId },
     /// Each stage would have to hold a move, and with it something blocked.
     Move(PendingMove),
+    /// Each stage would change an object apart from this dependent, which is blocked.
+    Order(Dependent),
     /// It is still blocked when each cause that can go first has been applied.
     Stuck(ObjectId),
 }
@@ -93,8 +109,12 @@ pub(crate) fn plan<'w>(world: &'w World<'w>, first: &FirstRun<'w>) -> Schedule {
     let is_refused = first.refused().iter().any(Obstacle::is_certain);
     let planner = Planner::new(world, first, is_refused);
     let mut schedule = planner.shortest();
-    if is_refused && schedule.stages.is_empty() && schedule.impasses.is_empty() {
-        schedule.stages.extend(planner.causes_first());
+    if is_refused
+        && schedule.stages.is_empty()
+        && schedule.impasses.is_empty()
+        && let Some((stage, destroys)) = planner.causes_first()
+    {
+        (schedule.stages, schedule.destroys) = (vec![stage], destroys);
     }
     schedule.needs_edit = is_refused || !schedule.impasses.is_empty();
     if !is_refused && schedule.needs_edit && schedule.obstacles.iter().any(|it| world.can_fix(it)) {

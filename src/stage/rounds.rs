@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::{
-    FirstRun, Impasse, Purpose, Schedule, Stage,
+    Destroys, FirstRun, Impasse, Purpose, Schedule, Stage,
     assemble::{Assembly, Refusal},
     need::{Need, Needs},
+    simulated::Simulated,
     target::{Aim, aim_at},
 };
 use crate::{
     address::{Mode, ObjectId},
-    eval::{Obstacle, Phase, Progress, Run, World},
+    eval::{Obstacle, Phase, Run, World},
     graph::Objects,
 };
 
@@ -28,6 +29,7 @@ pub(super) struct Planner<'a, 'w> {
     watched: Objects,
     /// The same, with all that it depends on.
     pub(super) above_watched: Objects,
+    start: Simulated,
 }
 
 /// Each one that is tried costs a walk.
@@ -40,7 +42,15 @@ impl<'a, 'w> Planner<'a, 'w> {
         let at_risk = world.graph.ids().filter(|&object| world.may_be_blocked(object));
         let watched: Objects = at_risk.chain(first.run.obstacles().map(|obstacle| obstacle.object)).collect();
         let above_watched = world.graph.ancestors(watched.iter(), |_, _| true);
-        Self { world, first, assumes_fix, forgives_outputs: false, watched, above_watched }
+        Self {
+            world,
+            first,
+            assumes_fix,
+            forgives_outputs: false,
+            watched,
+            above_watched,
+            start: Simulated::new(first),
+        }
     }
 
     pub(super) fn stands(&self, obstacle: &Obstacle) -> bool {
@@ -59,7 +69,7 @@ impl<'a, 'w> Planner<'a, 'w> {
         if self.world.release.is_legacy() && best.impasses.is_empty() && forgiving(&best) > 0 {
             let other = Self { forgives_outputs: true, ..self.clone() }.earliest();
             if other.improves_on(&best) && forgiving(&other) <= forgiving(&best) {
-                best.stages = other.stages;
+                (best.stages, best.destroys) = (other.stages, other.destroys);
             }
         }
         best
@@ -75,7 +85,7 @@ impl<'a, 'w> Planner<'a, 'w> {
             if !other.improves_on(&best) {
                 break;
             }
-            best.stages = other.stages;
+            (best.stages, best.destroys) = (other.stages, other.destroys);
             late = still_late;
         }
         best
@@ -85,17 +95,19 @@ impl<'a, 'w> Planner<'a, 'w> {
     fn rounds(&self, early: &Causes) -> (Schedule, Causes) {
         let graph = self.world.graph;
         let (mut schedule, mut late) = (Schedule::default(), Causes::new());
-        let mut progress = Progress::new(self.world);
+        let mut current = self.start.clone();
         let mut later_run: Option<Run> = None;
         let mut blocked_before: Option<Objects> = None;
         loop {
             let run = later_run.as_ref().unwrap_or(&self.first.run);
             schedule.obstacles.extend(run.obstacles().cloned());
             let obstacles: Vec<&Obstacle> = run.obstacles().filter(|it| self.stands(it)).collect();
-            let mut needs = Needs::new(self, &progress, &obstacles);
+            let mut needs = Needs::new(self, &current.progress, &obstacles);
             schedule.impasses.append(&mut needs.impasses);
             if !needs.causes.is_empty() {
-                for (cause, need) in early.iter().filter(|(cause, _)| !progress.applied.contains(**cause)) {
+                for (cause, need) in
+                    early.iter().filter(|(cause, _)| !current.progress.applied.contains(**cause))
+                {
                     needs.causes.entry(*cause).or_insert_with(|| need.clone());
                 }
             }
@@ -116,49 +128,56 @@ impl<'a, 'w> Planner<'a, 'w> {
             let is_first = schedule.stages.is_empty();
             let is_stuck_at_refresh =
                 obstacles.iter().any(|it| it.is_certain() && it.phase == Phase::Refresh);
-            let stage = self.stage(aims, &needs, &mut progress, is_first).or_else(|refusal| {
-                is_stuck_at_refresh.then(|| self.fill_state(&needs, &mut progress)).flatten().ok_or(refusal)
+            let (plan, blocked) = (&run.plan, &needs.blocked);
+            let assembly =
+                Assembly { planner: self, before: &current, plan, blocked, is_first, required: true };
+            let stage = self.stage(aims, &needs, &assembly).or_else(|refusal| {
+                is_stuck_at_refresh.then(|| self.fill_state(&assembly)).flatten().ok_or(refusal)
             });
             match stage {
-                Ok(stage) => schedule.stages.push(stage),
+                Ok((stage, after)) => {
+                    schedule.stages.push(stage);
+                    current = after;
+                }
                 Err(refusal) => {
                     let certain = obstacles.iter().filter(|obstacle| obstacle.is_certain());
                     let stuck: Vec<Impasse> =
                         certain.map(|obstacle| Impasse::Stuck(obstacle.object)).collect();
                     match refusal {
                         Refusal::Impasse(impasse) if !stuck.is_empty() => schedule.impasses.push(*impasse),
+                        Refusal::Order(dependent) if stuck.is_empty() => schedule.withheld = Some(*dependent),
+                        Refusal::Order(dependent) => schedule.impasses.push(Impasse::Order(*dependent)),
                         _ if schedule.impasses.is_empty() && schedule.unnamed.is_none() => {
                             schedule.impasses = stuck;
                         }
                         _ => {}
                     }
+                    schedule.destroys = Destroys::of(self.first, &current.changes);
                     return (schedule, late);
                 }
             }
             (schedule.unnamed, blocked_before) = (None, Some(needs.blocked));
             let validate = self.first.validate.as_ref();
-            later_run = Some(Run::new(self.world, validate, &progress, &[], self.watched.iter()));
+            later_run = Some(Run::new(self.world, validate, &current.progress, &[], self.watched.iter()));
         }
     }
 
-    /// Makes a stage of as many of `aims` as can go now, and takes it as applied.
+    /// Makes a stage of as many of `aims` as can go now.
     fn stage(
         &self,
         mut aims: Vec<Aim>,
         needs: &Needs,
-        progress: &mut Progress,
-        is_first: bool,
-    ) -> Result<Stage, Refusal> {
+        round: &Assembly,
+    ) -> Result<(Stage, Simulated), Refusal> {
         let is_certain = |object| needs.causes.get(&object).is_some_and(|need| need.is_certain);
         let mut blocked = needs.blocked.clone();
         while !aims.is_empty() {
             let required = aims.iter().any(|aim| is_certain(aim.object));
-            let assembly = Assembly { planner: self, progress, blocked: &blocked, is_first, required };
+            let assembly = Assembly { blocked: &blocked, required, ..*round };
             match assembly.assemble(aims.clone()) {
                 Ok((stage, after)) => {
-                    let required = after.applied.iter().any(is_certain);
-                    *progress = after;
-                    return Ok(Stage { required, ..stage });
+                    let required = after.progress.applied.iter().any(is_certain);
+                    return Ok((Stage { required, ..stage }, after));
                 }
                 Err(Refusal::Blocked(objects)) => {
                     let below = self.world.graph.descendants(objects);
@@ -183,6 +202,18 @@ impl<'a, 'w> Planner<'a, 'w> {
                         None => return Err(Refusal::Impasse(impasse)),
                     }
                 }
+                // The other causes may go first, and clear the way for that dependent.
+                Err(Refusal::Order(dependent)) => {
+                    let (below, before) = (self.world.graph.descendants(dependent.with.object), aims.len());
+                    aims.retain(|aim| !below.contains(aim.node));
+                    if aims.len() == before {
+                        let fails_alone = |aim: &Aim| assembly.assemble(vec![aim.clone()]).is_err();
+                        aims.remove(aims.iter().position(fails_alone).unwrap_or(before - 1));
+                    }
+                    if aims.is_empty() {
+                        return Err(Refusal::Order(dependent));
+                    }
+                }
                 Err(impasse) => return Err(impasse),
             }
         }
@@ -190,27 +221,25 @@ impl<'a, 'w> Planner<'a, 'w> {
     }
 
     /// A stage that only fills the empty state of 0.11, for when no stage can hold the causes.
-    fn fill_state(&self, needs: &Needs, progress: &mut Progress) -> Option<Stage> {
-        if progress.has_state || !self.world.release.is_legacy() {
+    fn fill_state(&self, round: &Assembly) -> Option<(Stage, Simulated)> {
+        if round.before.progress.has_state || !self.world.release.is_legacy() {
             return None;
         }
-        let blocked = &needs.blocked;
-        let assembly = Assembly { planner: self, progress, blocked, is_first: true, required: true };
-        let (stage, after) = assembly.fillers().take(MOST_FILLERS).find_map(|filler| {
-            let aim = aim_at(&self.first.run.plan, filler, Purpose::FillState, blocked)?;
-            assembly.assemble(vec![aim]).ok().filter(|(_, after)| after.has_state)
-        })?;
-        *progress = after;
-        Some(stage)
+        let assembly = Assembly { is_first: true, ..*round };
+        assembly.fillers().take(MOST_FILLERS).find_map(|filler| {
+            let aim = aim_at(&self.first.run.plan, filler, Purpose::FillState, round.blocked)?;
+            assembly.assemble(vec![aim]).ok().filter(|(_, after)| after.progress.has_state)
+        })
     }
 
     /// The order that people expect for a collapsed list, where it works with nothing added.
-    pub(super) fn causes_first(&self) -> Option<Stage> {
+    /// Also gives what the plain apply after it destroys.
+    pub(super) fn causes_first(&self) -> Option<(Stage, Destroys)> {
         let (graph, plan) = (self.world.graph, &self.first.run.plan);
-        let progress = Progress::new(self.world);
+        let before = &self.start;
         let refused: Vec<&Obstacle> = self.first.refused().iter().filter(|it| it.is_certain()).collect();
         let below = graph.descendants(refused.iter().map(|obstacle| obstacle.object));
-        let causes = Needs::new(self, &progress, &refused).causes.into_iter();
+        let causes = Needs::new(self, &before.progress, &refused).causes.into_iter();
         let aims: Vec<Aim> = causes
             .filter(|&(cause, _)| {
                 graph[cause].is(Mode::Managed) && plan.has_change(cause) && !below.contains(cause)
@@ -221,9 +250,10 @@ impl<'a, 'w> Planner<'a, 'w> {
             return None;
         }
         let assembly =
-            Assembly { planner: self, progress: &progress, blocked: &below, is_first: true, required: false };
-        let (stage, _) = assembly.assemble(aims).ok()?;
+            Assembly { planner: self, before, plan, blocked: &below, is_first: true, required: false };
+        let (stage, after) = assembly.assemble(aims).ok()?;
         let is_plain = stage.targets.iter().all(|target| matches!(target.purpose, Purpose::Cause(_)));
-        (is_plain && stage.failing_output.is_none()).then_some(stage)
+        (is_plain && stage.failing_output.is_none())
+            .then(|| (stage, Destroys::of(self.first, &after.changes)))
     }
 }

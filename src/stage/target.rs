@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use smol_str::SmolStr;
 
+use super::Tie;
 use crate::{
     address::{Address, Key, ModuleInstance, ObjectId},
     eval::Walk,
@@ -30,6 +31,10 @@ pub(crate) enum Purpose {
     /// The next refresh sees more once the state holds any resource.
     FillState,
     Move,
+    /// The plan destroys an object of it, which the apply might leave out.
+    Destroy,
+    /// A plain apply would change it together with this resource.
+    Dependent(Tie, Address),
 }
 
 /// An object that a stage is to hold.

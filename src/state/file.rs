@@ -2,12 +2,14 @@
 
 use std::{collections::BTreeMap, str::FromStr};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, de::IgnoredAny};
+use smol_str::{SmolStr, format_smolstr};
 
 use super::{State, Stored, flat, json::Json};
 use crate::{
-    address::{Key, Mode, ModuleInstance, ResourceName},
+    address::{Address, Key, Mode, ModuleInstance, ResourceName},
     config,
     value::Value,
 };
@@ -53,7 +55,12 @@ impl FromStr for State {
             };
             variant(error.line(), error.column())
         })?;
-        let mut state = Self { written_by: file.terraform_version, ..Self::default() };
+        let mut state = Self {
+            written_by: file.terraform_version,
+            lineage: file.lineage.filter(|lineage| !lineage.is_empty()),
+            serial: file.serial.unwrap_or_default(),
+            ..Self::default()
+        };
         match file.version {
             _ if file.encrypted_data.is_some() => return Err(StateError::Encrypted),
             None => return Err(StateError::NoVersion),
@@ -79,10 +86,18 @@ impl State {
             for (address, resource) in module.resources.unwrap_or_default() {
                 number += 1;
                 let (name, key) = flat_address(&address).ok_or(StateError::Address(number))?;
+                if resource.deposed.is_some_and(|objects| !objects.is_empty()) {
+                    self.deposed.insert(Address::instance(&path, &name, &key));
+                }
                 let Some(primary) = resource.primary else { continue };
                 let mut attributes = primary.attributes.unwrap_or_default();
                 attributes.entry("id".to_owned()).or_insert(primary.id);
-                let stored = Stored { tainted: primary.tainted, attributes: flat::nest(&attributes) };
+                let stored = Stored {
+                    tainted: primary.tainted,
+                    attributes: flat::nest(&attributes),
+                    dependencies: from_root(&path, resource.depends_on).collect(),
+                    create_before_destroy: false,
+                };
                 self.resources.entry((path.clone(), name)).or_default().insert(key, stored);
             }
         }
@@ -97,24 +112,29 @@ impl State {
             let path = path.clone().ok_or(StateError::Address(number))?;
             let mode = if resource.mode == "data" { Mode::Data } else { Mode::Managed };
             let name = ResourceName { mode, kind: resource.kind.into(), name: resource.name.into() };
-            let instances = self.resources.entry((path, name)).or_default();
+            let instances = self.resources.entry((path.clone(), name.clone())).or_default();
             for instance in resource.instances.into_iter().flatten() {
-                if instance.deposed.is_some_and(|key| !key.is_empty()) {
-                    continue;
-                }
                 let key = match instance.index_key {
                     None => Key::None,
                     Some(IndexKey::Index(index)) => Key::Index(index),
                     Some(IndexKey::Name(name)) => Key::Name(name.into()),
                 };
+                if instance.deposed.is_some_and(|key| !key.is_empty()) {
+                    self.deposed.insert(Address::instance(&path, &name, &key));
+                    continue;
+                }
                 let attributes = match instance.attributes {
                     Some(Json(Value::Map(attributes))) => attributes,
                     _ => flat::nest(&instance.attributes_flat.unwrap_or_default()),
                 };
-                instances.insert(
-                    key,
-                    Stored { tainted: instance.status.as_deref() == Some("tainted"), attributes },
-                );
+                let dependencies = instance.dependencies.into_iter().flatten().map(SmolStr::from);
+                let stored = Stored {
+                    tainted: instance.status.as_deref() == Some("tainted"),
+                    attributes,
+                    dependencies: dependencies.chain(from_root(&path, instance.depends_on)).collect(),
+                    create_before_destroy: instance.create_before_destroy,
+                };
+                instances.insert(key, stored);
             }
         }
         Ok(())
@@ -129,6 +149,14 @@ fn flat_address(text: &str) -> Option<(ResourceName, Key)> {
     Some((name, parts.next().map_or(Some(Key::None), |index| index.parse().ok().map(Key::Index))?))
 }
 
+/// The older `depends_on` is relative to its module, and may end in a key or an output.
+fn from_root(module: &ModuleInstance, names: Option<Vec<String>>) -> impl Iterator<Item = SmolStr> {
+    names.into_iter().flatten().map(|name| {
+        let words = name.split(['.', '[']).take(if name.starts_with("data.") { 3 } else { 2 });
+        format_smolstr!("{}{}", module.without_keys(), words.format("."))
+    })
+}
+
 fn module_instance(text: &str) -> Option<ModuleInstance> {
     if text.is_empty() {
         return Some(ModuleInstance::default());
@@ -141,6 +169,8 @@ fn module_instance(text: &str) -> Option<ModuleInstance> {
 struct StateFile {
     version: Option<u64>,
     terraform_version: Option<String>,
+    lineage: Option<String>,
+    serial: Option<u64>,
     modules: Option<Vec<FlatModule>>,
     resources: Option<Vec<Resource>>,
     backend: Option<IgnoredAny>,
@@ -158,6 +188,8 @@ struct FlatModule {
 #[derive(Deserialize)]
 struct FlatResource {
     primary: Option<FlatInstance>,
+    deposed: Option<Vec<IgnoredAny>>,
+    depends_on: Option<Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -189,6 +221,10 @@ struct Instance {
     deposed: Option<String>,
     attributes: Option<Json>,
     attributes_flat: Option<BTreeMap<String, String>>,
+    dependencies: Option<Vec<String>>,
+    depends_on: Option<Vec<String>>,
+    #[serde(default)]
+    create_before_destroy: bool,
 }
 
 #[derive(Deserialize)]

@@ -4,13 +4,16 @@ mod file;
 mod flat;
 mod json;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 pub(crate) use file::StateError;
 use smol_str::SmolStr;
 
 use crate::{
-    address::{Key, ModuleInstance, ResourceName},
+    address::{Address, Key, ModuleInstance, ResourceName},
     value::Map,
 };
 
@@ -20,10 +23,15 @@ pub(crate) struct State {
     pub(crate) written_by: Option<String>,
     /// Its providers come from OpenTofu's registry, so `written_by` is a version of OpenTofu.
     pub(crate) by_opentofu: bool,
+    /// What all snapshots of one state share, and which of them this is.
+    pub(crate) lineage: Option<String>,
+    pub(crate) serial: u64,
     /// Version 4 can list a resource that has no instances.
     pub(crate) resources: BTreeMap<(ModuleInstance, ResourceName), BTreeMap<Key, Stored>>,
     /// The outputs that version 3 holds for each module.
     pub(crate) outputs: BTreeSet<(ModuleInstance, SmolStr)>,
+    /// The instances that have an old object, which `create_before_destroy` has yet to destroy.
+    pub(crate) deposed: BTreeSet<Address>,
 }
 
 impl State {
@@ -31,14 +39,21 @@ impl State {
     pub(crate) fn has_resources(&self) -> bool {
         !self.resources.is_empty()
     }
+
+    pub(crate) fn has_instances(&self) -> bool {
+        self.resources.values().any(|instances| !instances.is_empty())
+    }
 }
 
-/// The current object of one instance. Deposed objects are left out.
+/// The current object of one instance.
 #[derive(Clone, Debug)]
 pub(crate) struct Stored {
     pub(crate) tainted: bool,
     /// Nested, with `id` among them. From the flat form of version 3, every scalar is a string.
     pub(crate) attributes: Map,
+    /// The resources and modules that it depended on when it was applied, with no instance keys.
+    pub(crate) dependencies: Arc<[SmolStr]>,
+    pub(crate) create_before_destroy: bool,
 }
 
 #[cfg(test)]

@@ -1,7 +1,11 @@
 //! What a user sees: each command's streams, exit code and files.
 
+mod atlantis;
 mod cases;
 mod check;
+mod destroys;
+#[cfg(unix)]
+mod environment;
 mod eval;
 mod explain;
 mod fix;
@@ -16,4 +20,9 @@ mod properties;
 mod record;
 mod releases;
 mod sandbox;
+mod secrets;
 mod settings;
+#[cfg(unix)]
+mod shell;
+#[cfg(unix)]
+mod upgrade;

@@ -215,13 +215,17 @@ fn a_template_changes_only_with_its_provider() {
 
 #[test]
 fn a_renamed_resource_moves_on_the_old_release() {
-    let result = settle(&with_main("resource \"null_resource\" \"1a\" {}\n"), "");
+    let state = r#"{"version": 3, "modules": [{"path": ["root"],
+        "resources": {"null_resource.1a": {"primary": {"id": "1"}}}}]}"#;
+    let result =
+        settle(&with_main("resource \"null_resource\" \"1a\" {}\n").file("terraform.tfstate", state), "");
     assert_eq!(
         texts(&result["commands"], ""),
         [
             "terraform plan",
+            "mkdir -p tfstate-0.11 && echo '*' > tfstate-0.11/.gitignore",
+            r#"terraform state pull > "$(mktemp tfstate-0.11/default.tfstate.XXXXXX)""#,
             "terraform state mv null_resource.1a null_resource._1a",
-            "terraform state pull > terraform-0.11.tfstate.backup",
             "terraform init",
             "terraform plan"
         ]

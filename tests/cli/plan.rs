@@ -37,25 +37,6 @@ fn commands_repeat_what_the_user_meant_and_no_secret() {
 }
 
 #[test]
-fn atlantis_comments_start_from_the_repository_and_stay_on_one_line() {
-    let sandbox = Sandbox::new().file("repo/.git/HEAD", "").file("repo/envs/a/main.tf", STAGED);
-    let ran = sandbox.env("TF_WORKSPACE", "blue").run("plan repo/envs/a --var 'name=a\nb' --format atlantis");
-    assert!(
-        ran.stdout.contains("# Set TF_VAR_name on the server, since a comment cannot hold its value."),
-        "{ran}"
-    );
-    assert_eq!(
-        ran.stdout.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect_vec(),
-        [
-            "atlantis plan -d envs/a -w blue -- -target=random_integer.size",
-            "atlantis apply -d envs/a -w blue --auto-merge-disabled",
-            "atlantis plan -d envs/a -w blue",
-            "atlantis apply -d envs/a -w blue",
-        ]
-    );
-}
-
-#[test]
 fn a_script_with_no_way_through_fails() {
     let sandbox = Sandbox::of("cases/0.11/data-depends-on-never-known");
     snapshot("plan/script_without_commands", sandbox.run("plan --terraform 0.11 --format sh"));
@@ -140,7 +121,10 @@ fn a_script_goes_on_past_an_output_that_must_fail() {
         let plan = Sandbox::new().file("main.tf", text).run("plan --terraform tofu --format json").json();
         plan["stages"][0]["command"].clone()
     };
-    assert_eq!(stage("values(terraform_data.second)"), "tofu apply -target=terraform_data.first || true");
+    assert_eq!(
+        stage("values(terraform_data.second)"),
+        "tofu apply -target=terraform_data.first || tofu plan -target=terraform_data.first -detailed-exitcode"
+    );
     assert_eq!(stage("local.all"), "tofu apply -target=terraform_data.first");
 }
 

@@ -29,8 +29,8 @@ const BLOCKED: &[Cuts] = &[
             ("null_resource.lookup", "0.13.7", "0.14.0"),
             ("null_resource.set_length", "0.14.0", "0.13.7"),
             ("null_resource.setsubtract", "0.14.0", "0.13.7"),
-            ("null_resource.flatten", "1.0.11", "0.15.5"),
-            ("null_resource.formatlist", "1.0.11", "0.15.5"),
+            ("null_resource.flatten", "1.0.1", "1.0.0"),
+            ("null_resource.formatlist", "1.0.5", "1.0.4"),
             ("null_resource.sort", "1.5.7", "1.6.0"),
             ("null_resource.result_not_null", "1.5.7", "1.6.0"),
         ],
@@ -58,7 +58,7 @@ const BLOCKED: &[Cuts] = &[
     ),
     ("releases/refresh-of-module", &[("module.child", "0.13.7", "0.14.0")]),
     ("releases/refresh-of-nothing", &[("null_resource.follower", "0.12.31 0.13.7", "0.14.0")]),
-    ("cases/1/dynamic-block-unknown", &[("null_resource.blocks", "0.15.5", "0.14.11")]),
+    ("cases/1/dynamic-block-unknown", &[("null_resource.blocks", "0.15.2", "0.15.1")]),
 ];
 
 /// A fixture, some releases, and the outcome on each of them.

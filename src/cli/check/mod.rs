@@ -18,8 +18,9 @@ use super::{Error, Status, output, shared::Shared};
 use crate::{
     check::{self, Failure, Pool, Report, Root, slashed},
     load::{self, StateSource},
-    report::{self, Step, plan},
+    report::{self, plan, shell::posix},
     rules,
+    runbook::Audience,
 };
 
 /// Say whether each root would apply from nothing, in one go
@@ -117,7 +118,8 @@ fn analyse(folder: &Path, shared: &Shared, pool: &Pool) -> Result<Root, Error> {
     let loaded = shared.load(folder, StateSource::None)?;
     let analysis = rules::analyse(&loaded.project, &loaded.catalog);
     let summary = plan::summary(&loaded.project, &analysis);
-    let commands = loaded.invocation().steps(&analysis).iter().map(Step::posix).collect();
+    let commands =
+        loaded.invocation(Audience::Public).stages(&analysis, false).steps.iter().map(posix::line).collect();
     let mut root = Root::new(&loaded.project, analysis, loaded.severities, pool);
     (root.summary, root.commands) = (summary, commands);
     Ok(root)

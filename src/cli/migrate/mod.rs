@@ -20,13 +20,10 @@ use super::{
 use crate::{
     diagnostic::{Finding, Rule, Severity},
     graph::Graph,
-    load,
     migrate::{self, Migration, Root, Upgrade},
-    report::{
-        Step, Word, counted, findings, json,
-        migration::{self, Phase},
-    },
+    report::{counted, findings, json, migration, shell::posix},
     rules::{self, Analysis},
+    runbook::{Audience, Phase},
 };
 
 /// Rewrite Terraform 0.11 as 0.12, without changing a value
@@ -79,6 +76,9 @@ struct Outcome<'a> {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let (loaded, mut status) = load_roots(arguments)?;
+    if let Some(refusal) = loaded.iter().find_map(|it| it.invocation(Audience::Operator).refusal()) {
+        return Err(refusal.into());
+    }
     let graphs = loaded.iter().map(|it| Graph::new(&it.project)).collect_vec();
     let roots = loaded.iter().zip(&graphs).map(|(Loaded { project, catalog, .. }, graph)| {
         let variable_files = [project.variable_files.clone(), project.other_variable_files()?].concat();
@@ -153,20 +153,13 @@ fn load_roots(arguments: &Arguments) -> Result<(Vec<Loaded>, Status), Error> {
 /// `rewrites` where the command that writes the files is to be among those of this root.
 fn outcome<'a>(arguments: &Arguments, loaded: &'a Loaded, upgrade: Upgrade, rewrites: bool) -> Outcome<'a> {
     let analysis = upgrade.is_whole.then(|| rules::analyse(&loaded.project, &loaded.catalog));
-    let invocation = loaded.invocation();
-    let rewrite = rewrites.then(|| {
-        let request =
-            load::Request { folder: arguments.folder.clone(), release: None, ..loaded.request.clone() };
-        let mut call =
-            crate::report::Invocation { request: &request, ..invocation }.tfstage(&["migrate", "--write"]);
-        call.words.extend(arguments.recursive.then(|| Word::from("--recursive")));
-        call
-    });
+    let invocation = loaded.invocation(Audience::Operator);
+    let rewrite = rewrites.then(|| invocation.rewrite(&arguments.folder, arguments.recursive));
     let is_stopped = upgrade.findings.iter().any(Finding::is_error);
     let phases = if is_stopped {
         Vec::new()
     } else {
-        migration::phases(&invocation, &upgrade, analysis.as_ref(), rewrite, arguments.write)
+        invocation.upgrade(&upgrade, analysis.as_ref(), rewrite, arguments.write)
     };
     let mut findings = analysis.map(lasting_faults).unwrap_or_default();
     findings.extend(upgrade.findings);
@@ -211,7 +204,7 @@ fn document(outcomes: &[Outcome], changes: &Changes, written: bool) -> String {
     let findings = outcomes.iter().flat_map(|Outcome { loaded, findings, .. }| {
         findings.iter().map(|finding| json::finding(&loaded.project.files.sources, finding))
     });
-    let commands = in_order(outcomes).flat_map(|(_, phase)| &phase.steps).map(Step::posix);
+    let commands = in_order(outcomes).flat_map(|(_, phase)| &phase.steps).map(posix::line);
     json::document(&json!({
         "format_version": json::FORMAT_VERSION,
         "written": written,

@@ -2,25 +2,50 @@
 
 use smol_str::SmolStr;
 
-use super::{Outcome, Phase, Place, instance::Status};
+use super::{Phase, Place, instance::Status, module::same_key};
 use crate::{
+    address::{Address, Key},
     config::Resource,
     eval::go::text::parse_bool,
     graph::Referent,
     schema::{Presence, Slot},
     state::Stored,
-    value::{ListKind, Map, MapKind, Opaque, Reason, Type, Unseen, Value},
+    syntax::{Expr, ExprKind, Step, StepKind},
+    value::{Attributes, ListKind, Map, MapKind, Opaque, Reason, Type, Unseen, Value},
 };
 
 /// Every provider that we know of updates these in place.
 const LABELS: [&str; 4] = ["labels", "tags", "tags_all", "timeouts"];
 
+/// Says whether a value that is unknown or opaque counts as a change.
+pub(super) type Guess<'a> = &'a dyn Fn(&Value) -> bool;
+
+/// Where we cannot see, the state is taken to be up to date.
+fn likely_differs(value: &Value) -> bool {
+    match value {
+        Value::Opaque(opaque) if value.is_wholly_known() => {
+            opaque.volatile || opaque.unseen == Unseen::Applied
+        }
+        _ => true,
+    }
+}
+
 impl Place<'_> {
     pub(super) fn status_against(&self, resource: &Resource, arguments: &Map, stored: &Stored) -> Status {
+        self.status_guessing(resource, arguments, stored, &likely_differs)
+    }
+
+    pub(super) fn status_guessing(
+        &self,
+        resource: &Resource,
+        arguments: &Map,
+        stored: &Stored,
+        guess: Guess,
+    ) -> Status {
         if stored.tainted {
             return Status::Pending { reason: Reason::Tainted, doubt: None };
         }
-        if self.is_triggered(resource) {
+        if resource.lifecycle.replace_triggered_by.iter().any(|trigger| self.fires(trigger, guess)) {
             return Status::Pending { reason: Reason::Replaced("replace_triggered_by".into()), doubt: None };
         }
         let slots = self.walk.world.schema(self.object).filter(|schema| schema.fully_recorded);
@@ -30,15 +55,8 @@ impl Place<'_> {
         });
         let changed: Vec<SmolStr> = (arguments.iter().chain(dropped))
             .filter(|&(name, value)| {
-                let before = stored.attributes.get(name).unwrap_or(&Value::Null);
-                let before = match (self.slot(name), before) {
-                    (Some(slot), Value::Map(typed)) if slot.ty == Type::Any => {
-                        typed.get("value").unwrap_or(before)
-                    }
-                    _ => before,
-                };
-                match (heeded(resource, name, value), heeded(resource, name, before)) {
-                    (Some(now), Some(before)) => differs(&now, &before, self.slot(name)),
+                match (heeded(resource, name, value), heeded(resource, name, self.before(stored, name))) {
+                    (Some(now), Some(before)) => differs(&now, &before, self.slot(name), guess),
                     _ => false,
                 }
             })
@@ -46,6 +64,15 @@ impl Place<'_> {
             .collect();
         self.replacement(&changed, Reason::Replaced)
             .unwrap_or_else(|| Status::Stored { attributes: stored.attributes.clone(), updated: changed })
+    }
+
+    /// An attribute of no fixed type is stored beside its type.
+    fn before<'s>(&self, stored: &'s Stored, name: &str) -> &'s Value {
+        let before = stored.attributes.get(name).unwrap_or(&Value::Null);
+        match (self.slot(name), before) {
+            (Some(slot), Value::Map(typed)) if slot.ty == Type::Any => typed.get("value").unwrap_or(before),
+            _ => before,
+        }
     }
 
     /// An earlier stage has brought it up to date, which lasts unless an argument never settles.
@@ -66,6 +93,9 @@ impl Place<'_> {
         {
             return status;
         }
+        let key = self.member.map_or(&Key::None, |member| &member.key);
+        let address = || Address::instance(&self.module_copy().address, &resource.name, key);
+        let stored = stored.filter(|_| !self.walk.progress.replaced.contains(&address()));
         match stored.map(|stored| self.status_against(resource, arguments, stored)) {
             Some(unchanged @ Status::Stored { .. }) => unchanged,
             _ => Status::Settled(Unseen::Applied),
@@ -89,20 +119,42 @@ impl Place<'_> {
         Some(Status::Pending { reason: reason(name.clone()), doubt })
     }
 
-    fn is_triggered(&self, resource: &Resource) -> bool {
-        let mut is_triggered = false;
-        for trigger in &resource.lifecycle.replace_triggered_by {
-            trigger.visit_references(&mut |reference, _| {
-                if let Ok((Referent::Resource(other), steps)) = self.graph().resolve(self.module, reference)
-                    && let Some(Outcome::Resource(other)) = self.walk.outcome(other, self.copy)
-                {
-                    let names_attribute = steps.iter().any(|step| step.attribute().is_some());
-                    let is_unknown = || self.evaluate(trigger).is_ok_and(|value| !value.is_wholly_known());
-                    is_triggered |= other.change.is_some() && (!names_attribute || is_unknown());
+    /// Whether an entry of `replace_triggered_by` names an instance that is updated or replaced, or an
+    /// attribute that this changes.
+    fn fires(&self, trigger: &Expr, guess: Guess) -> bool {
+        let ExprKind::Reference(reference) = &trigger.kind else { return false };
+        let Ok((Referent::Resource(other), steps)) = self.graph().resolve(self.module, reference) else {
+            return false;
+        };
+        let (Some(expanded), Some(stored), false) = (
+            self.walk.expansion(other, self.copy),
+            self.stored_instances(other),
+            self.walk.progress.applied.contains(other),
+        ) else {
+            return false;
+        };
+        let (key, path) = match steps {
+            [first, rest @ ..] if first.attribute().is_none() => (self.key_of(first), rest),
+            _ => (None, steps),
+        };
+        let source = Place::new(self.walk, other, self.copy);
+        expanded.members.list.iter().zip(&expanded.instances).any(|(member, instance)| {
+            let is_named = key.as_ref().is_none_or(|key| same_key(key, &member.key));
+            let Some(stored) = stored.get(&member.key).filter(|_| is_named) else { return false };
+            Self::change_of(instance, false).is_some()
+                && match path {
+                    [] => true,
+                    [step] if let Some(name) = step.attribute() => instance.get(name).is_some_and(|now| {
+                        differs(&now, source.before(stored, name), source.slot(name), guess)
+                    }),
+                    _ => self.evaluate(trigger).is_ok_and(|value| !value.is_wholly_known()),
                 }
-            });
-        }
-        is_triggered
+        })
+    }
+
+    fn key_of(&self, step: &Step) -> Option<Key> {
+        let StepKind::Index(key) = &step.kind else { return step.literal_key() };
+        scalar_text(&self.evaluate(key).ok()?).map(Key::Name)
     }
 }
 
@@ -122,8 +174,8 @@ fn heeded(resource: &Resource, name: &str, value: &Value) -> Option<Value> {
     Some(value)
 }
 
-/// Whether a plan shows a change. Where we cannot see, the state is taken to be up to date.
-fn differs(now: &Value, before: &Value, slot: Option<&Slot>) -> bool {
+/// Whether a plan shows a change.
+fn differs(now: &Value, before: &Value, slot: Option<&Slot>, guess: Guess) -> bool {
     let is_empty = |value: &Value| match value {
         Value::Null => true,
         Value::List(list) => list.is_empty(),
@@ -132,10 +184,14 @@ fn differs(now: &Value, before: &Value, slot: Option<&Slot>) -> bool {
         _ => false,
     };
     let nested = slot.and_then(|slot| slot.nested.as_ref());
+    let is_untyped = slot.is_some_and(|slot| slot.ty == Type::Any && slot.replaces.is_some());
     match (now.unmarked().0, before) {
-        (now, _) if !now.is_wholly_known() => true,
-        (Value::Opaque(opaque), _) => opaque.volatile || opaque.unseen == Unseen::Applied,
+        (now, _) if !now.is_wholly_known() || matches!(now, Value::Opaque(_)) => guess(now),
         (Value::Resource(_), _) => false,
+        // An attribute of no fixed type keeps its value exactly.
+        (now, before) if is_untyped && (now.ty().is_primitive() || before.ty().is_primitive()) => {
+            now != before
+        }
         // Providers leave some arguments out of the state, secrets above all.
         (now, Value::Null) => !is_empty(now) && slot.is_some_and(|slot| slot.replaces.is_some()),
         (Value::Null, before) => {
@@ -146,17 +202,17 @@ fn differs(now: &Value, before: &Value, slot: Option<&Slot>) -> bool {
             let is_set =
                 list.kind == ListKind::Set || slot.is_none_or(|slot| matches!(slot.ty, Type::Set(_)));
             list.iter().zip(before.iter()).any(|(now, same_place)| {
-                differs(now, same_place, slot)
-                    && (!is_set || before.iter().all(|other| differs(now, other, slot)))
+                differs(now, same_place, slot, guess)
+                    && (!is_set || before.iter().all(|other| differs(now, other, slot, guess)))
             })
         }
         (Value::Map(now), Value::Map(before)) => {
-            let field = |name: &str| nested.and_then(|nested| nested.schema.field(name));
             let is_plain_map = slot.is_some_and(|slot| slot.nested.is_none());
+            let field = |name: &str| nested.map_or(slot, |nested| nested.schema.field(name));
             (is_plain_map && !now.keys().eq(before.keys()))
-                || now
-                    .iter()
-                    .any(|(name, now)| differs(now, before.get(name).unwrap_or(&Value::Null), field(name)))
+                || now.iter().any(|(name, now)| {
+                    differs(now, before.get(name).unwrap_or(&Value::Null), field(name), guess)
+                })
         }
         (now, before) => match (scalar_text(now), scalar_text(before)) {
             (Some(now), Some(before)) => !same_text(&now, &before, slot),
@@ -173,8 +229,11 @@ fn same_text(now: &str, before: &str, slot: Option<&Slot>) -> bool {
     let flag = |text| parse_bool(text).filter(|_| is_boolean || matches!(text, "1" | "true" | "0" | "false"));
     let json = |text| serde_json::from_str::<serde_json::Value>(text).ok();
     let is_recorded = slot.is_some_and(|slot| slot.replaces.is_some());
+    // Among the recorded providers, only tls stores a digest in place of an argument.
+    let may_be_hashed =
+        if is_recorded { now.contains("-----BEGIN") } else { slot.is_none_or(|it| it.ty == Type::String) };
     now == before
-        || (is_digest && now.len() != before.len())
+        || (is_digest && may_be_hashed && now.len() != before.len())
         || (flag(now).is_some() && flag(now) == flag(before))
         || (!is_recorded
             && (now.eq_ignore_ascii_case(before) || json(now).is_some_and(|now| Some(now) == json(before))))

@@ -2,7 +2,7 @@
 
 use super::{
     Outcome, Phase, Place,
-    instance::Status,
+    instance::{Instance, Status},
     module::same_key,
     repetition::{Member, Members},
     resource::Expanded,
@@ -83,13 +83,8 @@ impl Place<'_> {
         if !refresh.selects(self.object) {
             return unread(Reason::Untargeted);
         }
-        let Some(Outcome::Resource(then)) = refresh.outcome(self.object, self.copy) else { return None };
-        let at = match member.key {
-            _ if then.members.vague.is_some() => Some(0),
-            Key::Index(at) if members.vague.is_none() => Some(at),
-            _ => then.members.list.iter().position(|other| other.key == member.key),
-        };
-        match at.and_then(|at| then.instances.get(at)).map(|instance| &instance.status) {
+        let then = refresh.expansion(self.object, self.copy)?;
+        match instance_of(then, members, member).map(|instance| &instance.status) {
             // A count that refresh refuses is an obstacle already, and reading follows its cure.
             _ if then.members.blocked_by.is_some() && self.release().is_legacy() => None,
             Some(Status::Settled(_)) => None,
@@ -97,6 +92,24 @@ impl Place<'_> {
             None if members.blocked_by.is_some() => None,
             None => unread(Reason::StaleCount),
         }
+    }
+
+    /// Where only refresh reads it, it has the arguments of before the pending changes, until the next run.
+    pub(super) fn arguments_as_read(&self, members: &Members, member: &Member, now: Map) -> Map {
+        let is_after_refresh = self.walk.phase == Phase::Plan && self.release().reads_data_only_at_refresh();
+        let then =
+            self.earlier.filter(|_| is_after_refresh).and_then(|it| it.expansion(self.object, self.copy));
+        let read =
+            then.filter(|it| it.members.vague.is_none()).and_then(|it| instance_of(it, members, member));
+        let is_outdated = |read: &&Instance| {
+            let differs = |(name, then): (&smol_str::SmolStr, &Value)| {
+                now.get(name).is_some_and(|now| surely_differs(now, then))
+            };
+            read.arguments.iter().any(differs)
+        };
+        let Some(read) = read.filter(is_outdated) else { return now };
+        self.note(|notes| notes.outdated_reads.push(self.object));
+        read.arguments.clone()
     }
 
     /// 0.12 plans to read it again where it names an instance that has a change. A splat names none.
@@ -170,5 +183,24 @@ impl Place<'_> {
             let doubt = expanded.members.vague.as_ref().and_then(|extent| extent.doubt_as_count());
             Some(change.doubted_if(doubt))
         }))
+    }
+}
+
+/// What an earlier walk had for `member`.
+fn instance_of<'e>(then: &'e Expanded, members: &Members, member: &Member) -> Option<&'e Instance> {
+    let at = match member.key {
+        _ if then.members.vague.is_some() => 0,
+        Key::Index(at) if members.vague.is_none() => at,
+        _ => then.members.list.iter().position(|other| other.key == member.key)?,
+    };
+    then.instances.get(at).map(|it| &**it)
+}
+
+fn surely_differs(now: &Value, then: &Value) -> bool {
+    match (now, then) {
+        (Value::Map(now), Value::Map(then)) if now.keys().eq(then.keys()) => {
+            now.values().zip(then.values()).any(|(now, then)| surely_differs(now, then))
+        }
+        _ => now.is_concrete() && then.is_concrete() && now != then,
     }
 }

@@ -36,6 +36,8 @@ pub(super) struct Instance {
     /// Present where values are to be shown.
     texts: Option<Arc<Texts>>,
     symbols: Option<Arc<Symbols>>,
+    /// The computed attributes that stand as a text of their own, since no other object has had their value.
+    pub(super) symbolic: Vec<SmolStr>,
 }
 
 #[derive(Clone, Debug)]
@@ -67,6 +69,7 @@ impl Place<'_> {
             worked_out: Vec::new(),
             texts: world.texts.clone(),
             symbols: world.symbols.clone(),
+            symbolic: Vec::new(),
         }
     }
 }
@@ -115,6 +118,13 @@ impl Instance {
                     && ty == Type::String =>
             {
                 symbols.attribute(self.object, &self.key, name)
+            }
+            (Status::Settled(_), None)
+                if ty == Type::String
+                    && self.path.is_empty()
+                    && self.symbolic.iter().any(|it| it == name) =>
+            {
+                format!("({}{}{}.{name})", self.module, self.object.0, self.key).into()
             }
             (Status::Settled(unseen), None) => {
                 let mut opaque = Opaque::new(ty, unseen.clone());

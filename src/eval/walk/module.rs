@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Outcome, Phase, Place,
+    Outcome, Phase, Place, Walk,
     instance::Status,
     repetition::{Member, Members},
 };
@@ -74,6 +74,12 @@ impl Called {
             doubt: member.doubt.clone().max(parent.doubt.clone()),
             waits_for: self.waits_for.clone(),
         }));
+    }
+}
+
+impl Walk<'_> {
+    pub(super) fn has_known_instances(&self, call: ObjectId, copy: usize) -> bool {
+        matches!(self.outcome(call, copy), Some(Outcome::Call(called)) if called.members.vague.is_none())
     }
 }
 

@@ -15,6 +15,8 @@ pub(crate) struct Notes {
     pub(crate) failures: Vec<Failure>,
     pub(crate) templates: Vec<RenderedTemplate>,
     pub(crate) empty_inlines: Vec<EmptyInline>,
+    /// The data sources that refresh has read with arguments which the plan changes.
+    pub(crate) outdated_reads: Vec<ObjectId>,
     pub(super) manifests: Vec<Manifest>,
 }
 
@@ -24,6 +26,7 @@ impl Notes {
         self.failures.append(&mut other.failures);
         self.templates.append(&mut other.templates);
         self.empty_inlines.append(&mut other.empty_inlines);
+        self.outdated_reads.append(&mut other.outdated_reads);
         self.manifests.append(&mut other.manifests);
     }
 }

@@ -10,6 +10,7 @@ use smol_str::SmolStr;
 use super::{
     Phase, Place,
     instance::{Instance, Status},
+    planned::made_up,
     repetition::{Member, Members},
 };
 use crate::{
@@ -120,7 +121,15 @@ impl Place<'_> {
             Mode::Managed => self.managed_status(resource, members, &arguments, found, stored),
             Mode::Data | Mode::Ephemeral => self.data_status(resource, members, member, &arguments),
         };
+        let arguments = match (&status, resource.name.mode) {
+            (Status::Settled(_), Mode::Data) => self.arguments_as_read(members, member, arguments),
+            _ => arguments,
+        };
         let mut instance = self.instance(key, arguments, status);
+        if self.walk.progress.has_symbolic_ids && matches!(instance.status, Status::Settled(Unseen::Applied))
+        {
+            instance.symbolic = made_up(resource, &instance.arguments, found);
+        }
         instance.worked_out = self.worked_out(resource, &instance)?;
         match (resource.name.mode, &instance.status) {
             (Mode::Managed, _) => {

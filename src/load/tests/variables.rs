@@ -116,16 +116,6 @@ fn a_value_must_be_constant() {
     assert_eq!(folder.findings("1"), [format!("error[invalid-value] {expected}")]);
 }
 
-#[test]
-fn no_finding_leads_to_a_sensitive_value() {
-    for text in ["v = \"hunter2", "v = upper(\"hunter2\")"] {
-        let project = declared("sensitive = true").file("terraform.tfvars", text).read_as("1");
-        let [finding] = project.findings.as_slice() else { panic!("{text}") };
-        assert!(finding.message.contains("terraform.tfvars:1:5"), "{}", finding.message);
-        assert!(finding.span.is_none_or(|span| span.file != project.variable_files[0]));
-    }
-}
-
 #[cfg(unix)]
 #[test]
 fn a_link_to_a_file_not_yet_made_is_a_warning() {

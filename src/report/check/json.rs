@@ -7,7 +7,6 @@ use crate::{
     check::{Entry, Report, Root},
     diagnostic::Severity,
     report::json,
-    stage::Stage,
 };
 
 pub(crate) fn render(report: &Report) -> String {
@@ -33,8 +32,8 @@ fn finding(report: &Report, entry: &Entry) -> Value {
 }
 
 fn root(root: &Root) -> Value {
-    let (analysis, plain) = (&root.analysis, Stage::PLAIN);
-    let last = analysis.unnamed.is_none().then_some(&plain);
+    let (analysis, plain) = (&root.analysis, &root.analysis.plain);
+    let last = analysis.unnamed.is_none().then_some(plain);
     let stages = analysis.stages.iter().flat_map(|stages| stages.iter().chain(last)).map(|stage| {
         let targets: Value = stage.targets.iter().map(|target| target.address.to_string()).collect();
         json!({"targets": targets, "required": stage.required})

@@ -33,7 +33,7 @@ impl Drawing<'_> {
             "" => String::new(),
             text => format!("<h2>{title}</h2>\n<pre>{}</pre>\n", escape(inert_lines(text))),
         };
-        let commands = preformatted("Commands", &script::lines(&self.invocation.steps(self.analysis)));
+        let commands = preformatted("Commands", &script::text(&self.invocation.stages(self.analysis, false)));
         let findings = findings::text(sources, &self.analysis.findings, true);
         let findings = preformatted("Findings", &anstream::adapter::strip_str(&findings).to_string());
         let figure = if self.picture.nodes.is_empty() { String::new() } else { self.legend() + &self.svg() };

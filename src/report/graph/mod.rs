@@ -7,11 +7,12 @@ mod mermaid;
 
 use itertools::Itertools;
 
-use super::{Invocation, inert, listed, plan::summary};
+use super::{inert, listed, plan::summary};
 use crate::{
     diagnostic::Severity,
     picture::{Member, Node, Picture},
     rules::Analysis,
+    runbook::Invocation,
 };
 
 /// The most objects that one box names.

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     eval::stop::{Outcome, Stop},
-    value::{Type, Value},
+    value::{Type, Unseen, Value},
 };
 
 const MARKED: Parameter = ANY.or_unknown().or_null().with_marks();
@@ -22,8 +22,19 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("sensitive", &[MARKED], Returns::Same, |call| Ok(call.value(0).clone().sensitive_if(true))),
     function("nonsensitive", &[MARKED], Returns::Same, |call| Ok(call.value(0).unmarked().0.clone())),
     function("issensitive", &[MARKED], Returns::Bool, issensitive).nullable(),
-    function("ephemeralasnull", &[MARKED], Returns::Same, |call| Ok(call.value(0).clone())),
+    function("ephemeralasnull", &[MARKED], Returns::Same, ephemeralasnull),
 ];
+
+/// An ephemeral value has the same mark here as a sensitive one, so a marked value may or may not be null.
+fn ephemeralasnull(call: &Call) -> Outcome {
+    let value = call.value(0);
+    let is_open = value.contents().sensitive && value.is_wholly_known();
+    Ok(if is_open {
+        Value::opaque(value.ty(), Unseen::Function("ephemeralasnull".into()))
+    } else {
+        value.clone()
+    })
+}
 
 const fn to(name: &'static str, ty: Returns) -> Function {
     function(name, const { &[MARKED.with_inner_marks()] }, ty, convert).nullable()

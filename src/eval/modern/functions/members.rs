@@ -101,11 +101,11 @@ pub(super) fn possible_twins(value: &Value, release: Release) -> Option<Trace> {
 }
 
 /// The causes of an unknown that Terraform takes for a list, or for something that may be one.
-pub(super) fn as_unknown_list(unknown: &Unknown, release: Release) -> Option<Trace> {
+pub(super) fn as_unknown_list(unknown: &Unknown, expects_untyped: bool) -> Option<Trace> {
     let trace = unknown.trace.clone();
     match (&unknown.ty, unknown.refinements.typed_by) {
         (Type::Any, Some(resource)) => Some(trace.doubted(&Unseen::Provider(resource))),
-        (Type::Any, None) => release.expects_untyped_lists().then_some(trace),
+        (Type::Any, None) => expects_untyped.then_some(trace),
         (ty, _) => ty.is_sequence().then_some(trace),
     }
 }

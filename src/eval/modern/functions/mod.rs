@@ -26,7 +26,7 @@ mod strings;
 #[cfg(test)]
 mod tests;
 mod time;
-mod yaml;
+pub(crate) mod yaml;
 
 use std::sync::LazyLock;
 

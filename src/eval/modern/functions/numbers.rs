@@ -67,7 +67,7 @@ fn signum(call: &Call) -> Outcome {
 
 fn log(call: &Call) -> Outcome {
     let (number, base) = (call.number(0)?.as_float(), call.number(1)?.as_float());
-    let result = number.ln() / base.ln();
+    let result = libm::log(number) / libm::log(base);
     // Go's logarithm may differ in the last bit, which near a whole number decides `ceil` and `floor`.
     if (result - result.round()).abs() < 1e-9 && ![2.0, 10.0, number].contains(&base) && number != 1.0 {
         return Ok(within(call, (result - 1e-9, result + 1e-9)));

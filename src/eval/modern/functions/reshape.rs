@@ -93,7 +93,7 @@ impl Flat {
         match &plain {
             Value::List(list) => list.iter().for_each(|element| self.add(element, release)),
             Value::Unknown(unknown)
-                if let Some(trace) = as_unknown_list(unknown, release)
+                if let Some(trace) = as_unknown_list(unknown, release.expects_untyped_lists())
                     && !(marked && unknown.ty == Type::Any) =>
             {
                 self.awaited.push(trace);

@@ -45,7 +45,7 @@ fn format(call: &Call) -> Outcome {
 fn formatlist(call: &Call) -> Outcome {
     let operands = call.arguments.iter().skip(1).cloned().map(spelled_out).collect_vec();
     let awaited = operands.iter().filter_map(|operand| match operand {
-        Value::Unknown(unknown) => as_unknown_list(unknown, call.release),
+        Value::Unknown(unknown) => as_unknown_list(unknown, call.release.formatlist_expects_untyped_lists()),
         _ => open_length(operand, call.release),
     });
     if let Some(trace) = Trace::join(awaited) {

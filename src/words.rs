@@ -20,7 +20,7 @@ pub(crate) fn inert_lines(text: &str) -> String {
 }
 
 /// Control characters, line separators, and the marks that reorder text.
-pub(super) fn is_active(character: char) -> bool {
+pub(crate) fn is_active(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 

@@ -1,0 +1,18 @@
+//! An apply that `prevent_destroy` stops. A plain one would change nothing, and the stages before it would.
+
+use crate::{
+    diagnostic::{Finding, Rule},
+    graph::Graph,
+    stage::Schedule,
+};
+
+pub(super) fn find(graph: &Graph, schedule: &Schedule) -> Vec<Finding> {
+    let applies = schedule.stages.iter().map(|stage| &stage.destroys).chain([&schedule.destroys]);
+    let findings = applies.flat_map(|destroys| &destroys.prevented).map(|(object, instance)| {
+        let message = format!("the apply would destroy {instance}, which has `prevent_destroy`");
+        Finding::error(Rule::PreventDestroy, graph[*object].span(), message)
+            .about(graph.address(*object))
+            .help("undo the change that deletes or replaces it, or remove `prevent_destroy` if it is meant to go")
+    });
+    findings.collect()
+}

@@ -1,0 +1,82 @@
+//! The parts of a step, in no shell's spelling.
+
+#[derive(Clone, Debug)]
+pub(crate) enum Command {
+    Run(Call),
+    /// Where the first fails, the second decides whether to go on.
+    RunOr(Call, Call),
+    /// Stops with this complaint unless the check holds.
+    Require(Check, String),
+    /// Stops unless the answer to this question is `yes`.
+    Confirm(String),
+    /// Runs only where the check holds.
+    When(Check, Call),
+    /// Makes a folder of which Git takes nothing.
+    MakeIgnoredFolder(String),
+    /// Writes what the call prints to a new private file, whose name starts with this.
+    SaveToNewFile(Call, String),
+    /// Runs `commands` for each workspace that `list` prints, but for `current`.
+    InOtherWorkspaces {
+        list: Call,
+        current: String,
+        commands: Vec<Command>,
+    },
+}
+
+/// One run of a program.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Call {
+    /// Where it runs, for a program that cannot be told.
+    pub(crate) folder: Option<String>,
+    pub(crate) environment: Vec<(String, Setting)>,
+    pub(crate) words: Vec<Word>,
+    /// What is piped into it.
+    pub(crate) input: Option<Box<Call>>,
+}
+
+/// The value of an environment variable.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(crate) enum Setting {
+    Text(String),
+    /// That of the variable with this name. Where it is unset or empty, the call does not run.
+    Required(String),
+    /// The workspace that [`Command::InOtherWorkspaces`] has come to.
+    EachWorkspace,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Word {
+    Text(String),
+    /// `flag=value`
+    Flag(&'static str, String),
+    /// `flag=name=…`, with the value of the variable `name` taken from `TF_VAR_name`.
+    Secret(&'static str, String),
+}
+
+impl From<&str> for Word {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+/// Whether a text has a line with a pattern in it.
+#[derive(Clone, Debug)]
+pub(crate) struct Check {
+    pub(crate) source: Source,
+    pub(crate) pattern: Pattern,
+    pub(crate) is_expected: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    Output(Call),
+    /// The environment variable with this name.
+    Variable(String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Pattern {
+    Text(String),
+    /// One that POSIX and .NET read alike.
+    Regex(String),
+}

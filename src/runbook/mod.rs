@@ -1,0 +1,41 @@
+//! What to run, as data. A step does what was planned in any shell, or else stops.
+
+mod atlantis;
+mod command;
+mod invocation;
+mod secret;
+mod stages;
+mod state;
+mod upgrade;
+mod variables;
+
+pub(crate) use atlantis::Comments;
+pub(crate) use command::{Call, Check, Command, Pattern, Setting, Source, Word};
+pub(crate) use invocation::{Audience, Invocation, Refusal};
+pub(crate) use upgrade::Phase;
+
+use crate::stage::Stage;
+
+#[derive(Default)]
+pub(crate) struct Runbook {
+    /// What to know before the first step.
+    pub(crate) notes: Vec<String>,
+    /// Empty where no commands get through.
+    pub(crate) steps: Vec<Step>,
+}
+
+/// One line of what to run.
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    /// Each runs if the one before it worked.
+    pub(crate) commands: Vec<Command>,
+    pub(crate) reason: Option<String>,
+    /// Present for an apply. The plain one has no targets.
+    pub(crate) stage: Option<Stage>,
+}
+
+impl Step {
+    fn new(commands: Vec<Command>, reason: Option<&str>) -> Self {
+        Self { commands, reason: reason.map(Into::into), stage: None }
+    }
+}

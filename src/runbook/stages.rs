@@ -1,0 +1,199 @@
+//! From stages to the commands that run them.
+
+use itertools::Itertools;
+
+use super::{Call, Command, Invocation, Runbook, Setting, Step, Word, state::StateUse, variables::Reader};
+use crate::{
+    load::Supplier,
+    rules::{Analysis, Outcome},
+    stage::{Purpose, Stage, Tie},
+    words::listed,
+};
+
+impl Invocation<'_> {
+    /// With `wants_saved_plans`, each apply is that of a saved plan, where Terraform can do that.
+    pub(crate) fn stages(&self, analysis: &Analysis, wants_saved_plans: bool) -> Runbook {
+        let Some(stages) = &analysis.stages else { return Runbook::default() };
+        let wants_saved_plans = wants_saved_plans || self.needs_saved_plans();
+        let obstacle = self.obstacle_to_saved_plans().filter(|_| wants_saved_plans);
+        let saves_plans = wants_saved_plans && obstacle.is_none();
+        let needs_edit = analysis.outcome == Outcome::NeedsEdit;
+        let edit = needs_edit.then(|| {
+            let (requirements, call) = self.tfstage(&["fix", "--write"]);
+            Step::new([requirements, vec![Command::Run(call)]].concat(), None)
+        });
+        let apply = |(stage, number): (&Stage, usize)| {
+            let check = self.state_requirement(number == 1 && !stage.targets.is_empty());
+            let commands =
+                check.into_iter().chain(self.apply(stage, saves_plans.then_some(number))).collect();
+            Step { commands, reason: self.reason(stage, needs_edit), stage: Some(stage.clone()) }
+        };
+        let last = match &analysis.unnamed {
+            Some(cause) => {
+                let reason = if stages.is_empty() {
+                    format!(
+                        "first apply {cause} with a -target for each key of its module, which only Terraform can work out"
+                    )
+                } else {
+                    format!("the next stage needs {cause}, whose module keys are known only by then")
+                };
+                Step::new(self.plan_again(saves_plans), Some(&reason))
+            }
+            None => apply((&analysis.plain, stages.len() + 1)),
+        };
+        let unsaved =
+            obstacle.map(|it| format!("No plan is saved, since {it}. Each apply shows its plan, and asks."));
+        Runbook {
+            notes: unsaved.into_iter().chain(self.notes(!stages.is_empty())).collect(),
+            steps: edit.into_iter().chain(stages.iter().zip(1..).map(apply)).chain([last]).collect(),
+        }
+    }
+
+    /// `number` is that of the plan to save, if any.
+    fn apply(&self, stage: &Stage, number: Option<usize>) -> Vec<Command> {
+        let has_failing_output = stage.failing_output.is_some();
+        let passes_over = has_failing_output && self.project.release.can_pass_over_output_errors();
+        let adjusted = |mut call: Call| {
+            call.environment
+                .extend(passes_over.then(|| ("TF_WARN_OUTPUT_ERRORS".into(), Setting::Text("1".into()))));
+            call
+        };
+        let (mut commands, apply) = match number.map(|number| format!("stage-{number}.tfplan")) {
+            Some(file) => {
+                let out = Word::Flag("-out", file.clone());
+                let (mut commands, plan) = self.operation(Reader::Plan, targets(stage).chain([out]));
+                let question = format!("Apply {file}? Only yes is accepted: ");
+                commands.extend([Command::Run(adjusted(plan)), Command::Confirm(question)]);
+                (commands, self.apply_saved(file))
+            }
+            None => self.operation(Reader::Apply, targets(stage)),
+        };
+        commands.push(if has_failing_output && !passes_over {
+            // The output fails last, so an empty plan shows that nothing else has.
+            let (_, plan) = self.operation(Reader::Plan, targets(stage).chain(["-detailed-exitcode".into()]));
+            Command::RunOr(apply, plan)
+        } else {
+            Command::Run(adjusted(apply))
+        });
+        commands
+    }
+
+    fn apply_saved(&self, file: String) -> Call {
+        let release = self.project.release;
+        let mut call = if self.needs_variables_again() && release.saved_plans_take_variables() {
+            self.operation(Reader::Apply, [Word::Text(file)]).1
+        } else {
+            let state =
+                self.state_flag(if release.saved_plans_hold_the_state() { "-state-out" } else { "-state" });
+            let mut call =
+                self.terraform(["apply".into()].into_iter().chain(state).chain([Word::Text(file)]));
+            call.environment.extend(self.values(Reader::Apply).environment);
+            call
+        };
+        // An apply of a saved plan may refuse what these would add.
+        let refused = self.request.inherited.iter().filter(|it| {
+            matches!(it.supplier, Supplier::ApplyArguments | Supplier::AllArguments)
+                && (!it.variables.is_empty() || it.state.is_some())
+                && !release.saved_plans_take_variables()
+        });
+        call.environment.extend(refused.map(|it| (it.supplier.name().into(), Setting::Text(String::new()))));
+        call
+    }
+
+    /// A saved plan holds no ephemeral value, and OpenTofu needs variables to decrypt it.
+    pub(super) fn needs_variables_again(&self) -> bool {
+        let root = &self.project.modules[0].config;
+        root.variables.iter().any(|variable| variable.ephemeral)
+            || root.settings.has_encryption
+            || self.project.environment.contains_key("TF_ENCRYPTION")
+    }
+
+    fn obstacle_to_saved_plans(&self) -> Option<String> {
+        let release = self.project.release;
+        if self.backend() == "remote" || (self.backend() == "cloud" && !release.cloud_saves_plans()) {
+            return Some("a remote run refuses -out".into());
+        }
+        let has_flags = !self.values(Reader::Apply).flags.is_empty();
+        (self.needs_variables_again() && has_flags && !release.saved_plans_take_variables())
+            .then(|| format!("{} takes no variables to decrypt one", release.series()))
+    }
+
+    pub(super) fn notes(&self, has_targets: bool) -> impl Iterator<Item = String> {
+        let state = match self.state {
+            Ok(StateUse::Lineage(_)) => {
+                Some("Each apply first checks that Terraform has the state that was read.")
+            }
+            Ok(StateUse::Empty) if has_targets => Some("The first apply stops unless the state is empty."),
+            _ => None,
+        };
+        let refuses_targets = has_targets && !self.project.release.remote_runs_take_targets();
+        let has_variables = self.backend() == "remote" && !self.values(Reader::Apply).flags.is_empty();
+        let remote = [
+            has_variables.then_some(
+                "A remote run refuses -var and -var-file: set those values in the workspace or in an *.auto.tfvars file, and leave the flags out.",
+            ),
+            refuses_targets.then_some("A remote run of this release refuses -target: switch the workspace to local execution."),
+            has_targets.then_some("A remote run also gets the variables of its workspace, which tfstage has not seen."),
+        ];
+        state
+            .into_iter()
+            .chain(remote.into_iter().flatten().filter(|_| self.may_run_remotely()))
+            .map(Into::into)
+    }
+
+    fn reason(&self, stage: &Stage, follows_edit: bool) -> Option<String> {
+        let mut reasons = purposes(stage);
+        reasons.extend(stage.failing_output.iter().map(|output| {
+            if self.project.release.can_pass_over_output_errors() {
+                format!("{output} cannot be worked out yet")
+            } else {
+                format!("makes its changes, and then fails on {output}, which no stage can avoid")
+            }
+        }));
+        reasons.extend(stage.at_risk.iter().map(|it| {
+            let (dependent, with) = (it.address.without_key(), &it.with.address);
+            format!("answer no if its plan destroys {with}, since {dependent} cannot join this stage")
+        }));
+        if !stage.required {
+            reasons.push(if follows_edit { "optional after the edit" } else { "only a precaution" }.into());
+        }
+        (!reasons.is_empty()).then(|| reasons.join("; "))
+    }
+}
+
+pub(super) fn targets(stage: &Stage) -> impl Iterator<Item = Word> {
+    stage.targets.iter().map(|target| Word::Flag("-target", target.address.to_string()))
+}
+
+/// Why the stage has each of its targets.
+fn purposes(stage: &Stage) -> Vec<String> {
+    let attributes = stage.targets.iter().flat_map(|target| match &target.purpose {
+        Purpose::Cause(attributes) => attributes.as_slice(),
+        _ => &[],
+    });
+    let attributes = attributes.unique().map(|name| format!(".{name}")).collect_vec();
+    let known = (!attributes.is_empty()).then(|| format!("makes {} known", listed(attributes, 4)));
+    let others = stage.targets.iter().filter_map(|target| {
+        let address = &target.address;
+        Some(match &target.purpose {
+            Purpose::Cause(attributes) if attributes.is_empty() => {
+                "applies the dependencies that block the next plan".into()
+            }
+            Purpose::Cause(_) => return None,
+            Purpose::Read => "a first stage reads only the data sources that it names".into(),
+            Purpose::Output(output) => format!("{output} also reads {address}"),
+            Purpose::Race => format!("0.11 reads an instance of {address} without waiting for it"),
+            Purpose::Remainder => format!("the other targets pull in only a part of {address}"),
+            Purpose::FillState => {
+                format!("{address} fills the empty state, so that the next refresh sees more")
+            }
+            Purpose::Destroy => format!("an object of {address} goes only where a target names it"),
+            Purpose::Dependent(Tie::Triggered, with) => {
+                format!("a change to {with} replaces {address} only in the same plan")
+            }
+            Purpose::Dependent(_, with) => format!("keeps a plain apply's order for what depends on {with}"),
+            Purpose::Move => "the first stage has to hold each pending move".into(),
+        })
+    });
+    known.into_iter().chain(others.unique().take(3)).collect()
+}
