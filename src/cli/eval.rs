@@ -13,13 +13,12 @@ use super::{
 use crate::{
     address::{Key, ModuleInstance},
     diagnostic::nearest,
-    eval::{Console, Walk, World},
+    eval::{Console, FirstRun, Walk, World},
     graph::Graph,
     load::Project,
     report::{self, answer::Answer, listed},
     rules,
     source::Span,
-    stage::FirstRun,
     syntax::{Expr, ExprKind, Parsed, StepKind, legacy, modern},
 };
 

@@ -7,9 +7,9 @@ pub(crate) mod legacy;
 pub(crate) mod modern;
 mod moves;
 mod obstacle;
-mod partial_output;
 mod run;
 mod scope;
+mod simulated_state;
 mod stop;
 mod symbols;
 mod texts;
@@ -21,9 +21,11 @@ pub(crate) use fault::{Fault, FaultKind};
 pub(crate) use go::text::parse_bool;
 pub(crate) use moves::PendingMove;
 pub(crate) use obstacle::{Failure, Obstacle, Request, Sink};
-pub(crate) use partial_output::{PartialOutput, partial_outputs, trailing_outputs};
-pub(crate) use run::{Progress, Run};
+pub(crate) use run::{
+    Applied, ApplySet, Filter, FirstRun, PartialOutput, PlanOptions, Run, Selection, Simulation,
+};
 pub(crate) use scope::Scope;
+pub(crate) use simulated_state::Progress;
 pub(crate) use symbols::Symbols;
 pub(crate) use texts::Texts;
 pub(crate) use walk::{Access, Action, Change, Console, EmptyInline, Phase, Place, RenderedTemplate, Walk};

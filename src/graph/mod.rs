@@ -227,6 +227,11 @@ impl<'p> Graph<'p> {
         self.ancestors(targets, |_, kind| kind.pulls())
     }
 
+    /// What creates its successor first for the sake of one of `objects`, which has `create_before_destroy`.
+    pub(crate) fn creating_first(&self, objects: impl Iterator<Item = ObjectId>) -> Objects {
+        self.pulled_in(objects.filter(|&it| self[it].creates_before_destroy()))
+    }
+
     /// `from`, and what it depends on by way of the objects and edges that `follows` lets through.
     pub(crate) fn ancestors(
         &self,

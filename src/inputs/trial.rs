@@ -69,9 +69,7 @@ impl<'p> Trial<'p> {
     /// How many expressions are wrong with `value`.
     pub(super) fn failures(&mut self, value: &Value, others: &Others) -> usize {
         self.suppose(value, others);
-        Run::new(&self.world, None, &Progress::default(), &[], self.watched.iter().copied())
-            .failures()
-            .count()
+        Run::new(&self.world, None, &Progress::default(), self.watched.iter().copied()).failures().count()
     }
 
     fn suppose(&mut self, value: &Value, others: &Others) {
@@ -88,7 +86,7 @@ impl<'p> Trial<'p> {
         self.suppose(value, others);
         let (world, own) = (&self.world, self.unseen());
         let validate = Run::validate_among(world, watched.iter().copied());
-        let run = Run::new(world, validate.as_ref(), &Progress::default(), &[], watched.iter().copied());
+        let run = Run::new(world, validate.as_ref(), &Progress::default(), watched.iter().copied());
         let obstacles = validate.iter().flat_map(|walk| &walk.notes.obstacles).chain(run.obstacles());
         let blocks = obstacles.filter_map(|obstacle| {
             let mut routes = obstacle.trace.routes().into_iter();

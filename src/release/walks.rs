@@ -18,6 +18,11 @@ impl Release {
         !self.since([0, 13], ALWAYS)
     }
 
+    /// Whether any apply leaves a state that is not empty, even one that makes no instance.
+    pub(crate) fn every_apply_fills_state(self) -> bool {
+        self.since([0, 12], ALWAYS)
+    }
+
     /// Whether the validate walk can refuse an unknown value.
     pub(crate) fn validate_refuses_unknowns(self) -> bool {
         !self.since([0, 13], ALWAYS)

@@ -9,11 +9,11 @@ use super::{
 };
 use crate::{
     diagnostic::{Finding, Rule, Severity},
-    eval::{Obstacle, Walk, World},
+    eval::{FirstRun, Obstacle, Walk, World},
     graph::Graph,
     load::Project,
     schema::Catalog,
-    stage::{self, Destroys, FirstRun, Stage},
+    stage::{self, Destroys, Stage},
 };
 
 #[derive(Debug)]

@@ -8,11 +8,10 @@ use super::{blocked::Blocked, origin::origins, underline};
 use crate::{
     address::ObjectId,
     diagnostic::{Edit, Finding, Rule, Severity, apply_edits},
-    eval::{Obstacle, Phase, World},
+    eval::{FirstRun, Obstacle, Phase, World},
     graph::Kind,
     migrate,
     source::{Sources, Span},
-    stage::FirstRun,
     syntax::{Expr, ExprKind},
     value::Value,
 };

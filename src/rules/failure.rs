@@ -7,11 +7,10 @@ use super::origin::in_doubt;
 use crate::{
     address::ObjectId,
     diagnostic::{Edit, Finding, Rule, nearest},
-    eval::{Failure, Fault, FaultKind, World, legacy, modern::functions},
+    eval::{Failure, Fault, FaultKind, FirstRun, World, legacy, modern::functions},
     graph::{EdgeKind, Graph, Kind, Undeclared},
     release::Release,
     source::Span,
-    stage::FirstRun,
     syntax::{Expr, ExprKind},
     value::Unseen,
 };

@@ -4,22 +4,19 @@ use itertools::Itertools;
 
 use super::{
     Dependent, Impasse, Purpose, Stage, Target,
-    effects::{Draft, Effects},
-    held::{Held, pulled_by},
+    effects::Effects,
     rounds::Planner,
-    simulated::Simulated,
     target::{Aim, aim_at},
 };
 use crate::{
     address::{Mode, ObjectId},
-    eval::{Obstacle, PartialOutput, Phase, Progress, Run, Walk, partial_outputs, trailing_outputs},
-    graph::{EdgeKind, Graph, Kind, Objects},
-    value::Reason,
+    eval::{ApplySet, Filter, Obstacle, PartialOutput, Phase, PlanOptions, Progress, Run, Simulation, Walk},
+    graph::{Graph, Kind, Objects},
 };
 
 pub(super) struct Assembly<'a, 'w> {
     pub(super) planner: &'a Planner<'a, 'w>,
-    pub(super) before: &'a Simulated,
+    pub(super) before: &'a Progress,
     /// A plain plan at this point.
     pub(super) plan: &'a Walk<'w>,
     /// What the stage may not hold.
@@ -38,7 +35,7 @@ pub(super) enum Refusal {
 
 impl<'w> Assembly<'_, 'w> {
     /// Gives the stage with the state after it. Where one way to keep a plain apply's order fails, tries a narrower one.
-    pub(super) fn assemble(&self, aims: Vec<Aim>) -> Result<(Stage, Simulated), Refusal> {
+    pub(super) fn assemble(&self, aims: Vec<Aim>) -> Result<(Stage, Progress), Refusal> {
         if self.before.changes.is_empty() {
             return self.complete(aims, true);
         }
@@ -51,72 +48,27 @@ impl<'w> Assembly<'_, 'w> {
     }
 
     /// Adds to `aims` until the stage passes.
-    fn complete(&self, mut aims: Vec<Aim>, is_thorough: bool) -> Result<(Stage, Simulated), Refusal> {
-        let (world, graph) = (self.planner.world, self.graph());
+    fn complete(&self, mut aims: Vec<Aim>, is_thorough: bool) -> Result<(Stage, Progress), Refusal> {
         aims.extend(self.moves()?);
         let mut orphans: Vec<Target> = Vec::new();
         loop {
-            let for_orphans = orphans.iter().flat_map(|orphan| world.needed_to_delete(&orphan.address));
+            let for_orphans =
+                orphans.iter().flat_map(|orphan| self.planner.world.needed_to_delete(&orphan.address));
             let nodes = aims.iter().map(|aim| aim.node).chain(for_orphans).collect_vec();
-            let kept = graph.pulled_in(nodes.iter().copied());
-            let trailing = trailing_outputs(world, &kept);
-            let visited = self.visited(&kept).into_iter().chain(trailing.iter());
-            let run =
-                Run::new(world, self.planner.first.validate.as_ref(), &self.before.progress, &nodes, visited);
-            let held = Held::new(graph, nodes.iter().map(|&node| (node, None)), |it| run.plan.has_change(it));
-            let outputs =
-                partial_outputs(&self.planner.first.run.plan, &self.before.progress, &nodes, &held.objects);
-            let has_state = self.has_state_after(&run, &nodes, &held.objects);
-            let cut_short = held.objects.iter().filter(|&resource| self.is_cut_short(&held, resource));
-            let wanted = (Self::unread(&run, &kept).into_iter().map(|source| (source, Purpose::Read)))
-                .chain(self.raced(&kept).map(|resource| (resource, Purpose::Race)))
-                .chain(cut_short.map(|resource| (resource, Purpose::Remainder)))
-                .chain(outputs.iter().filter_map(|output| self.for_output(output, &kept)))
-                .chain(
-                    (!has_state)
-                        .then(|| self.fillers().next())
-                        .flatten()
-                        .map(|resource| (resource, Purpose::FillState)),
-                );
-            let added = wanted
-                .unique_by(|(object, _)| *object)
-                .filter(|(object, _)| !nodes.contains(object))
-                .filter_map(|(object, purpose)| {
-                    aim_at(self.walk_of(&run, &kept, object), object, purpose, self.blocked)
-                })
-                .filter(|aim| !nodes.contains(&aim.node))
-                .collect_vec();
+            let options = PlanOptions { filter: Filter::Targets(&nodes), watched: None };
+            let simulation = self.planner.first.simulate(&options, self.before);
+            let added = self.wanted(&simulation, &nodes);
             if !added.is_empty() {
                 aims.extend(added);
                 continue;
             }
-            let in_stage = run.obstacles().filter(|it| kept.contains(it.object) && self.planner.stands(it));
-            let (refused, forgiven): (Vec<_>, Vec<_>) = in_stage.partition(|it| self.planner.stops_stage(it));
-            let refused = refused.iter().filter(|it| it.is_certain()).map(|it| it.object).collect_vec();
-            if !refused.is_empty() {
-                return Err(Refusal::Blocked(refused));
-            }
-            if let Some(output) = outputs.iter().find(|output| output.phase != Phase::Apply && self.required)
-            {
-                return Err(Refusal::Impasse(Box::new(Impasse::Output(output.clone()))));
-            }
-            let mut beside =
-                run.obstacles().filter(|it| trailing.contains(it.object) && self.planner.stands(it));
-            let blocked_output = beside.clone().chain(forgiven).find(|it| graph[it.object].is_output());
-            if let Some(impasse) = beside.find_map(|obstacle| self.blocked_module(obstacle, &trailing)) {
-                return Err(Refusal::Impasse(Box::new(impasse)));
-            }
-            let failing =
-                outputs.first().map(|failure| failure.output).or(blocked_output.map(|it| it.object));
-            let failing_output = failing.map(|output| graph.address(output));
-            let after = Progress {
-                applied: self.applied_after(&aims, &kept, &held.objects),
-                has_state,
-                ..self.before.progress.clone()
-            };
-            let targets = self.targets(&run, &aims).chain(orphans.iter().cloned());
+            let failing_output = self.failing_output(&simulation)?.map(|output| self.graph().address(output));
+            let targets = self.targets(&simulation.run, &aims).chain(orphans.iter().cloned());
             let targets = targets.unique_by(|target| target.address.clone()).collect_vec();
-            match self.effects(Draft { targets: &targets, kept: &kept, held: &held, after }, is_thorough)? {
+            let objects = aims.iter().map(|aim| aim.object).collect_vec();
+            let addresses = targets.iter().map(|target| &target.address).collect_vec();
+            let applied = simulation.apply(&objects, &addresses, self.plan);
+            match self.effects(&simulation.selection.planned, &addresses, applied, is_thorough)? {
                 Effects::Lacks(more, more_orphans) => {
                     aims.extend(more);
                     orphans.extend(more_orphans);
@@ -133,13 +85,46 @@ impl<'w> Assembly<'_, 'w> {
         self.planner.world.graph
     }
 
-    /// Only where refresh picks what it reads can a stage know less than a plain run does.
-    /// Only where a resource with no change cuts a path does it matter which ones change.
-    fn visited(&self, kept: &Objects) -> Vec<ObjectId> {
-        let release = self.planner.world.release;
-        let may_differ = release.has_refresh_walk() || !release.stages_pass_through_unchanged();
-        let is_call = |object: ObjectId| matches!(self.graph()[object].kind, Kind::Call(..));
-        kept.iter().filter(|&object| may_differ || is_call(object)).collect()
+    /// What the plan of the stage lacks beside its `nodes`.
+    fn wanted(&self, simulation: &Simulation<'_, 'w>, nodes: &[ObjectId]) -> Vec<Aim> {
+        let Simulation { selection, run, applied, failing_outputs, .. } = simulation;
+        let cut_short = applied.objects.iter().filter(|&resource| self.is_cut_short(applied, resource));
+        let filler = (!simulation.fills_state()).then(|| self.fillers().next()).flatten();
+        (simulation.unread().map(|source| (source, Purpose::Read)))
+            .chain(simulation.raced().map(|resource| (resource, Purpose::Race)))
+            .chain(cut_short.map(|resource| (resource, Purpose::Remainder)))
+            .chain(failing_outputs.iter().filter_map(|output| self.for_output(output, &selection.planned)))
+            .chain(filler.map(|resource| (resource, Purpose::FillState)))
+            .unique_by(|(object, _)| *object)
+            .filter(|(object, _)| !nodes.contains(object))
+            .filter_map(|(it, purpose)| {
+                aim_at(self.walk_of(run, &selection.planned, it), it, purpose, self.blocked)
+            })
+            .filter(|aim| !nodes.contains(&aim.node))
+            .collect()
+    }
+
+    /// The output that fails although the changes are made. Anything else that fails refuses the stage.
+    fn failing_output(&self, simulation: &Simulation) -> Result<Option<ObjectId>, Refusal> {
+        let in_stage = simulation.obstacles().filter(|it| self.planner.stands(it));
+        let (refused, forgiven): (Vec<_>, Vec<_>) = in_stage.partition(|it| self.planner.stops_stage(it));
+        let refused = refused.iter().filter(|it| it.is_certain()).map(|it| it.object).collect_vec();
+        if !refused.is_empty() {
+            return Err(Refusal::Blocked(refused));
+        }
+        let outputs = &simulation.failing_outputs;
+        if let Some(output) = outputs.iter().find(|output| output.phase != Phase::Apply && self.required) {
+            return Err(Refusal::Impasse(Box::new(Impasse::Output(output.clone()))));
+        }
+        let beside = simulation.trailing_obstacles().filter(|it| self.planner.stands(it));
+        if let Some(impasse) =
+            beside.clone().find_map(|it| self.blocked_module(it, &simulation.selection.trailing))
+        {
+            return Err(Refusal::Impasse(Box::new(impasse)));
+        }
+        let blocked_output =
+            beside.chain(forgiven).map(|it| it.object).find(|&it| self.graph()[it].is_output());
+        Ok(outputs.first().map(|failure| failure.output).or(blocked_output))
     }
 
     /// A walk that knows the instances of the module that holds `object`.
@@ -172,19 +157,6 @@ impl<'w> Assembly<'_, 'w> {
         Some(Impasse::Module { output, call })
     }
 
-    /// The data sources that a sink in the stage needs, and that its refresh passes over.
-    fn unread(run: &Run, kept: &Objects) -> Vec<ObjectId> {
-        let routes = run.obstacles().filter(|it| kept.contains(it.object)).flat_map(|it| it.trace.routes());
-        let unread = routes.filter(|route| route.cause.reason() == Some(&Reason::Untargeted));
-        unread.filter_map(|route| route.cause.object()).collect()
-    }
-
-    fn raced(&self, kept: &Objects) -> impl Iterator<Item = ObjectId> {
-        let edges = kept.iter().flat_map(|object| self.graph().dependencies(object));
-        let raced = edges.filter(|(_, edge)| edge.kind == EdgeKind::Racing).map(|(resource, _)| resource);
-        raced.filter(|&resource| !kept.contains(resource) && !self.before.progress.applied.contains(resource))
-    }
-
     /// What an output lacks. A variable or another output cannot be named, but a resource that reads it can.
     fn for_output(&self, failure: &PartialOutput, kept: &Objects) -> Option<(ObjectId, Purpose)> {
         let graph = self.graph();
@@ -209,26 +181,15 @@ impl<'w> Assembly<'_, 'w> {
         candidates.sorted_by_key(|&candidate| (!graph[candidate].is(Mode::Data), graph.depth(candidate)))
     }
 
-    /// Only what the refresh reads or the apply holds gets into the state.
-    fn has_state_after(&self, run: &Run, targets: &[ObjectId], held: &Objects) -> bool {
-        let world = self.planner.world;
-        if self.before.progress.has_state || !world.release.is_legacy() {
-            return true;
-        }
-        let refreshed = Run::selected_at_refresh(world, &self.before.progress, targets).unwrap_or_default();
-        let mut written = held.iter().chain(refreshed.iter());
-        written.any(|object| run.plan.has_instances(object) || world.graph.is_uninstalled(object))
-    }
-
     /// Whether the apply leaves out instances of a resource that a later plan would miss.
-    fn is_cut_short(&self, held: &Held, resource: ObjectId) -> bool {
+    fn is_cut_short(&self, held: &ApplySet, resource: ObjectId) -> bool {
         let (graph, plain) = (self.graph(), &self.planner.first.run.plan);
         let Some(keys) = held.only_instances(resource) else { return false };
         let mut others = graph
             .dependents(resource)
             .filter(|(_, edge)| graph.key_named(*edge).is_none_or(|key| !keys.contains(&key)));
         graph[resource].is(Mode::Managed)
-            && !self.before.progress.applied.contains(resource)
+            && !self.before.applied.contains(resource)
             && plain.has_change(resource)
             && plain.keys_of(resource).any(|key| !keys.contains(&key))
             && (others.any(|(reader, _)| self.planner.above_watched.contains(reader))
@@ -252,16 +213,6 @@ impl<'w> Assembly<'_, 'w> {
                 && graph.descendants([resource]).iter().filter(is_needed).any(waits_for_upstream))
     }
 
-    fn applied_after(&self, aims: &[Aim], kept: &Objects, changed: &Objects) -> Objects {
-        let graph = self.graph();
-        let mut applied = self.before.progress.applied.clone();
-        // Reading one output of a module that we cannot see applies only a part of it.
-        applied.extend(changed.iter().filter(|&object| !graph.is_uninstalled(object)));
-        applied.extend(kept.iter().filter(|&object| graph[object].is(Mode::Data)));
-        applied.extend(aims.iter().map(|aim| aim.object));
-        applied
-    }
-
     /// Drops each cause that another target is sure to pull in.
     fn targets(&self, run: &Run, aims: &[Aim]) -> impl Iterator<Item = Target> {
         let graph = self.graph();
@@ -270,8 +221,7 @@ impl<'w> Assembly<'_, 'w> {
         // A cause stays in sight beside its dependents.
         let holders = aims.iter().filter(|aim| !matches!(aim.purpose, Purpose::Dependent(..)));
         let holders = holders.filter(|aim| passes_through || surely_changes(aim.node));
-        let held =
-            Held::new(graph, holders.flat_map(|aim| pulled_by(graph, aim.node, |_| true)), surely_changes);
+        let held = ApplySet::beside(graph, holders.map(|aim| aim.node), surely_changes);
         let is_spare = move |aim: &Aim| {
             matches!(aim.purpose, Purpose::Cause(_))
                 && graph[aim.node].is(Mode::Managed)

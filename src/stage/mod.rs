@@ -4,44 +4,24 @@
 //! in as applied, and evaluates again.
 
 mod assemble;
+mod destroys;
 mod effects;
-mod held;
 mod need;
 mod order;
 mod rounds;
-mod simulated;
 mod target;
 
+pub(crate) use destroys::Destroys;
 use itertools::Itertools;
 pub(crate) use order::{Dependent, Tie};
 use rounds::Planner;
-pub(crate) use simulated::Destroys;
 pub(crate) use target::{Purpose, Target};
 
 use crate::{
     address::ObjectId,
-    eval::{Obstacle, PartialOutput, PendingMove, Progress, Run, Walk, World},
+    eval::{FirstRun, Obstacle, PartialOutput, PendingMove, World},
     value::{Route, Unseen},
 };
-
-/// The walks of a plain apply on the state that we were given.
-pub(crate) struct FirstRun<'w> {
-    pub(crate) validate: Option<Walk<'w>>,
-    pub(crate) run: Run<'w>,
-}
-
-impl<'w> FirstRun<'w> {
-    pub(crate) fn new(world: &'w World<'w>) -> Self {
-        let validate = Run::validate(world);
-        let run = Run::new(world, validate.as_ref(), &Progress::new(world), &[], world.graph.ids());
-        Self { validate, run }
-    }
-
-    /// What validate refuses, no stage cures.
-    pub(crate) fn refused(&self) -> &[Obstacle] {
-        self.validate.as_ref().map_or(&[], |walk| &walk.notes.obstacles)
-    }
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct Schedule {

@@ -57,7 +57,7 @@ pub(super) fn dependents(
     real.sort_by_key(|it| !it.is_certain);
     let outliving = real.iter().copied().filter(|it| it.create_before_destroy).collect();
 
-    let forced_in_stage = graph.pulled_in(kept.iter().filter(creates_first));
+    let forced_in_stage = graph.creating_first(kept.iter());
     let replaced = real.iter().filter(|it| it.replaces() && it.create_before_destroy);
     for (object, &with) in replaced.filter_map(|it| Some((it.object?, it))) {
         let below = (!forced_in_stage.contains(object)).then(|| graph.descendants([object]));

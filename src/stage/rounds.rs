@@ -5,15 +5,14 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::{
-    Destroys, FirstRun, Impasse, Purpose, Schedule, Stage,
+    Destroys, Impasse, Purpose, Schedule, Stage,
     assemble::{Assembly, Refusal},
     need::{Need, Needs},
-    simulated::Simulated,
     target::{Aim, aim_at},
 };
 use crate::{
     address::{Mode, ObjectId},
-    eval::{Obstacle, Phase, Run, World},
+    eval::{Filter, FirstRun, Obstacle, Phase, PlanOptions, Progress, Run, Selection, World},
     graph::Objects,
 };
 
@@ -29,7 +28,7 @@ pub(super) struct Planner<'a, 'w> {
     watched: Objects,
     /// The same, with all that it depends on.
     pub(super) above_watched: Objects,
-    start: Simulated,
+    start: Progress,
 }
 
 /// Each one that is tried costs a walk.
@@ -49,7 +48,7 @@ impl<'a, 'w> Planner<'a, 'w> {
             forgives_outputs: false,
             watched,
             above_watched,
-            start: Simulated::new(first),
+            start: first.state(),
         }
     }
 
@@ -66,7 +65,10 @@ impl<'a, 'w> Planner<'a, 'w> {
     pub(super) fn shortest(&self) -> Schedule {
         let mut best = self.earliest();
         let forgiving = |it: &Schedule| it.stages.iter().filter(|it| it.failing_output.is_some()).count();
-        if self.world.release.is_legacy() && best.impasses.is_empty() && forgiving(&best) > 0 {
+        if self.world.release.can_pass_over_output_errors()
+            && best.impasses.is_empty()
+            && forgiving(&best) > 0
+        {
             let other = Self { forgives_outputs: true, ..self.clone() }.earliest();
             if other.improves_on(&best) && forgiving(&other) <= forgiving(&best) {
                 (best.stages, best.destroys) = (other.stages, other.destroys);
@@ -102,12 +104,10 @@ impl<'a, 'w> Planner<'a, 'w> {
             let run = later_run.as_ref().unwrap_or(&self.first.run);
             schedule.obstacles.extend(run.obstacles().cloned());
             let obstacles: Vec<&Obstacle> = run.obstacles().filter(|it| self.stands(it)).collect();
-            let mut needs = Needs::new(self, &current.progress, &obstacles);
+            let mut needs = Needs::new(self, &current, &obstacles);
             schedule.impasses.append(&mut needs.impasses);
             if !needs.causes.is_empty() {
-                for (cause, need) in
-                    early.iter().filter(|(cause, _)| !current.progress.applied.contains(**cause))
-                {
+                for (cause, need) in early.iter().filter(|(cause, _)| !current.applied.contains(**cause)) {
                     needs.causes.entry(*cause).or_insert_with(|| need.clone());
                 }
             }
@@ -152,13 +152,13 @@ impl<'a, 'w> Planner<'a, 'w> {
                         }
                         _ => {}
                     }
-                    schedule.destroys = Destroys::of(self.first, &current.changes);
+                    schedule.destroys = Destroys::of(graph, current.changes.iter());
                     return (schedule, late);
                 }
             }
             (schedule.unnamed, blocked_before) = (None, Some(needs.blocked));
-            let validate = self.first.validate.as_ref();
-            later_run = Some(Run::new(self.world, validate, &current.progress, &[], self.watched.iter()));
+            let options = PlanOptions { filter: Filter::All, watched: Some(&self.watched) };
+            later_run = Some(self.first.simulate(&options, &current).run);
         }
     }
 
@@ -168,7 +168,7 @@ impl<'a, 'w> Planner<'a, 'w> {
         mut aims: Vec<Aim>,
         needs: &Needs,
         round: &Assembly,
-    ) -> Result<(Stage, Simulated), Refusal> {
+    ) -> Result<(Stage, Progress), Refusal> {
         let is_certain = |object| needs.causes.get(&object).is_some_and(|need| need.is_certain);
         let mut blocked = needs.blocked.clone();
         while !aims.is_empty() {
@@ -176,7 +176,7 @@ impl<'a, 'w> Planner<'a, 'w> {
             let assembly = Assembly { blocked: &blocked, required, ..*round };
             match assembly.assemble(aims.clone()) {
                 Ok((stage, after)) => {
-                    let required = after.progress.applied.iter().any(is_certain);
+                    let required = after.applied.iter().any(is_certain);
                     return Ok((Stage { required, ..stage }, after));
                 }
                 Err(Refusal::Blocked(objects)) => {
@@ -194,7 +194,7 @@ impl<'a, 'w> Planner<'a, 'w> {
                 // A stage that lacks one of the resources above an output leaves that output out.
                 Err(Refusal::Impasse(impasse)) if let Impasse::Module { output, .. } = *impasse => {
                     let graph = self.world.graph;
-                    let above = graph.pulled_in([output]);
+                    let above = Selection::new(self.world, Filter::Targets(&[output]), round.before).planned;
                     let lowest =
                         aims.iter().position_max_by_key(|it| (above.contains(it.node), graph.depth(it.node)));
                     match lowest.filter(|_| aims.len() > 1) {
@@ -221,14 +221,14 @@ impl<'a, 'w> Planner<'a, 'w> {
     }
 
     /// A stage that only fills the empty state of 0.11, for when no stage can hold the causes.
-    fn fill_state(&self, round: &Assembly) -> Option<(Stage, Simulated)> {
-        if round.before.progress.has_state || !self.world.release.is_legacy() {
+    fn fill_state(&self, round: &Assembly) -> Option<(Stage, Progress)> {
+        if round.before.has_state || self.world.release.every_apply_fills_state() {
             return None;
         }
         let assembly = Assembly { is_first: true, ..*round };
         assembly.fillers().take(MOST_FILLERS).find_map(|filler| {
             let aim = aim_at(&self.first.run.plan, filler, Purpose::FillState, round.blocked)?;
-            assembly.assemble(vec![aim]).ok().filter(|(_, after)| after.progress.has_state)
+            assembly.assemble(vec![aim]).ok().filter(|(_, after)| after.has_state)
         })
     }
 
@@ -239,7 +239,7 @@ impl<'a, 'w> Planner<'a, 'w> {
         let before = &self.start;
         let refused: Vec<&Obstacle> = self.first.refused().iter().filter(|it| it.is_certain()).collect();
         let below = graph.descendants(refused.iter().map(|obstacle| obstacle.object));
-        let causes = Needs::new(self, &before.progress, &refused).causes.into_iter();
+        let causes = Needs::new(self, before, &refused).causes.into_iter();
         let aims: Vec<Aim> = causes
             .filter(|&(cause, _)| {
                 graph[cause].is(Mode::Managed) && plan.has_change(cause) && !below.contains(cause)
@@ -254,6 +254,6 @@ impl<'a, 'w> Planner<'a, 'w> {
         let (stage, after) = assembly.assemble(aims).ok()?;
         let is_plain = stage.targets.iter().all(|target| matches!(target.purpose, Purpose::Cause(_)));
         (is_plain && stage.failing_output.is_none())
-            .then(|| (stage, Destroys::of(self.first, &after.changes)))
+            .then(|| (stage, Destroys::of(graph, after.changes.iter())))
     }
 }

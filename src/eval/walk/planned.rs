@@ -68,7 +68,7 @@ impl Walk<'_> {
         let in_doubt = graph.descendants(earlier.chain(asked_anew));
         let copies = self.copies.iter().flat_map(|copies| copies.iter().enumerate());
         let copies: FxHashMap<&ModuleInstance, usize> = copies.map(|(at, it)| (&it.address, at)).collect();
-        let creates_first = graph.pulled_in(graph.ids().filter(|&it| graph[it].creates_before_destroy()));
+        let creates_first = graph.creating_first(graph.ids());
         let mut changes = Vec::new();
         for ((module, name), instances) in
             world.state.resources.iter().filter(|(it, _)| it.1.mode == Mode::Managed)

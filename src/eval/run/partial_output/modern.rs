@@ -8,7 +8,7 @@ use std::cell::Cell;
 
 use itertools::Itertools;
 
-use super::{PartialOutput, Selection, anything};
+use super::{PartialOutput, Stage, anything};
 use crate::{
     address::ObjectId,
     config::Repetition,
@@ -21,7 +21,7 @@ use crate::{
     value::{ListKind, MapKind, Value},
 };
 
-impl Selection<'_> {
+impl Stage<'_> {
     pub(super) fn failing_root_outputs(&self, plain: &Walk) -> Vec<PartialOutput> {
         let graph = self.world.graph;
         let outputs = || graph.objects_of(0).filter(|&object| graph[object].is_output());
@@ -66,7 +66,7 @@ fn held_by_values(graph: &Graph, outputs: impl Iterator<Item = ObjectId>) -> Obj
 type Lack = (ObjectId, Span);
 
 struct Reader<'a> {
-    stage: &'a Selection<'a>,
+    stage: &'a Stage<'a>,
     /// The output in a plain plan.
     plain: Place<'a>,
     /// What was read last.

@@ -9,17 +9,17 @@ use crate::{
 };
 
 /// An object to hold, with the one instance that is asked for, if only one is.
-pub(super) type Pull<'g> = (ObjectId, Option<&'g Key>);
+type Pull<'g> = (ObjectId, Option<&'g Key>);
 
 #[derive(Default)]
-pub(super) struct Held<'g> {
-    pub(super) objects: Objects,
+pub(crate) struct ApplySet<'g> {
+    pub(crate) objects: Objects,
     /// Those that a target or a reference asks for with all their instances.
     whole: Objects,
     keys: FxHashMap<ObjectId, Vec<&'g Key>>,
 }
 
-impl<'g> Held<'g> {
+impl<'g> ApplySet<'g> {
     /// In 0.11 a resource with no change is not there, and cuts the path. Up to 1.5 it is there with
     /// only its `count` or `for_each`.
     pub(super) fn new(
@@ -50,14 +50,32 @@ impl<'g> Held<'g> {
         held
     }
 
+    pub(super) fn whole(objects: &Objects) -> Self {
+        Self { objects: objects.clone(), ..Self::default() }
+    }
+
+    /// What `targets` bring in beside themselves.
+    pub(crate) fn beside(
+        graph: &'g Graph,
+        targets: impl Iterator<Item = ObjectId>,
+        has_change: impl Fn(ObjectId) -> bool,
+    ) -> Self {
+        Self::new(graph, targets.flat_map(|target| pulled_by(graph, target, |_| true)), has_change)
+    }
+
+    pub(super) fn holds(&self, resource: ObjectId, key: &Key) -> bool {
+        self.objects.contains(resource)
+            && self.only_instances(resource).is_none_or(|keys| keys.contains(&key))
+    }
+
     /// The only instances of a resource that are applied, where references name each by its key.
-    pub(super) fn only_instances(&self, resource: ObjectId) -> Option<&[&'g Key]> {
+    pub(crate) fn only_instances(&self, resource: ObjectId) -> Option<&[&'g Key]> {
         self.keys.get(&resource).filter(|_| !self.whole.contains(resource)).map(Vec::as_slice)
     }
 }
 
 /// What `object` pulls in directly, by the edges that `follows` lets through.
-pub(super) fn pulled_by<'g>(
+fn pulled_by<'g>(
     graph: &'g Graph,
     object: ObjectId,
     follows: impl Fn(&Edge) -> bool,

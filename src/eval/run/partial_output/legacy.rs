@@ -2,11 +2,11 @@
 
 use std::cell::Cell;
 
-use super::{PartialOutput, Selection, anything};
+use super::{PartialOutput, Stage, anything};
 use crate::{
     address::{Mode, ObjectId},
     config::Repetition,
-    eval::{Fault, Phase, Run, Scope, legacy, walk::Access},
+    eval::{Fault, Phase, Scope, legacy, walk::Access},
     graph::{Edge, EdgeKind, Graph, Kind, Objects, Referent},
     load::Files,
     release::Release,
@@ -15,14 +15,14 @@ use crate::{
     value::{ListKind, Value},
 };
 
-impl Selection<'_> {
-    pub(super) fn failing_on_0_11(&self, targets: &[ObjectId]) -> Vec<PartialOutput> {
+impl Stage<'_> {
+    /// `selected` is what the refresh visits, where that is less than the plan does.
+    pub(super) fn failing_on_0_11(&self, selected: Option<&Objects>) -> Vec<PartialOutput> {
         let (graph, changed) = (self.world.graph, self.changed);
         let is_resource = |object: ObjectId| graph[object].resource().is_some();
-        let selected = Run::selected_at_refresh(self.world, self.progress, targets);
-        let (_, refreshed) = evaluated(graph, selected.as_ref().unwrap_or(self.kept), |_| true);
+        let (_, refreshed) = evaluated(graph, selected.unwrap_or(self.kept), |_| true);
         let at_refresh = selected.map(|selected| {
-            self.failing(Phase::Refresh, &selected, &refreshed, |object| !graph[object].is(Mode::Managed))
+            self.failing(Phase::Refresh, selected, &refreshed, |object| !graph[object].is(Mode::Managed))
         });
         let at_plan = self.failing(Phase::Plan, self.kept, &refreshed, |_| true);
         let is_applied = |object| !is_resource(object) || changed.contains(object);
@@ -88,7 +88,7 @@ pub(super) fn evaluated(
 
 /// The scope of an output in a stage: all that is kept is opaque, and the rest may be missing.
 struct Reader<'a> {
-    stage: &'a Selection<'a>,
+    stage: &'a Stage<'a>,
     phase: Phase,
     selected: &'a Objects,
     /// Refresh has put the outputs among these in the state.

@@ -3,9 +3,10 @@
 mod legacy;
 mod modern;
 
-use super::{Phase, Progress, Walk, World};
+use super::Selection;
 use crate::{
     address::ObjectId,
+    eval::{Phase, Progress, Walk, World},
     graph::Objects,
     source::Span,
     value::{Type, Unseen, Value},
@@ -22,25 +23,25 @@ pub(crate) struct PartialOutput {
 }
 
 /// `changed` is what the apply graph of the stage holds and keeps.
-pub(crate) fn partial_outputs(
+pub(super) fn partial_outputs(
     plain: &Walk,
     progress: &Progress,
-    targets: &[ObjectId],
+    selection: &Selection,
     changed: &Objects,
 ) -> Vec<PartialOutput> {
     let world = plain.world;
-    let kept = || world.graph.pulled_in(targets.iter().copied());
+    let stage = Stage { world, progress, kept: &selection.planned, changed };
     if world.release.stages_evaluate_partial_outputs() {
-        Selection { world, progress, kept: &kept(), changed }.failing_root_outputs(plain)
+        stage.failing_root_outputs(plain)
     } else if world.release.is_legacy() {
-        Selection { world, progress, kept: &kept(), changed }.failing_on_0_11(targets)
+        stage.failing_on_0_11(selection.refreshed.as_ref())
     } else {
         Vec::new()
     }
 }
 
 /// What the plan of a stage evaluates for its outputs beside all that it keeps, where an unknown can block it.
-pub(crate) fn trailing_outputs(world: &World, kept: &Objects) -> Objects {
+pub(super) fn trailing_outputs(world: &World, kept: &Objects) -> Objects {
     if !world.release.is_legacy() {
         return modern::evaluated(world.graph, kept);
     }
@@ -48,14 +49,14 @@ pub(crate) fn trailing_outputs(world: &World, kept: &Objects) -> Objects {
     outputs.into_iter().filter(|&output| !kept.contains(output)).collect()
 }
 
-struct Selection<'a> {
+struct Stage<'a> {
     world: &'a World<'a>,
     progress: &'a Progress,
     kept: &'a Objects,
     changed: &'a Objects,
 }
 
-impl Selection<'_> {
+impl Stage<'_> {
     fn is_in_state(&self, resource: ObjectId) -> bool {
         self.progress.applied.contains(resource) || self.world.is_stored(resource)
     }

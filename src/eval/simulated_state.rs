@@ -1,0 +1,32 @@
+//! The state as earlier stages leave it.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use super::{Change, World};
+use crate::{address::Address, graph::Objects};
+
+/// What earlier stages have done, on top of the state that we were given.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Progress {
+    pub(crate) applied: Objects,
+    /// The instances among them that got a new object, even if their arguments ended up the same.
+    pub(crate) replaced: Arc<BTreeSet<Address>>,
+    /// What a plan would still do to the objects that existed before.
+    pub(crate) changes: Arc<[Change]>,
+    /// Each new id is a text of its own, so that a walk can tell which keys and arguments it changes.
+    pub(crate) has_symbolic_ids: bool,
+    /// The state holds a resource by now.
+    pub(crate) has_state: bool,
+    /// 0.11 did all the applying, and a later release has yet to write the state.
+    pub(crate) is_from_legacy: bool,
+}
+
+impl Progress {
+    pub(crate) fn new(world: &World) -> Self {
+        Self { has_state: world.state.has_resources(), ..Self::default() }
+    }
+
+    pub(super) fn complete(world: &World) -> Self {
+        Self { applied: world.graph.ids().collect(), has_state: true, ..Self::default() }
+    }
+}
