@@ -8,6 +8,9 @@ stages-needed         leaving out a required one fails
 dead-end              where there are no stages, a stage for each block does not help either
 migration             after `migrate`, 0.12 changes nothing, or a finding is upstream of the change
 
+Counted strictly, a blocked plan that got only a warning disagrees too, and so does a configuration
+that Terraform rejects for another reason unless tfstage calls it invalid.
+
 With --edits, each configuration is applied and then edited:
 
 stages-work           the printed stages work
@@ -60,7 +63,8 @@ def main() -> int:
         tally = Counter(word for verdict in verdicts for word in verdict.words)
         broken = sum(bool(verdict.broken) for verdict in verdicts)
         details = ", ".join(f"{count} {word}" for word, count in tally.most_common())
-        print(f"{release}: {broken} of {len(verdicts)} disagree ({details})", flush=True)
+        strictly = sum(not verdict.agrees_strictly for verdict in verdicts)
+        print(f"{release}: {broken} of {len(verdicts)} disagree, {strictly} strictly ({details})", flush=True)
         disagreements += broken
     return 1 if disagreements else 0
 

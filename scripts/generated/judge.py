@@ -18,6 +18,9 @@ BLOCKED = re.compile(
 )
 # The printed commands get past these, so they excuse no change.
 CURED = ("absent-from-state", "deferred-read")
+# Nothing that tfstage said was wrong there, and yet it did not say what Terraform does.
+ONLY_WARNED = "only warned of"
+MISSED_INVALID = "invalid and not called so"
 
 Plan = dict[str, Any]
 
@@ -33,6 +36,10 @@ class Verdict(NamedTuple):
     # As tfstage first saw them.
     files: dict[str, str]
     log: list[str]
+
+    @property
+    def agrees_strictly(self) -> bool:
+        return not self.broken and not {ONLY_WARNED, MISSED_INVALID} & set(self.words)
 
 
 def judge(configuration: Configuration, binary: Path, like: Verdict | None = None) -> Verdict:
@@ -94,13 +101,13 @@ class Trial:
             self.words.append("passing")
             require(self.outcome == "single", f"Terraform plans it, and tfstage calls it {self.outcome}")
         elif not BLOCKED.search(error):
-            self.words.append("invalid")
+            self.words.append("invalid" if self.outcome == "invalid" else MISSED_INVALID)
             return False
         else:
             self.words.append("blocked")
             # What hinges on a data source's answer is a warning, which still has to get its stage.
             warned = self.outcome == "single" and len(plan["stages"]) > 1 and has_warning(plan)
-            self.words += ["only warned of"] * warned
+            self.words += [ONLY_WARNED] * warned
             found = warned or self.outcome in ("staged", "needs-edit")
             require(found, f"Terraform is blocked, and tfstage calls it {self.outcome}: {error[:400]}")
         return True
