@@ -6,7 +6,7 @@ use super::{Fault, Phase};
 use crate::{
     address::ObjectId,
     source::Span,
-    value::{Trace, Unseen},
+    value::{Certainty, Trace},
 };
 
 /// An unknown value in a place that refuses one.
@@ -18,13 +18,13 @@ pub(crate) struct Obstacle {
     /// The expression that is refused.
     pub(crate) span: Span,
     pub(crate) trace: Trace,
-    /// What decides whether Terraform gets here, or minds.
-    pub(crate) doubt: Option<Unseen>,
+    /// That Terraform gets here, and minds.
+    pub(crate) certainty: Certainty,
 }
 
 impl Obstacle {
     pub(crate) fn is_certain(&self) -> bool {
-        self.doubt.is_none() && self.trace.is_certain()
+        self.certainty.is_certain() && self.trace.is_certain()
     }
 }
 
@@ -95,6 +95,6 @@ pub(crate) enum Request {
 pub(crate) struct Failure {
     pub(crate) object: ObjectId,
     pub(crate) fault: Fault,
-    /// What decides whether Terraform gets here.
-    pub(crate) doubt: Option<Unseen>,
+    /// That Terraform gets here.
+    pub(crate) certainty: Certainty,
 }

@@ -13,7 +13,7 @@ use crate::{
     address::ObjectId,
     graph::Kind,
     syntax::{Expr, ExprKind},
-    value::{Type, Unseen, Value},
+    value::{Certainty, Type, Unseen, Value},
 };
 
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -54,7 +54,9 @@ pub(super) fn explain(trial: &mut Trial, mut found: Found, free: &Others) -> Vec
             .retain(|block| !block.is_among(&blocks) && !block.is_among(std::slice::from_ref(&first)));
         for block in &mut blocks {
             let is_told = |name: &SmolStr| conditions.iter().any(|condition| condition.input == *name);
-            block.doubt.take_if(|doubt| matches!(doubt, Unseen::Variable(name) if is_told(name)));
+            if matches!(block.certainty.hinge(), Some(Unseen::Variable(name)) if is_told(name)) {
+                block.certainty = Certainty::Certain;
+            }
         }
         if !blocks.is_empty() {
             requirements.push(Requirement { part: found.part.clone(), need: found.need, conditions, blocks });

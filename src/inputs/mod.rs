@@ -22,7 +22,7 @@ use crate::{
     graph::{Graph, Kind},
     schema::Catalog,
     source::Span,
-    value::Unseen,
+    value::Certainty,
 };
 
 pub(crate) struct Input<'p> {
@@ -58,7 +58,7 @@ pub(crate) struct Blockage {
     pub(crate) object: ObjectId,
     pub(crate) argument: SmolStr,
     pub(crate) span: Span,
-    pub(crate) doubt: Option<Unseen>,
+    pub(crate) certainty: Certainty,
 }
 
 /// The variables of the root module, in the order written.
@@ -102,7 +102,7 @@ impl Input<'_> {
 }
 
 impl Blockage {
-    fn new(obstacle: &Obstacle, doubt: Option<Unseen>) -> Self {
+    fn new(obstacle: &Obstacle, certainty: Certainty) -> Self {
         let argument = match &obstacle.sink {
             Sink::Count => "count".into(),
             Sink::ForEach | Sink::UntypedSet => "for_each".into(),
@@ -119,7 +119,7 @@ impl Blockage {
             Sink::Connection { .. } | Sink::Misdirected { .. } => "the provider".into(),
             Sink::ShortenedList | Sink::DottedKey(_) | Sink::UnreadOutput => "a reference".into(),
         };
-        Self { object: obstacle.object, argument, span: obstacle.span, doubt }
+        Self { object: obstacle.object, argument, span: obstacle.span, certainty }
     }
 
     fn is_among(&self, others: &[Self]) -> bool {

@@ -10,7 +10,7 @@ use crate::{
     graph::Graph,
     schema::Catalog,
     syntax::ExprKind,
-    value::{Cause, Reason, Refinements, Trace, Type, Unknown, Unseen, Value},
+    value::{Cause, Certainty, Reason, Refinements, Trace, Type, Unknown, Unseen, Value},
 };
 
 /// Values for other inputs, in place of their defaults.
@@ -92,10 +92,11 @@ impl<'p> Trial<'p> {
             let mut routes = obstacle.trace.routes().into_iter();
             let route = routes.find(|route| route.cause.object() == Some(self.input))?;
             // What the caller passes in the rest of this input is the caller's to know.
-            let doubt = obstacle.doubt.clone().into_iter().chain(route.doubt).find(|doubt| *doubt != own);
-            Some(Blockage::new(obstacle, doubt))
+            let others =
+                [&obstacle.certainty, &route.certainty].into_iter().filter(|it| it.hinge() != Some(&own));
+            Some(Blockage::new(obstacle, others.fold(Certainty::Certain, |all, it| all.and(it))))
         });
-        let certain_first = blocks.sorted_by_key(|block| (block.doubt.is_some(), block.object));
+        let certain_first = blocks.sorted_by_key(|block| (!block.certainty.is_certain(), block.object));
         certain_first.unique_by(|block| (block.object, block.span)).collect()
     }
 }

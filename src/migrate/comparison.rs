@@ -83,8 +83,11 @@ fn in_worlds<'w>(
 /// Why each object fails that did not before, where that is certain.
 fn new_failures<'a>(before: &Walk, after: &'a Walk) -> FxHashMap<ObjectId, &'a str> {
     let wrong_before = before.world.graph.descendants(before.notes.failures.iter().map(|it| it.object));
-    let new =
-        after.notes.failures.iter().filter(|it| it.doubt.is_none() && !wrong_before.contains(it.object));
+    let new = after
+        .notes
+        .failures
+        .iter()
+        .filter(|it| it.certainty.is_certain() && !wrong_before.contains(it.object));
     new.filter_map(|failure| match &*failure.fault.kind {
         FaultKind::Invalid(cause) => Some((failure.object, cause.as_str())),
         _ => None,

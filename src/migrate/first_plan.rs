@@ -39,7 +39,7 @@ pub(crate) fn surprises(original: &Graph, result: &Graph, catalog: &Catalog) -> 
             || (object.span(), format!("the provider of {address}")),
             |count| (count.span, format!("the count of {address}")),
         );
-        let misread = Misread::in_trace(original, &obstacle.trace, obstacle.doubt.is_none())?;
+        let misread = Misread::in_trace(original, &obstacle.trace, obstacle.certainty.is_certain())?;
         let fails = if misread.is_certain { "fails" } else { "may fail" };
         let message = format!("the first plan on 0.12 {fails}, since {reader} reads {}", misread.address);
         Some(misread.finding(Rule::AbsentFromState, message).at(span).about(address))
@@ -77,7 +77,7 @@ impl Misread {
             Some(Self {
                 address: graph.address(route.cause.object()?),
                 is_lone: *reason == Reason::Unindexed,
-                is_certain: is_reached && route.doubt.is_none(),
+                is_certain: is_reached && route.certainty.is_certain(),
             })
         })
     }

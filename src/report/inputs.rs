@@ -124,9 +124,9 @@ fn when(graph: &Graph, alike: &[&Requirement], most: usize, name: &dyn Fn(&str) 
         ways.push(format!("in {}", counted(rest, "other case")));
     }
     let conditions = (!ways.is_empty()).then(|| format!("if {}", ways.join(", or ")));
-    let doubts: Option<Vec<&Unseen>> =
-        alike.iter().flat_map(|it| &it.blocks).map(|it| it.doubt.as_ref()).collect();
-    let doubt = doubts.and_then(|doubts| doubts.first().copied()).map(|unseen| match unseen {
+    let hinges: Option<Vec<&Unseen>> =
+        alike.iter().flat_map(|it| &it.blocks).map(|it| it.certainty.hinge()).collect();
+    let hinge = hinges.and_then(|hinges| hinges.first().copied()).map(|unseen| match unseen {
         Unseen::Variable(other) => format!("depending on {}", name(other)),
         Unseen::DataSource(object) | Unseen::Module(object) => {
             format!("depending on {}", name(&graph.address(*object)))
@@ -134,7 +134,7 @@ fn when(graph: &Graph, alike: &[&Requirement], most: usize, name: &dyn Fn(&str) 
         Unseen::Provider(_) => "depending on the provider".into(),
         _ => "perhaps".into(),
     });
-    conditions.into_iter().chain(doubt).join(", ")
+    conditions.into_iter().chain(hinge).join(", ")
 }
 
 /// `count of a and b; for_each of c`
@@ -155,7 +155,7 @@ pub(crate) fn json(graph: &Graph, inputs: &[Input]) -> String {
             "address": graph.address(block.object),
             "argument": block.argument.as_str(),
             "location": json::location(sources, block.span),
-            "hinges_on": block.doubt.as_ref().map(|unseen| origin::hinge(graph, unseen).0),
+            "hinges_on": block.certainty.hinge().map(|unseen| origin::hinge(graph, unseen).0),
         })
     };
     let requirement = |it: &Requirement| {

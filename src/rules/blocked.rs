@@ -44,7 +44,7 @@ pub(super) fn finding<'a>(world: &'a World<'a>, obstacle: &'a Obstacle, schedule
     let graph = world.graph;
     let mut routes = obstacle.trace.routes();
     if obstacle.trace.is_certain() {
-        routes.retain(|route| route.doubt.is_none());
+        routes.retain(|route| route.certainty.is_certain());
     }
     let blocked = Blocked { world, obstacle, address: graph.address(obstacle.object), routes };
     let mut finding = match &obstacle.sink {
@@ -82,7 +82,7 @@ pub(super) fn finding<'a>(world: &'a World<'a>, obstacle: &'a Obstacle, schedule
         finding.help = vec!["this module is downloaded, so the edit belongs in its source".into()];
     }
     let finding = finding.about(address);
-    match obstacle.doubt.as_ref().or(routes.first().and_then(|route| route.doubt.as_ref())) {
+    match obstacle.certainty.and(&obstacle.trace.certainty()).hinge() {
         Some(unseen) => {
             schedule.withheld.iter().fold(in_doubt(graph, finding, unseen), |finding, dependent| {
                 impasse::out_of_order(graph, finding, "no stage is printed as a precaution", dependent)

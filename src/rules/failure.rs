@@ -25,12 +25,13 @@ pub(super) fn undeclared<'a>(graph: &'a Graph) -> impl Iterator<Item = Finding> 
 pub(super) fn find(world: &World, first: &FirstRun) -> Vec<Finding> {
     let failures = first.validate.iter().flat_map(|walk| &walk.notes.failures).chain(first.run.failures());
     // An instance that waits for a stage may never exist, and nothing that the user passes settles that.
-    let failures = failures.filter(|failure| failure.doubt != Some(Unseen::Applied));
-    let distinct = failures.sorted_by_key(|it| it.doubt.is_some()).unique_by(|it| (it.object, it.fault.span));
+    let failures = failures.filter(|failure| failure.certainty.hinge() != Some(&Unseen::Applied));
+    let distinct =
+        failures.sorted_by_key(|it| !it.certainty.is_certain()).unique_by(|it| (it.object, it.fault.span));
     distinct.filter_map(|failure| finding(world, failure)).collect()
 }
 
-fn finding(world: &World, Failure { object, fault, doubt }: &Failure) -> Option<Finding> {
+fn finding(world: &World, Failure { object, fault, certainty }: &Failure) -> Option<Finding> {
     let graph = world.graph;
     let span = match graph[*object].kind {
         // The line that gives a secret its value must not be shown.
@@ -39,7 +40,7 @@ fn finding(world: &World, Failure { object, fault, doubt }: &Failure) -> Option<
     };
     let finding = of_fault(world, fault, span, world.is_editable(*object))?.about(graph.address(*object));
     let is_about_values = matches!(finding.rule, Rule::InvalidValue | Rule::AbsentInstance);
-    Some(match doubt {
+    Some(match certainty.hinge() {
         Some(unseen) if finding.rule != Rule::Limit => in_doubt(graph, finding, unseen),
         None if is_about_values && let Some(name) = placeholder_default(graph, *object, span) => {
             let hinge = format!("var.{name}, which is left at its default");

@@ -105,7 +105,7 @@ pub(crate) fn plan<'w>(world: &'w World<'w>, first: &FirstRun<'w>) -> Schedule {
     }
     let all = first.refused().iter().cloned().chain(schedule.obstacles);
     let certain_first = all.sorted_by_key(|obstacle| !obstacle.is_certain());
-    let hinges_on_stage = |it: &Obstacle| !it.is_certain() && it.trace.doubt() == Some(Unseen::Applied);
+    let hinges_on_stage = |it: &Obstacle| it.trace.certainty().hinge() == Some(&Unseen::Applied);
     let place = |it: &Obstacle| (it.object, it.span, std::mem::discriminant(&it.sink), hinges_on_stage(it));
     schedule.obstacles = certain_first.unique_by(place).collect();
     schedule

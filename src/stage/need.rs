@@ -40,7 +40,7 @@ impl Needs {
         for obstacle in obstacles {
             let (lasting, passing): (Vec<Route>, Vec<Route>) =
                 obstacle.trace.routes().into_iter().partition(|route| route.cause.is_lasting());
-            let is_certain = |route: &Route| obstacle.doubt.is_none() && route.doubt.is_none();
+            let is_certain = |route: &Route| obstacle.certainty.and(&route.certainty).is_certain();
             let mut can_be_cured = false;
             if let Some(route) = lasting.into_iter().find(is_certain) {
                 needs.impasses.push(Impasse::Lasting { blocked: obstacle.object, route });

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use smol_str::SmolStr;
 
 use super::{
-    Attributes, Contents, ListKind, Map, MapKind, Opaque, Refinements, Trace, Type, Unknown, Unseen, Value,
+    Attributes, Certainty, Contents, ListKind, Map, MapKind, Opaque, Refinements, Trace, Type, Unknown, Value,
 };
 
 impl Value {
@@ -31,7 +31,7 @@ impl Value {
     ///
     /// They are all there, so an unknown in one of them is not put in doubt.
     pub(crate) fn any_of<'a>(reason: &Opaque, values: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
-        Join { reason: reason.like(Type::Any), doubt: None }.of_any(values)
+        Join { reason: reason.like(Type::Any), certainty: Certainty::Certain }.of_any(values)
     }
 
     /// The value of a branch that `condition` may not take: as `doubted`, and inside resources too.
@@ -49,18 +49,18 @@ impl Value {
 struct Join {
     /// What a part in which the values differ becomes.
     reason: Opaque,
-    /// What an unknown hinges on, unless all the values have it.
-    doubt: Option<Unseen>,
+    /// Of an unknown that only some of the values have.
+    certainty: Certainty,
 }
 
 impl Join {
     fn choice(condition: &Opaque) -> Self {
         let reason = Opaque { chosen: true, ..condition.like(Type::Any) };
-        Self { reason, doubt: condition.doubt_as_length().cloned() }
+        Self { reason, certainty: condition.certainty().after_earlier_stages() }
     }
 
     fn open_choice(condition: &Opaque) -> Self {
-        Self { doubt: Some(condition.unseen.clone()), ..Self::choice(condition) }
+        Self { certainty: condition.certainty(), ..Self::choice(condition) }
     }
 
     fn of_any<'a>(&self, values: impl IntoIterator<Item = &'a Value>) -> Option<Value> {
@@ -93,12 +93,7 @@ impl Join {
         let traces = values.iter().map(|value| value.trace()).collect_vec();
         let certain = alike && traces.iter().all(|trace| trace.as_ref().is_some_and(Trace::is_certain));
         let trace = Trace::join(traces.into_iter().flatten())?;
-        Some(
-            self.doubt
-                .as_ref()
-                .filter(|_| !certain)
-                .map_or_else(|| trace.clone(), |doubt| trace.doubted(doubt)),
-        )
+        Some(if certain { trace } else { trace.and(&self.certainty) })
     }
 
     /// `None` unless the values have one shape.
@@ -193,7 +188,7 @@ impl Join {
     }
 
     fn doubted(&self, value: &Value) -> Value {
-        let Some(doubt) = self.doubt.as_ref().filter(|_| !value.is_wholly_known()) else {
+        let Some(unseen) = self.certainty.hinge().filter(|_| !value.is_wholly_known()) else {
             return value.clone();
         };
         match value {
@@ -204,7 +199,7 @@ impl Join {
             Value::Resource(_) => self.lazy(vec![value.clone()], true),
             Value::Opaque(opaque) => opaque.map_members(|member| self.doubted(member)).into(),
             Value::Sensitive(inner) => self.doubted(inner).sensitive_if(true),
-            _ => value.doubted(doubt),
+            _ => value.doubted(unseen),
         }
     }
 
@@ -311,7 +306,7 @@ mod tests {
     use super::*;
     use crate::{
         source::Span,
-        value::{Cause, MapKind},
+        value::{Cause, MapKind, Unseen},
     };
 
     fn condition() -> Opaque {
@@ -348,7 +343,7 @@ mod tests {
     #[test]
     fn a_branch_that_an_earlier_stage_picks_is_in_doubt() {
         let joined = Value::either_branch(&Opaque::new(Type::Bool, Unseen::Applied), &unknown(), &"a".into());
-        assert_eq!(joined.trace().unwrap().doubt(), Some(Unseen::Applied));
+        assert_eq!(joined.trace().unwrap().certainty(), Certainty::HingesOn(Unseen::Applied));
     }
 
     #[test]

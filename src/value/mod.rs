@@ -15,6 +15,7 @@
 //! - Refinements only narrow a value, so an operation may ignore them.
 //! - Cloning is cheap, and "is there an unknown inside?" is answered without a search.
 
+mod certainty;
 mod collection;
 pub(crate) mod convert;
 mod join;
@@ -26,6 +27,7 @@ mod unknown;
 
 use std::sync::Arc;
 
+pub(crate) use certainty::Certainty;
 pub(crate) use collection::{Contents, List, ListKind, Map, MapKind};
 pub(crate) use number::Number;
 pub(crate) use opaque::{Opaque, Unseen};
@@ -157,6 +159,11 @@ impl Value {
     /// The same value, with each unknown in it being there only for some answers to `unseen`.
     pub(crate) fn doubted(&self, unseen: &Unseen) -> Self {
         self.map_unknowns(&|unknown| unknown.with_trace(unknown.trace.doubted(unseen)))
+    }
+
+    /// With each unknown in it unknown only where `certainty` holds too.
+    pub(crate) fn and(&self, certainty: &Certainty) -> Self {
+        certainty.hinge().map_or_else(|| self.clone(), |unseen| self.doubted(unseen))
     }
 
     pub(crate) fn sensitive_if(self, sensitive: bool) -> Self {

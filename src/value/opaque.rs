@@ -1,6 +1,6 @@
 use smol_str::SmolStr;
 
-use super::{Map, Refinements, Type, Value};
+use super::{Certainty, Map, Refinements, Type, Value};
 use crate::address::ObjectId;
 
 /// A value that Terraform knows at plan time, and we do not.
@@ -89,7 +89,7 @@ impl Opaque {
     /// What stands for each element, with its unknowns in doubt where there may be no element.
     pub(crate) fn element(&self) -> Option<Value> {
         let element = self.element.as_ref()?;
-        Some(self.doubt_as_count().map_or_else(|| element.clone(), |unseen| element.doubted(unseen)))
+        Some(element.and(&self.has_some()))
     }
 
     /// What `key` leads to if it is there, where we can tell one key from another.
@@ -105,17 +105,17 @@ impl Opaque {
         Self { element: self.element.as_ref().map(&change), entries, ..self.clone() }
     }
 
-    /// What is in doubt where this decides how many there are. An earlier stage is taken to make some.
-    pub(crate) fn doubt_as_length(&self) -> Option<&Unseen> {
-        (self.unseen != Unseen::Applied).then_some(&self.unseen)
+    /// Of what holds only for some of its values.
+    pub(crate) fn certainty(&self) -> Certainty {
+        Certainty::HingesOn(self.unseen.clone())
     }
 
-    /// What is in doubt where this is a count or a collection, which stands for one or more.
-    pub(crate) fn doubt_as_count(&self) -> Option<&Unseen> {
+    /// That there is any instance or element, where this is a count or a collection.
+    pub(crate) fn has_some(&self) -> Certainty {
         match self.unseen {
-            _ if self.refinements.range.is_some_and(|(least, _)| least >= 1.0) => None,
-            Unseen::Function(_) | Unseen::DataSource(_) if !self.chosen => None,
-            _ => self.doubt_as_length(),
+            _ if self.refinements.range.is_some_and(|(least, _)| least >= 1.0) => Certainty::Certain,
+            Unseen::Function(_) | Unseen::DataSource(_) if !self.chosen => Certainty::Certain,
+            _ => self.certainty().after_earlier_stages(),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::Unseen;
+use super::{Certainty, Unseen};
 use crate::{
     address::{Key, ModuleInstance, ObjectId},
     source::Span,
@@ -104,7 +104,7 @@ pub(crate) struct Route {
     pub(crate) cause: Cause,
     /// From the value towards the cause.
     pub(crate) hops: Vec<Hop>,
-    pub(crate) doubt: Option<Unseen>,
+    pub(crate) certainty: Certainty,
 }
 
 impl Trace {
@@ -135,16 +135,15 @@ impl Trace {
         Self(Arc::new(Link { event: Event::Doubt(unseen.clone()), earlier, certain: false }))
     }
 
-    pub(crate) fn doubted_if(self, unseen: Option<&Unseen>) -> Self {
-        match unseen {
-            Some(unseen) => self.doubted(unseen),
-            None => self,
-        }
+    /// Unknown only where `certainty` holds too.
+    pub(crate) fn and(self, certainty: &Certainty) -> Self {
+        certainty.hinge().map(|unseen| self.doubted(unseen)).unwrap_or(self)
     }
 
-    /// What the first route that is in doubt hinges on.
-    pub(crate) fn doubt(&self) -> Option<Unseen> {
-        self.routes().into_iter().find_map(|route| route.doubt)
+    /// That of the likeliest route.
+    pub(crate) fn certainty(&self) -> Certainty {
+        let routes = if self.is_certain() { Vec::new() } else { self.routes() };
+        routes.into_iter().next().map(|route| route.certainty).unwrap_or_default()
     }
 
     /// Whether the value is unknown whatever we were not shown.
@@ -160,7 +159,7 @@ impl Trace {
         let mut trail: Vec<(Hop, Option<usize>)> = Vec::new();
         let mut pending = vec![(self, None, None)];
         let mut doubtful = std::collections::VecDeque::new();
-        while let Some((trace, mut last, doubt)) = pending.pop().or_else(|| doubtful.pop_front()) {
+        while let Some((trace, mut last, hinge)) = pending.pop().or_else(|| doubtful.pop_front()) {
             if !seen.insert(Arc::as_ptr(&trace.0)) {
                 continue;
             }
@@ -170,13 +169,9 @@ impl Trace {
                     let back = std::iter::successors(last, |&at: &usize| trail[at].1);
                     let mut hops: Vec<Hop> = back.map(|at| trail[at].0).collect();
                     hops.reverse();
-                    routes.push(Route {
-                        cause: cause.clone(),
-                        hops,
-                        doubt: Option::<&Unseen>::cloned(doubt),
-                    });
+                    routes.push(Route { cause: cause.clone(), hops, certainty: Certainty::from(hinge) });
                 }
-                Event::Doubt(unseen) if doubt.is_none() => {
+                Event::Doubt(unseen) if hinge.is_none() => {
                     doubtful.extend(earlier.map(|trace| (trace, last, Some(unseen))));
                     continue;
                 }
@@ -186,7 +181,7 @@ impl Trace {
                 }
                 Event::Doubt(_) | Event::Join => {}
             }
-            pending.extend(earlier.map(|trace| (trace, last, doubt)));
+            pending.extend(earlier.map(|trace| (trace, last, hinge)));
         }
         routes
     }

@@ -22,7 +22,7 @@ enum Attempt {
 pub(crate) fn may_fail(expr: &Expr, scope: &dyn Scope) -> bool {
     let mut evaluator = Evaluator { attempts: 1, ..Evaluator::new(scope) };
     let Ok(value) = evaluator.value(expr) else { return true };
-    evaluator.may_fail.as_ref().is_some_and(|reason| reason.doubt_as_count().is_some())
+    evaluator.may_fail.as_ref().is_some_and(|reason| !reason.has_some().is_certain())
         || !(value.is_wholly_known() || evaluator.names_a_known_member(expr))
 }
 
@@ -35,7 +35,7 @@ impl Evaluator<'_> {
                 Attempt::Failed(fault) => last = Err(fault),
                 // A collection that stands for one or more elements has the one that was read.
                 Attempt::Gave(value, Some(reason))
-                    if value.is_wholly_known() || reason.doubt_as_count().is_some() =>
+                    if value.is_wholly_known() || !reason.has_some().is_certain() =>
                 {
                     unsure.push((value, reason));
                 }
@@ -62,10 +62,7 @@ impl Evaluator<'_> {
             Attempt::Failed(_) => false.into(),
             Attempt::Gave(Value::Unknown(unknown), reason) => {
                 let unknown = Value::unknown(Type::Bool, unknown.trace.clone());
-                reason
-                    .as_ref()
-                    .and_then(Opaque::doubt_as_count)
-                    .map_or(unknown.clone(), |doubt| unknown.doubted(doubt))
+                reason.as_ref().map_or(unknown.clone(), |reason| unknown.and(&reason.has_some()))
             }
             Attempt::Gave(_, Some(reason)) => {
                 Opaque { refinements: not_null(None), ..reason.like(Type::Bool) }.into()

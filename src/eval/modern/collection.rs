@@ -143,8 +143,8 @@ impl Evaluator<'_> {
                     add_reason(&mut builder.opaque, &opaque, !builder.entries.is_empty());
                 }
                 unknown => {
-                    let doubt = filter.map(|filter| &filter.unseen);
-                    builder.unknown.extend(unknown.trace().map(|trace| trace.doubted_if(doubt)));
+                    let certainty = filter.map(Opaque::certainty).unwrap_or_default();
+                    builder.unknown.extend(unknown.trace().map(|trace| trace.and(&certainty)));
                     builder
                         .later
                         .extend(self.look_ahead(|this| this.value(expr)).and_then(|value| value.trace()));
@@ -196,8 +196,8 @@ impl Builder {
 
     /// The result where the one round that was run stands for each element of `collection`.
     fn repeat(mut self, shape: Shape, collection: &Opaque) -> Outcome {
-        let doubt = collection.doubt_as_count();
-        self.unknown = self.unknown.into_iter().map(|trace| trace.doubted_if(doubt)).collect();
+        let certainty = collection.has_some();
+        self.unknown = self.unknown.into_iter().map(|trace| trace.and(&certainty)).collect();
         if !self.unknown.is_empty() || (self.entries.is_empty() && self.opaque.is_none()) {
             return self.finish(shape);
         }

@@ -166,8 +166,8 @@ impl Evaluator<'_> {
                 if lazy && a.trace.is_certain() != b.trace.is_certain() =>
             {
                 let [unsure, sure] = if a.trace.is_certain() { [b, a] } else { [a, b] };
-                let doubt = unsure.trace.doubt();
-                let both = Trace::join([unsure.trace.clone(), sure.trace.clone().doubted_if(doubt.as_ref())]);
+                let both =
+                    Trace::join([unsure.trace.clone(), sure.trace.clone().and(&unsure.trace.certainty())]);
                 self.refined(Type::Bool, both.unwrap_or_else(|| unsure.trace.clone()), not_null(None))
             }
             _ => self.undetermined(Type::Bool, operands).unwrap_or((!settling).into()),

@@ -163,9 +163,7 @@ impl Evaluator<'_> {
             Elements::Opaque(collection, pair) => {
                 let text = caught(once(self, pair))?.inspect_err(|_| self.may_fail_by(&collection)).ok();
                 let whole = match text.as_ref().and_then(Value::trace) {
-                    Some(trace) => {
-                        Value::unknown(Type::String, trace.doubted_if(collection.doubt_as_count()))
-                    }
+                    Some(trace) => Value::unknown(Type::String, trace.and(&collection.has_some())),
                     None => collection.like(Type::String).into(),
                 };
                 whole.sensitive_if(text.is_some_and(|text| text.unmarked().1))

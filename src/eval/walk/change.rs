@@ -11,7 +11,7 @@ use crate::{
     schema::{Presence, Slot},
     state::Stored,
     syntax::{Expr, ExprKind, Step, StepKind},
-    value::{Attributes, ListKind, Map, MapKind, Opaque, Reason, Type, Unseen, Value},
+    value::{Attributes, Certainty, ListKind, Map, MapKind, Opaque, Reason, Type, Unseen, Value},
 };
 
 /// Every provider that we know of updates these in place.
@@ -43,10 +43,13 @@ impl Place<'_> {
         guess: Guess,
     ) -> Status {
         if stored.tainted {
-            return Status::Pending { reason: Reason::Tainted, doubt: None };
+            return Status::Pending { reason: Reason::Tainted, certainty: Certainty::Certain };
         }
         if resource.lifecycle.replace_triggered_by.iter().any(|trigger| self.fires(trigger, guess)) {
-            return Status::Pending { reason: Reason::Replaced("replace_triggered_by".into()), doubt: None };
+            return Status::Pending {
+                reason: Reason::Replaced("replace_triggered_by".into()),
+                certainty: Certainty::Certain,
+            };
         }
         let slots = self.walk.world.schema(self.object).filter(|schema| schema.fully_recorded);
         let dropped = slots.iter().flat_map(|schema| &schema.fields).filter_map(|(name, slot)| {
@@ -113,10 +116,11 @@ impl Place<'_> {
                 .and_then(|slot| slot.replaces)
                 .or(LABELS.contains(&name.as_str()).then_some(false))
         };
-        let certain = changed.iter().find(|name| replaces(name) == Some(true)).map(|name| (name, None));
+        let certain =
+            changed.iter().find(|name| replaces(name) == Some(true)).map(|name| (name, Certainty::Certain));
         let possible = || changed.iter().find(|name| replaces(name).is_none());
-        let (name, doubt) = certain.or_else(|| Some((possible()?, Some(Unseen::Provider(self.object)))))?;
-        Some(Status::Pending { reason: reason(name.clone()), doubt })
+        let (name, certainty) = certain.or_else(|| Some((possible()?, self.up_to_provider())))?;
+        Some(Status::Pending { reason: reason(name.clone()), certainty })
     }
 
     /// Whether an entry of `replace_triggered_by` names an instance that is updated or replaced, or an

@@ -13,7 +13,7 @@ use crate::{
     eval::Scope,
     graph::{EdgeKind, Kind, Referent},
     syntax::ExprKind,
-    value::{Map, Reason, Trace, Unseen, Value},
+    value::{Certainty, Map, Opaque, Reason, Trace, Unseen, Value},
 };
 
 impl Place<'_> {
@@ -26,11 +26,11 @@ impl Place<'_> {
     ) -> Status {
         let release = self.release();
         if release.depends_on_always_defers() && !resource.depends_on.is_empty() {
-            return Status::Pending { reason: Reason::DependsOn, doubt: None };
+            return Status::Pending { reason: Reason::DependsOn, certainty: Certainty::Certain };
         }
         let is_passed_over = self.is_passed_over_at_refresh(resource);
         if is_passed_over && self.walk.phase == Phase::Refresh {
-            return Status::Pending { reason: Reason::AbsentAtRefresh, doubt: None };
+            return Status::Pending { reason: Reason::AbsentAtRefresh, certainty: Certainty::Certain };
         }
         let unknowns = Trace::join(arguments.values().filter_map(Value::trace));
         let waits_for = match self.walk.phase {
@@ -55,8 +55,8 @@ impl Place<'_> {
             // Applying only what it waits for would leave it unknown at the next refresh.
             Some(trace) if is_passed_over => {
                 let own = self.cause(self.object, "", Reason::AbsentAtRefresh);
-                let doubt = trace.routes().into_iter().map(|route| route.doubt).min().flatten();
-                let own = own.doubted_if(doubt.as_ref());
+                let routes = trace.routes().into_iter().map(|route| route.certainty);
+                let own = own.and(&routes.reduce(|first, second| first.or(&second)).unwrap_or_default());
                 Status::Deferred(Trace::join([trace.clone(), own]).unwrap_or(trace))
             }
             Some(trace) => Status::Deferred(trace),
@@ -78,7 +78,7 @@ impl Place<'_> {
 
     /// Why refresh did not read this instance, unless it did.
     fn status_at_refresh(&self, members: &Members, member: &Member) -> Option<Status> {
-        let unread = |reason| Some(Status::Pending { reason, doubt: None });
+        let unread = |reason| Some(Status::Pending { reason, certainty: Certainty::Certain });
         let refresh = self.earlier?;
         if !refresh.selects(self.object) {
             return unread(Reason::Untargeted);
@@ -180,8 +180,7 @@ impl Place<'_> {
         Trace::join(copies.filter_map(|copy| {
             let expanded = self.walk.expansion(object, copy)?;
             let change = expanded.change.clone()?;
-            let doubt = expanded.members.vague.as_ref().and_then(|extent| extent.doubt_as_count());
-            Some(change.doubted_if(doubt))
+            Some(change.and(&expanded.members.vague.as_deref().map(Opaque::has_some).unwrap_or_default()))
         }))
     }
 }

@@ -10,7 +10,7 @@ use crate::{
     eval::{Fault, Sink},
     graph::Kind,
     syntax::{Step, StepKind},
-    value::{Type, Value, convert::convert},
+    value::{Certainty, Type, Value, convert::convert},
 };
 
 #[derive(Default)]
@@ -27,14 +27,14 @@ impl Place<'_> {
         let is_done = self.walk.progress.applied.contains(target) || self.walk.world.is_stored(target);
         let each = import.for_each.as_ref().map(|each| self.evaluate(each)).transpose()?;
         if let (Some(Value::Unknown(unknown)), Some(expr)) = (&each, &import.for_each) {
-            self.obstruct(Sink::ForEach, expr.span, unknown.trace.clone(), None);
+            self.obstruct(Sink::ForEach, expr.span, unknown.trace.clone(), &Certainty::Certain);
             return Ok(Imported::default());
         }
         let members = each.as_ref().map_or(vec![Member::ONLY], Member::of_collection);
         for member in &members {
             let place = self.of_member(member);
             if let Some(trace) = place.evaluate(&import.id)?.trace() {
-                place.obstruct(Sink::ImportId, import.id.span, trace, None);
+                place.obstruct(Sink::ImportId, import.id.span, trace, &Certainty::Certain);
             }
         }
         let keys = |member| {

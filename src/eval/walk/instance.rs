@@ -12,8 +12,8 @@ use crate::{
     schema::{Presence, Schema, Slot},
     source::Span,
     value::{
-        Attributes, Cause, Contents, Hop, ListKind, Map, MapKind, Opaque, Reason, Refinements, Trace, Type,
-        Unknown, Unseen, Value, convert::convert,
+        Attributes, Cause, Certainty, Contents, Hop, ListKind, Map, MapKind, Opaque, Reason, Refinements,
+        Trace, Type, Unknown, Unseen, Value, convert::convert,
     },
 };
 
@@ -43,7 +43,7 @@ pub(super) struct Instance {
 #[derive(Clone, Debug)]
 pub(super) enum Status {
     /// It is yet to be created, so what the provider computes is unknown.
-    Pending { reason: Reason, doubt: Option<Unseen> },
+    Pending { reason: Reason, certainty: Certainty },
     /// A data source that is read only once these unknowns are known.
     Deferred(Trace),
     /// It exists by then, but we were not shown it.
@@ -90,9 +90,7 @@ impl Instance {
     /// Why a computed attribute is unknown, unless it is known.
     pub(super) fn awaited(&self, name: &str) -> Option<Trace> {
         match &self.status {
-            Status::Pending { reason, doubt } => {
-                Some(self.cause(name, reason.clone()).doubted_if(doubt.as_ref()))
-            }
+            Status::Pending { reason, certainty } => Some(self.cause(name, reason.clone()).and(certainty)),
             Status::Deferred(trace) => Some(trace.through(self.hop())),
             Status::Settled(_) | Status::Stored { .. } => None,
         }

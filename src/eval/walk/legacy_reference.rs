@@ -8,7 +8,7 @@ use crate::{
     eval::{Fault, FaultKind, Sink},
     source::Span,
     syntax::{Step, StepKind},
-    value::{Attributes, ListKind, Opaque, Type, Unseen, Value},
+    value::{Attributes, Certainty, ListKind, Opaque, Type, Unseen, Value},
 };
 
 /// A reference to a resource of 0.11, after the resource's name.
@@ -87,7 +87,7 @@ impl Place<'_> {
                     Type::list(Type::Any),
                     self.cause(resource, access.attribute, self.absence(resource)),
                 );
-                return extent.doubt_as_count().map_or(unknown.clone(), |unseen| unknown.doubted(unseen));
+                return unknown.and(&extent.has_some());
             }
         }
         let slot = self.walk.world.schema(resource).and_then(|schema| schema.field(access.attribute));
@@ -187,21 +187,23 @@ impl Place<'_> {
             ["backend", "config", "defaults", "environment", "id", "workspace"].contains(&access.attribute);
         if self.is_remote_state(resource) && !is_setting {
             let trace = instance.awaited(access.attribute).unwrap_or_else(|| unknown.trace.clone());
-            return self.obstruct(Sink::UnreadOutput, span, trace, None);
+            return self.obstruct(Sink::UnreadOutput, span, trace, &Certainty::Certain);
         }
         let Some(key) = access.keys.first() else { return };
-        let doubt = match slot {
-            Some(slot) if matches!(slot.ty, Type::Map(_)) => None,
-            None if key.attribute().is_some() => Some(Unseen::Provider(resource)),
+        let refuses = match slot {
+            Some(slot) if matches!(slot.ty, Type::Map(_)) => Certainty::Certain,
+            None if key.attribute().is_some() => Certainty::HingesOn(Unseen::Provider(resource)),
             _ => return,
         };
-        let takes_brackets =
-            access.index.is_some() && access.keys.len() == 1 && access.rest.is_empty() && doubt.is_none();
+        let takes_brackets = access.index.is_some()
+            && access.keys.len() == 1
+            && access.rest.is_empty()
+            && refuses.is_certain();
         self.obstruct(
             Sink::DottedKey(takes_brackets.then_some(key.span)),
             span,
             unknown.trace.clone(),
-            doubt,
+            &refuses,
         );
     }
 

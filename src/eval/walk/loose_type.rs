@@ -8,7 +8,7 @@ use crate::{
     eval::Sink,
     graph::{Kind, Referent},
     syntax::{Expr, ExprKind},
-    value::{Trace, Type, Unseen, Value},
+    value::{Certainty, Trace, Type, Unseen, Value},
 };
 
 impl Place<'_> {
@@ -29,7 +29,12 @@ impl Place<'_> {
                     ExprKind::Conditional(operands) => {
                         for (picked, other) in self.picks(operands) {
                             if let Some(trace) = self.untyped_beside(picked, other) {
-                                self.obstruct(Sink::AssumedType, argument.span, trace, Some(Unseen::Applied));
+                                self.obstruct(
+                                    Sink::AssumedType,
+                                    argument.span,
+                                    trace,
+                                    &Certainty::HingesOn(Unseen::Applied),
+                                );
                             }
                             pending.push(picked);
                         }

@@ -11,7 +11,7 @@ use crate::{
     config::Resource,
     eval::{Obstacle, Sink},
     source::Span,
-    value::{Trace, Unseen, Value},
+    value::{Certainty, Trace, Unseen, Value},
 };
 
 /// The API groups that every cluster serves, besides the core one.
@@ -39,7 +39,7 @@ const K8S_IO_GROUPS: [&str; 16] = [
 pub(super) struct Manifest {
     object: ObjectId,
     span: Span,
-    doubt: Option<Unseen>,
+    exists: Certainty,
     role: Role,
 }
 
@@ -85,7 +85,7 @@ impl Place<'_> {
         };
         let unknowns = [at(&["apiVersion"]), at(&["kind"])].into_iter().flatten().filter_map(Value::trace);
         if let Some(trace) = Trace::join(unknowns) {
-            self.obstruct(Sink::Manifest, span, trace, None);
+            self.obstruct(Sink::Manifest, span, trace, &Certainty::Certain);
         }
         let text = |path: &[&str]| at(path)?.as_str().cloned();
         let served = self.served_by();
@@ -113,8 +113,8 @@ impl Place<'_> {
             }
             _ => return,
         };
-        let doubt = self.doubt.filter(|&unseen| *unseen != Unseen::Applied).cloned();
-        self.note(|notes| notes.manifests.push(Manifest { object: self.object, span, doubt, role }));
+        let exists = self.exists.after_earlier_stages();
+        self.note(|notes| notes.manifests.push(Manifest { object: self.object, span, exists, role }));
     }
 }
 
@@ -129,34 +129,35 @@ pub(super) fn unserved_kinds(walk: &Walk, manifests: &[Manifest]) -> Vec<Obstacl
         let Role::Needs { kind, provider, cluster_is_new } = &user.role else { return None };
         let defined = manifests.iter().find_map(|other| match &other.role {
             Role::Defines { kind: defined, provider: on, change } if defined == kind && on == provider => {
-                Some((change.clone(), other.doubt.clone()))
+                Some((change.clone(), other.exists.clone()))
             }
             _ => None,
         });
-        let (trace, doubt) = defined.or_else(|| {
+        let (trace, certainty) = defined.or_else(|| {
             let upstream = walk.world.graph.pulled_in([user.object]);
             let installers = manifests
                 .iter()
                 .filter(|other| other.object != user.object && upstream.contains(other.object));
             let installers: Vec<(&Trace, bool)> = installers
                 .filter_map(|other| match &other.role {
-                    Role::MayDefine { change, is_new } => Some((change, *is_new && other.doubt.is_none())),
+                    Role::MayDefine { change, is_new } => {
+                        Some((change, *is_new && other.exists.is_certain()))
+                    }
                     _ => None,
                 })
                 .collect();
             // On a cluster that exists, the definition may be there already.
             let is_certain = *cluster_is_new && installers.iter().any(|(_, is_new)| *is_new);
             let trace = Trace::join(installers.into_iter().map(|(change, _)| change.clone()))?;
-            Some((trace, (!is_certain).then_some(Unseen::Provider(user.object))))
+            Some((trace, (!is_certain).then_some(&Unseen::Provider(user.object)).into()))
         })?;
-        let doubt = user.doubt.clone().or(doubt);
         Some(Obstacle {
             object: user.object,
             phase: walk.phase,
             sink: Sink::CustomResource,
             span: user.span,
             trace,
-            doubt,
+            certainty: user.exists.and(&certainty),
         })
     };
     manifests.iter().filter_map(obstacle).collect()

@@ -49,7 +49,7 @@ use super::{Progress, World};
 use crate::{
     address::{Key, ModuleInstance, ObjectId},
     graph::Objects,
-    value::{Trace, Value},
+    value::{Opaque, Trace, Value},
 };
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -189,8 +189,12 @@ impl<'w> Walk<'w> {
     /// The unknown arguments for which a data source is not read, where its instances are known.
     pub(crate) fn deferral_of(&self, source: ObjectId) -> Option<Trace> {
         let expanded = self.expansions(source).find(|it| it.members.blocked_by.is_none())?;
-        let doubt = expanded.members.vague.as_ref().map(|extent| &extent.unseen);
-        Some(expanded.change.clone()?.doubted_if(doubt))
+        Some(
+            expanded
+                .change
+                .clone()?
+                .and(&expanded.members.vague.as_deref().map(Opaque::certainty).unwrap_or_default()),
+        )
     }
 
     /// The arguments of each instance, where we know which instances there are.

@@ -14,7 +14,7 @@ use crate::{
     graph::{Kind, Object},
     source::Span,
     syntax::Step,
-    value::{Hop, Map, MapKind, Reason, Trace, Unseen, Value},
+    value::{Certainty, Hop, Map, MapKind, Reason, Trace, Unseen, Value},
 };
 
 /// One instance of a module.
@@ -24,8 +24,7 @@ pub(super) struct ModuleCopy {
     /// Which instance of the calling module it belongs to.
     pub(super) parent: usize,
     pub(super) member: Member,
-    /// Why it may not exist.
-    pub(super) doubt: Option<Unseen>,
+    pub(super) exists: Certainty,
     /// The pending changes for which the `depends_on` of its call, or of one above, waits.
     pub(super) waits_for: Option<Trace>,
 }
@@ -36,7 +35,7 @@ impl ModuleCopy {
             address: ModuleInstance::default(),
             parent: 0,
             member: Member::ONLY,
-            doubt: None,
+            exists: Certainty::Certain,
             waits_for: None,
         }
     }
@@ -71,7 +70,7 @@ impl Called {
             address: parent.address.child(call.name.clone(), member.key.clone()),
             parent: at,
             member: member.clone(),
-            doubt: member.doubt.clone().max(parent.doubt.clone()),
+            exists: member.exists.and(&parent.exists),
             waits_for: self.waits_for.clone(),
         }));
     }
@@ -110,7 +109,7 @@ impl Place<'_> {
         let status = if exists && self.walk.phase != Phase::Validate {
             Status::Settled(unseen)
         } else {
-            Status::Pending { reason: Reason::NotInstalled, doubt: Some(unseen) }
+            Status::Pending { reason: Reason::NotInstalled, certainty: Certainty::HingesOn(unseen) }
         };
         let nothing = Map::new(MapKind::Object, std::collections::BTreeMap::new());
         Value::Resource(Arc::new(self.instance(Key::None, nothing, status)))
@@ -148,7 +147,7 @@ impl Place<'_> {
         };
         let value = self.output_in(output, first_copy + at, span)?;
         // Where the instance is missing the reference fails, and `try` falls back on something else.
-        Ok(match members.vague.as_ref().filter(|extent| extent.doubt_as_count().is_some()) {
+        Ok(match members.vague.as_ref().filter(|extent| !extent.has_some().is_certain()) {
             Some(extent) => Value::either(extent, &value, &extent.like(value.ty()).into()),
             None => value,
         })

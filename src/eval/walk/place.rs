@@ -11,7 +11,7 @@ use crate::{
     release::Release,
     source::Span,
     syntax::{Expr, Reference, Step},
-    value::{Trace, Type, Unseen, Value},
+    value::{Certainty, Trace, Type, Unseen, Value},
 };
 
 /// One instance of one object.
@@ -30,8 +30,8 @@ pub(crate) struct Place<'a> {
     pub(super) member: Option<&'a Member>,
     /// What `self` stands for.
     pub(super) own: Option<&'a Value>,
-    /// What decides whether this instance exists at all.
-    pub(super) doubt: Option<&'a Unseen>,
+    /// Whether this instance exists at all.
+    pub(super) exists: &'a Certainty,
 }
 
 impl<'a> Place<'a> {
@@ -40,8 +40,17 @@ impl<'a> Place<'a> {
     }
 
     pub(crate) fn in_module(walk: &'a Walk<'a>, object: ObjectId, module: usize, copy: usize) -> Self {
-        let doubt = walk.copies[module][copy].doubt.as_ref();
-        Self { walk, earlier: None, notes: None, object, module, copy, member: None, own: None, doubt }
+        Self {
+            walk,
+            earlier: None,
+            notes: None,
+            object,
+            module,
+            copy,
+            member: None,
+            own: None,
+            exists: &walk.copies[module][copy].exists,
+        }
     }
 
     pub(super) fn note(&self, write: impl FnOnce(&mut Notes)) {
@@ -51,7 +60,7 @@ impl<'a> Place<'a> {
     }
 
     pub(super) fn of_member(self, member: &'a Member) -> Self {
-        Self { member: Some(member), doubt: member.doubt.as_ref().max(self.doubt), ..self }
+        Self { member: Some(member), exists: self.exists.and_ref(&member.exists), ..self }
     }
 
     /// Where the arguments of this module's call are evaluated.
@@ -77,24 +86,27 @@ impl<'a> Place<'a> {
     pub(super) fn recover(&self, fault: Fault) -> Result<Value, Fault> {
         match *fault.kind {
             FaultKind::ShortenedList(trace) => {
-                self.obstruct(Sink::ShortenedList, fault.span, trace.clone(), None);
+                self.obstruct(Sink::ShortenedList, fault.span, trace.clone(), &Certainty::Certain);
                 Ok(Value::unknown(Type::Any, trace))
             }
             _ => Err(fault),
         }
     }
 
-    /// `doubt` is for a refusal that is itself unsure, beyond whether this instance exists.
-    pub(super) fn obstruct(&self, sink: Sink, span: Span, trace: Trace, doubt: Option<Unseen>) {
-        // An instance that waits for an earlier stage is taken to exist.
-        let absence = self.doubt.filter(|&unseen| *unseen != Unseen::Applied).cloned();
-        let (object, phase, doubt) = (self.object, self.walk.phase, absence.or(doubt));
-        self.note(|notes| notes.obstacles.push(Obstacle { object, phase, sink, span, trace, doubt }));
+    /// `refuses` is whether Terraform minds, given that this instance exists.
+    pub(super) fn obstruct(&self, sink: Sink, span: Span, trace: Trace, refuses: &Certainty) {
+        let (object, phase, certainty) =
+            (self.object, self.walk.phase, self.exists.after_earlier_stages().and(refuses));
+        self.note(|notes| notes.obstacles.push(Obstacle { object, phase, sink, span, trace, certainty }));
+    }
+
+    pub(super) fn up_to_provider(&self) -> Certainty {
+        Certainty::HingesOn(Unseen::Provider(self.object))
     }
 
     pub(super) fn fail(&self, fault: Fault) {
         if !matches!(*fault.kind, FaultKind::Upstream) {
-            let failure = Failure { object: self.object, fault, doubt: self.doubt.cloned() };
+            let failure = Failure { object: self.object, fault, certainty: self.exists.clone() };
             self.note(|notes| notes.failures.push(failure));
         }
     }
@@ -185,7 +197,7 @@ impl Scope for Place<'_> {
             Phase::Validate | Phase::Apply => false,
         };
         if graph.descendants([self.object]).iter().any(keeps_answer) {
-            self.obstruct(guess, call, element.clone(), Some(Unseen::Applied));
+            self.obstruct(guess, call, element.clone(), &Certainty::HingesOn(Unseen::Applied));
         }
     }
 

@@ -15,7 +15,7 @@ use crate::{
     graph::Objects,
     schema::is_logical,
     state::Stored,
-    value::{Map, Opaque, Reason, Type, Value},
+    value::{Certainty, Map, Opaque, Reason, Type, Value},
 };
 
 #[derive(Clone, Debug)]
@@ -114,8 +114,8 @@ impl Walk<'_> {
                 let address = Address::instance(&place.module_copy().address, &resource.name, &member.key);
                 let is_exact = member.key != Key::Any && address.module.is_exact();
                 let action = match &instance.status {
-                    Status::Pending { reason: Reason::Unsettled(_), doubt } => {
-                        (Action::ReplaceAgain, doubt.is_none() && is_exact)
+                    Status::Pending { reason: Reason::Unsettled(_), certainty } => {
+                        (Action::ReplaceAgain, certainty.is_certain() && is_exact)
                     }
                     _ if unsettled.contains(place.object) => (Action::ReplaceAgain, false),
                     _ => continue,
@@ -226,7 +226,7 @@ impl Place<'_> {
             Reason::Replaced(name) if arguments.get(name).is_some_and(never_settles) => Action::ReplaceAgain,
             _ => Action::Replace,
         };
-        if let Status::Pending { reason, doubt: None } = &least {
+        if let Status::Pending { reason, certainty: Certainty::Certain } = &least {
             return Some((replacement(reason), true));
         }
         match place.status_guessing(resource, arguments, stored, &perhaps) {

@@ -13,7 +13,7 @@ use crate::{
     eval::{Fault, FaultKind, Request, Scope, Sink},
     graph::{EdgeKind, Kind, Referent},
     source::Span,
-    value::{Hop, Map, Trace, Unseen, Value},
+    value::{Certainty, Hop, Map, Trace, Unseen, Value},
 };
 
 /// An unknown setting that matters.
@@ -44,12 +44,12 @@ impl Place<'_> {
             return Ok(Value::Map(settings));
         }
         for Gap { setting, span, trace, effect } in self.gaps(self.object, provider, &settings) {
-            let doubt = match effect {
-                Some(Effect::Refuses) => None,
-                Some(Effect::MayRefuse) => Some(Unseen::Provider(self.object)),
+            let refuses = match effect {
+                Some(Effect::Refuses) => Certainty::Certain,
+                Some(Effect::MayRefuse) => self.up_to_provider(),
                 _ => continue,
             };
-            self.obstruct(Sink::ProviderSetting(setting), span, trace, doubt);
+            self.obstruct(Sink::ProviderSetting(setting), span, trace, &refuses);
         }
         Ok(Value::Map(settings))
     }
@@ -181,8 +181,8 @@ impl Place<'_> {
         };
         // The facts were recorded on providers that 0.11 cannot run.
         let is_certain = first.effect == Some(Effect::Disconnects) && !self.release().is_legacy();
-        let doubt = (!is_certain || resource.in_check).then_some(Unseen::Provider(block));
-        self.obstruct(sink, resource.span, trace, doubt);
+        let hinge = (!is_certain || resource.in_check).then_some(Unseen::Provider(block));
+        self.obstruct(sink, resource.span, trace, &hinge.as_ref().into());
     }
 }
 

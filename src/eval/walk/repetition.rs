@@ -12,7 +12,7 @@ use crate::{
     },
     source::Span,
     syntax::Expr,
-    value::{ListKind, MapKind, Opaque, Trace, Type, Unseen, Value, convert::convert},
+    value::{Certainty, ListKind, MapKind, Opaque, Trace, Type, Unseen, Value, convert::convert},
 };
 
 /// The most instances of one block, and of all blocks in a walk.
@@ -44,13 +44,17 @@ pub(super) struct Member {
     pub(super) index: Value,
     /// `each.value`.
     pub(super) value: Value,
-    /// Why it may not exist.
-    pub(super) doubt: Option<Unseen>,
+    pub(super) exists: Certainty,
 }
 
 impl Member {
-    pub(super) const ONLY: Self =
-        Self { key: Key::None, shape: Shape::Single, index: Value::Null, value: Value::Null, doubt: None };
+    pub(super) const ONLY: Self = Self {
+        key: Key::None,
+        shape: Shape::Single,
+        index: Value::Null,
+        value: Value::Null,
+        exists: Certainty::Certain,
+    };
 
     pub(super) fn binds(&self, root: &str) -> bool {
         matches!((root, self.shape), ("count", Shape::Counted) | ("each", Shape::Keyed))
@@ -58,7 +62,13 @@ impl Member {
 
     /// The `each` of a block that takes any collection, as `import` does.
     pub(super) fn of_collection(collection: &Value) -> Vec<Self> {
-        let member = |(index, value)| Self { key: Key::Any, shape: Shape::Keyed, index, value, doubt: None };
+        let member = |(index, value)| Self {
+            key: Key::Any,
+            shape: Shape::Keyed,
+            index,
+            value,
+            exists: Certainty::Certain,
+        };
         match collection.unmarked().0 {
             Value::Opaque(all) => Members::vague(Shape::Keyed, all, all.element.clone()).list,
             collection => pairs(collection).unwrap_or_default().into_iter().map(member).collect(),
@@ -71,7 +81,7 @@ impl Member {
             shape: Shape::Keyed,
             index: key.clone().into(),
             value,
-            doubt: None,
+            exists: Certainty::Certain,
         }
     }
 }
@@ -102,10 +112,10 @@ impl Members {
         };
         let value = value.unwrap_or_else(|| extent.like(extent.ty.element()).into());
         let may_be_none = extent.refinements.range.is_none_or(|(least, _)| least < 1.0);
-        let doubt = extent.doubt_as_count().cloned().or(may_be_none.then_some(Unseen::Applied));
+        let exists = extent.has_some().and(&may_be_none.then_some(&Unseen::Applied).into());
         Self {
             shape,
-            list: vec![Member { key, shape, index, value, doubt }],
+            list: vec![Member { key, shape, index, value, exists }],
             vague: Some(Box::new(extent.clone())),
             blocked_by: None,
         }
@@ -272,11 +282,11 @@ impl Place<'_> {
             _ => true,
         };
         if is_refused {
-            self.obstruct(sink, span, trace.clone(), None);
+            self.obstruct(sink, span, trace.clone(), &Certainty::Certain);
         }
-        let doubt = if trace.is_certain() { None } else { trace.doubt() };
+        let hinge = trace.certainty().hinge().cloned();
         let mut extent =
-            Opaque { chosen: doubt.is_some(), ..Opaque::new(Type::Any, doubt.unwrap_or(Unseen::Applied)) };
+            Opaque { chosen: hinge.is_some(), ..Opaque::new(Type::Any, hinge.unwrap_or(Unseen::Applied)) };
         extent.refinements.range = range;
         Members { blocked_by: Some(trace.clone()), ..Members::vague(shape, &extent, None) }
     }

@@ -18,7 +18,7 @@ use crate::{
     config::Resource,
     eval::{Fault, FaultKind, Request},
     state::{State, Stored},
-    value::{Cause, Map, MapKind, Reason, Trace, Unseen, Value},
+    value::{Cause, Certainty, Map, MapKind, Reason, Trace, Unseen, Value},
 };
 
 /// A resource, in one instance of its module.
@@ -110,7 +110,7 @@ impl Place<'_> {
         let schema = self.walk.world.schema(self.object).map(|schema| &**schema);
         if phase == Phase::Validate {
             self.validate(resource, schema)?;
-            let status = Status::Pending { reason: Reason::Validating, doubt: None };
+            let status = Status::Pending { reason: Reason::Validating, certainty: Certainty::Certain };
             return Ok(self.instance(key, Map::new(MapKind::Object, []), status));
         }
         if let Some(&span) = self.graph().self_references.get(&self.object) {
@@ -157,7 +157,7 @@ impl Place<'_> {
         if self.walk.progress.applied.contains(self.object) {
             return self.status_after_apply(resource, arguments, found);
         }
-        let created = |doubt| Status::Pending { reason: Reason::Created, doubt };
+        let created = |certainty| Status::Pending { reason: Reason::Created, certainty };
         let has_any = match stored {
             _ if self.module_copy().address.is_exact() => stored.is_some_and(|stored| !stored.is_empty()),
             _ => self.is_stored_in_some_copy(resource),
@@ -167,14 +167,14 @@ impl Place<'_> {
             Some(stored) => self.status_against(resource, arguments, stored),
             // The keys come from an earlier stage, and may or may not be those in the state.
             None if has_any && members.vague.as_ref().is_some_and(|it| it.unseen == Unseen::Applied) => {
-                created(Some(Unseen::Applied))
+                created(Certainty::HingesOn(Unseen::Applied))
             }
             // We cannot match the keys, so the state is taken to be up to date.
             None if has_any && is_vague => Status::Settled(Unseen::Provider(self.object)),
             None if self.is_imported(self.member.map_or(&Key::None, |member| &member.key)) => {
                 Status::Settled(Unseen::Provider(self.object))
             }
-            None => created(None),
+            None => created(Certainty::Certain),
         }
     }
 

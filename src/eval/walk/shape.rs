@@ -9,7 +9,7 @@ use crate::{
     eval::{Fault, Scope, Sink},
     schema::{Presence, Schema, Slot},
     syntax::{Attribute, Body, Expr, ExprKind, Item, Step},
-    value::{Trace, Type, Unseen, Value},
+    value::{Certainty, Trace, Type, Value},
 };
 
 impl Place<'_> {
@@ -71,13 +71,13 @@ impl Place<'_> {
             (ExprKind::Template(_), Some(slot)) if slot.ty.is_sequence() && !slot.accepts_scalar => {
                 if let Some((trace, _)) = self.unknown(value) {
                     let sink = if needs_fields { Sink::Blocks(name()) } else { Sink::List(name()) };
-                    self.obstruct(sink, value.span, trace, None);
+                    self.obstruct(sink, value.span, trace, &Certainty::Certain);
                 }
             }
             // With no schema, a list is the only thing that we know an argument could take.
             (ExprKind::Template(_), None) => {
                 if let Some((trace, _)) = self.unknown(value).filter(|(_, ty)| ty.is_sequence()) {
-                    self.obstruct(Sink::List(name()), value.span, trace, Some(Unseen::Provider(self.object)));
+                    self.obstruct(Sink::List(name()), value.span, trace, &self.up_to_provider());
                 }
             }
             (ExprKind::List(elements), _) => {
@@ -91,7 +91,7 @@ impl Place<'_> {
                         let only = (elements.len() == 1).then_some(element.span);
                         let sink =
                             if is_map { Sink::BracketedMap(name(), only) } else { Sink::Blocks(name()) };
-                        self.obstruct(sink, value.span, trace, None);
+                        self.obstruct(sink, value.span, trace, &Certainty::Certain);
                     }
                 }
             }

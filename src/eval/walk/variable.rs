@@ -5,7 +5,7 @@ use crate::{
     config::{Output, Variable},
     eval::{Fault, Scope, Sink, legacy, modern},
     syntax::{Attribute, Expr, ExprKind},
-    value::{Hop, ListKind, MapKind, Opaque, Reason, Type, Unseen, Value, convert::convert},
+    value::{Certainty, Hop, ListKind, MapKind, Opaque, Reason, Type, Unseen, Value, convert::convert},
 };
 
 impl Place<'_> {
@@ -107,7 +107,7 @@ impl Place<'_> {
                     _ => None,
                 };
                 let sink = Sink::BracketedMap(variable.name.clone(), element);
-                self.obstruct(sink, written.span, unknown.trace.clone(), None);
+                self.obstruct(sink, written.span, unknown.trace.clone(), &Certainty::Certain);
                 return Ok(only.clone());
             }
             // HCL1 holds braces as a list of one map.

@@ -69,10 +69,10 @@ impl Answer<'_> {
             Hole { unseen: Some(_), .. } => "opaque",
             _ => "unknown",
         };
-        let doubt = hole.causes.first().and_then(|first| first.doubt.as_ref());
+        let of_cause = hole.causes.first().and_then(|first| first.certainty.hinge());
         json!({
             "kind": kind,
-            "hinges_on": hole.unseen.as_ref().or(doubt).map(hinge),
+            "hinges_on": hole.unseen.as_ref().or(of_cause).map(hinge),
             "causes": hole.causes.iter().map(cause).collect::<Value>(),
         })
     }

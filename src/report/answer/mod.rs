@@ -13,7 +13,7 @@ use crate::{
     eval::Texts,
     graph::Graph,
     rules::origin,
-    value::{Cause, ListKind, Number, Route, Unseen, Value},
+    value::{Cause, Certainty, ListKind, Number, Route, Unseen, Value},
 };
 
 pub(crate) struct Answer<'a> {
@@ -47,7 +47,7 @@ struct Awaited {
     /// With every key: `aws_instance.node[0].public_ip`.
     subject: String,
     origin: Origin,
-    doubt: Option<Unseen>,
+    certainty: Certainty,
 }
 
 impl<'a> Answer<'a> {
@@ -80,7 +80,8 @@ fn shown(graph: &Graph, texts: &Texts, value: &Value) -> Shown {
 /// Causes that are in doubt are told only where none is certain.
 fn hole(graph: &Graph, value: &Value) -> Hole {
     let Some(trace) = value.trace() else { return Hole::default() };
-    let routes = trace.routes().into_iter().filter(|route| route.doubt.is_none() || !trace.is_certain());
+    let routes =
+        trace.routes().into_iter().filter(|route| route.certainty.is_certain() || !trace.is_certain());
     let causes = routes.map(|route| awaited(graph, route)).unique_by(|cause| cause.subject.clone());
     Hole { causes: causes.collect(), ..Hole::default() }
 }
@@ -94,7 +95,7 @@ fn awaited(graph: &Graph, route: Route) -> Awaited {
         }
         Cause::Function { .. } => origin.subject(),
     };
-    Awaited { subject, origin, doubt: route.doubt }
+    Awaited { subject, origin, certainty: route.certainty }
 }
 
 impl Shown {

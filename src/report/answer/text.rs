@@ -76,7 +76,7 @@ impl Answer<'_> {
 
     fn hole(&self, hole: &Hole) -> String {
         let unknown = hole.causes.first().map(|first| {
-            let word = match (&hole.unseen, &first.doubt) {
+            let word = match (&hole.unseen, first.certainty.hinge()) {
                 (Some(_), _) => "holds unknown",
                 (None, Some(_)) => "may be unknown",
                 (None, None) => "unknown",
@@ -115,11 +115,11 @@ impl Answer<'_> {
                 origin::hinge(self.graph, unseen).0
             )
         });
-        let doubts = holes.iter().filter(|hole| hole.unseen.is_none()).flat_map(|hole| &hole.causes);
-        let doubts = doubts
-            .flat_map(|cause| &cause.doubt)
+        let hinges = holes.iter().filter(|hole| hole.unseen.is_none()).flat_map(|hole| &hole.causes);
+        let hinges = hinges
+            .filter_map(|cause| cause.certainty.hinge())
             .map(|unseen| format!("whether it is unknown hinges on {}", origin::hinge(self.graph, unseen).0));
-        unknown.chain(unseen).chain(doubts).unique().collect()
+        unknown.chain(unseen).chain(hinges).unique().collect()
     }
 }
 

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use crate::{
     release::Release,
-    value::{ListKind, Opaque, Refinements, Trace, Type, Unknown, Value},
+    value::{Certainty, ListKind, Opaque, Refinements, Trace, Type, Unknown, Value},
 };
 
 /// A bool, or an unknown or opaque one. It is sensitive where what it compared is.
@@ -80,8 +80,9 @@ fn all<'a>(mut pairs: impl Iterator<Item = (&'a Value, &'a Value)>) -> Verdict {
             Verdict::Unknown(first) => {
                 let later = pairs.flat_map(<[&Value; 2]>::from).filter_map(Value::trace);
                 let trace = Trace::join([first.clone()].into_iter().chain(later)).unwrap_or(first);
-                let doubt = if let Verdict::Opaque(opaque) = &so_far { Some(&opaque.unseen) } else { None };
-                return Verdict::Unknown(trace.clone().doubted_if(doubt));
+                let certainty =
+                    if let Verdict::Opaque(it) = &so_far { it.certainty() } else { Certainty::Certain };
+                return Verdict::Unknown(trace.clone().and(&certainty));
             }
         }
     }

@@ -131,7 +131,7 @@ fn show_value(value: &Value) -> String {
 fn causes(trace: &Trace) -> String {
     let names = trace.routes().into_iter().map(|route| {
         let Cause::Function { name, .. } = route.cause else { panic!("not a cause of these tests") };
-        format!("{name}{}", if route.doubt.is_some() { "?" } else { "" })
+        format!("{name}{}", if route.certainty.is_certain() { "" } else { "?" })
     });
     names.sorted().join(" ")
 }

@@ -68,7 +68,12 @@ pub(super) fn open_length(value: &Value, release: Release) -> Option<Trace> {
         _ if !release.doubts_set_length() => None,
         Value::List(list) if list.kind == ListKind::Set && list.len() > 1 => value.trace(),
         Value::Opaque(opaque) if matches!(opaque.ty, Type::Set(_)) && extent(value).1 > 1.0 => {
-            Some(value.trace()?.doubted_if(opaque.doubt_as_length().filter(|_| extent(value).0 < 2.0)))
+            let trace = value.trace()?;
+            Some(if extent(value).0 < 2.0 {
+                trace.and(&opaque.certainty().after_earlier_stages())
+            } else {
+                trace
+            })
         }
         _ => None,
     }

@@ -13,7 +13,7 @@ use crate::{
         Sink,
         stop::{Outcome, require},
     },
-    value::{Opaque, Trace, Type, Value, convert::equals},
+    value::{Certainty, Opaque, Trace, Type, Value, convert::equals},
 };
 
 const FLAGS: Parameter = Parameter::converted(|| Type::list(Type::Bool)).or_partial();
@@ -51,9 +51,9 @@ fn contains(call: &Call) -> Outcome {
 fn undecided(call: &Call, hits: &[Value], trace: &Trace) -> Value {
     let mut result = call.opaque(None);
     if Opaque::derived(Type::Any, hits).is_none()
-        && let Some(doubt) = trace.doubt()
+        && let Certainty::HingesOn(unseen) = trace.certainty()
     {
-        result.unseen = doubt;
+        result.unseen = unseen;
     }
     result.into()
 }
@@ -118,7 +118,7 @@ fn any(call: &Call, hits: &[Value]) -> Value {
     let opaque = Opaque::derived(Type::Any, hits);
     match (outermost_unknowns(hits), opaque) {
         (Some(trace), opaque) => {
-            let trace = trace.doubted_if(opaque.as_ref().map(|opaque| &opaque.unseen));
+            let trace = trace.and(&opaque.as_ref().map(Opaque::certainty).unwrap_or_default());
             call.unknown(&trace)
         }
         (None, Some(_)) => call.opaque(None).into(),
@@ -146,8 +146,9 @@ fn matchkeys(call: &Call) -> Outcome {
         return Ok(new_list([]));
     }
     if let Some(trace) = Trace::join([values, keys].into_iter().filter_map(Value::trace)) {
-        let doubt = if let Value::Opaque(wanted) = wanted { wanted.doubt_as_count() } else { None };
-        return Ok(call.unknown(&trace.doubted_if(doubt)));
+        let certainty =
+            if let Value::Opaque(wanted) = wanted { wanted.has_some() } else { Certainty::Certain };
+        return Ok(call.unknown(&trace.and(&certainty)));
     }
     // Terraform gives an empty list as soon as it compares a key with an unknown.
     let known = wanted_list.iter().take_while(|each| each.is_wholly_known());

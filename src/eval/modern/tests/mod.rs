@@ -131,7 +131,7 @@ pub(super) fn show(value: &Value) -> String {
         Value::Unknown(unknown) => {
             let causes = unknown.trace.routes().into_iter().map(|route| match route.cause {
                 Cause::Function { name, .. } => {
-                    format!("{name}{}", if route.doubt.is_some() { "?" } else { "" })
+                    format!("{name}{}", if route.certainty.is_certain() { "" } else { "?" })
                 }
                 Cause::Attribute { .. } => unreachable!(),
             });

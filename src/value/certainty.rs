@@ -1,0 +1,106 @@
+use super::Unseen;
+
+/// Whether something that we say of a plan holds, whatever we were not shown.
+///
+/// # Laws
+///
+/// - The values are in one order, from `Certain` to what leaves the most open.
+/// - [`Self::and`] gives the later of two, and [`Self::or`] the earlier. So both are commutative,
+///   associative and idempotent, and each absorbs and distributes over the other.
+/// - `Certain` changes nothing under `and`, and decides an `or`.
+/// - What an earlier stage makes is the least open. [`Self::after_earlier_stages`] takes it as given, and
+///   does so alike before or after an `and` or an `or`.
+#[derive(Clone, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) enum Certainty {
+    #[default]
+    Certain,
+    HingesOn(Unseen),
+}
+
+impl Certainty {
+    /// Of a claim that needs both.
+    pub(crate) fn and(&self, other: &Self) -> Self {
+        self.and_ref(other).clone()
+    }
+
+    pub(crate) fn and_ref<'a>(&'a self, other: &'a Self) -> &'a Self {
+        self.max(other)
+    }
+
+    /// Of a claim for which either is enough.
+    pub(crate) fn or(&self, other: &Self) -> Self {
+        self.min(other).clone()
+    }
+
+    /// For whether an instance exists: a count that an earlier stage decides is taken to give some.
+    pub(crate) fn after_earlier_stages(&self) -> Self {
+        if *self == Self::HingesOn(Unseen::Applied) { Self::Certain } else { self.clone() }
+    }
+
+    pub(crate) fn is_certain(&self) -> bool {
+        *self == Self::Certain
+    }
+
+    pub(crate) fn hinge(&self) -> Option<&Unseen> {
+        match self {
+            Self::Certain => None,
+            Self::HingesOn(unseen) => Some(unseen),
+        }
+    }
+}
+
+impl From<Option<&Unseen>> for Certainty {
+    fn from(hinge: Option<&Unseen>) -> Self {
+        hinge.cloned().map_or(Self::Certain, Self::HingesOn)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, sample::select};
+
+    use super::{Certainty, Unseen};
+    use crate::address::ObjectId;
+
+    fn any() -> impl Strategy<Value = Certainty> {
+        let hinges = [
+            Unseen::Applied,
+            Unseen::Function("f".into()),
+            Unseen::DataSource(ObjectId(1)),
+            Unseen::DataSource(ObjectId(2)),
+            Unseen::Provider(ObjectId(1)),
+            Unseen::Module(ObjectId(1)),
+            Unseen::Variable("v".into()),
+            Unseen::Secret,
+        ];
+        select(hinges.map(Certainty::HingesOn).into_iter().chain([Certainty::Certain]).collect::<Vec<_>>())
+    }
+
+    proptest! {
+        #[test]
+        fn and_and_or_form_a_lattice(a in any(), b in any(), c in any()) {
+            type Operation = fn(&Certainty, &Certainty) -> Certainty;
+            let (and, or): (Operation, Operation) = (Certainty::and, Certainty::or);
+            for (one, other) in [(and, or), (or, and)] {
+                prop_assert_eq!(one(&a, &b), one(&b, &a));
+                prop_assert_eq!(one(&one(&a, &b), &c), one(&a, &one(&b, &c)));
+                prop_assert_eq!(&one(&a, &a), &a);
+                prop_assert_eq!(&one(&a, &other(&a, &b)), &a);
+                prop_assert_eq!(one(&a, &other(&b, &c)), other(&one(&a, &b), &one(&a, &c)));
+            }
+        }
+
+        #[test]
+        fn they_agree_with_the_booleans(a in any(), b in any()) {
+            prop_assert_eq!(a.and(&b).is_certain(), a.is_certain() && b.is_certain());
+            prop_assert_eq!(a.or(&b).is_certain(), a.is_certain() || b.is_certain());
+        }
+
+        #[test]
+        fn an_earlier_stage_hides_no_other_hinge(a in any(), b in any()) {
+            let (given_a, given_b) = (a.after_earlier_stages(), b.after_earlier_stages());
+            prop_assert_eq!(a.and(&b).after_earlier_stages(), given_a.and(&given_b));
+            prop_assert_eq!(a.or(&b).after_earlier_stages(), given_a.or(&given_b));
+        }
+    }
+}
