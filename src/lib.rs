@@ -16,6 +16,7 @@ mod picture;
 mod record;
 mod release;
 mod report;
+mod rewrite;
 mod rules;
 mod runbook;
 mod schema;

@@ -15,6 +15,13 @@ pub(super) enum Error {
     Unwritable(PathBuf, io::Error),
     #[error("nothing was written, since the edited {0} would not parse: {1}")]
     BrokenEdit(PathBuf, String),
+    #[error("a write was interrupted and has left {0}; run the command with --write, which undoes it first")]
+    Interrupted(PathBuf),
+    #[error(
+        "a write was interrupted, and {0} has changed since; put back the `.old` files of {1} and of each \
+         folder of that name, and then remove those folders"
+    )]
+    EditedSince(PathBuf, PathBuf),
     #[error("{0} {1}")]
     Module(String, String),
     #[error("the expression reads something that cannot be worked out; `tfstage plan` says why")]

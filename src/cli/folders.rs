@@ -2,19 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Error, Status, output};
+use super::{Error, Status, journal, output};
 use crate::{load, settings::SettingsFile};
 
 /// Loads `start`, or each folder below it. Among several, one that cannot be read does not stop the rest.
+///
+/// A write that was killed there is undone first, where the command `may_write`.
 pub(super) fn load_each<T>(
     start: &Path,
     is_recursive: bool,
+    may_write: bool,
     load: impl Fn(&Path) -> Result<T, Error>,
 ) -> Result<(Vec<T>, Status), Error> {
     let mut folders = if is_recursive { below(start)? } else { Vec::new() };
     if folders.is_empty() {
         folders.push(start.into());
     }
+    journal::recover(&folders, may_write)?;
     let (mut roots, mut status) = (Vec::new(), Status::Clean);
     for folder in &folders {
         match load(folder) {

@@ -11,6 +11,7 @@ mod fix;
 mod folders;
 mod graph;
 mod inputs;
+mod journal;
 mod manual;
 mod migrate;
 mod output;

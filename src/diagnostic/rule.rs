@@ -60,6 +60,8 @@ rules! {
     RemovedFeature "removed-feature",
     Renamed "renamed",
     KeptQuirk "kept-quirk",
+    SharedFile "shared-file",
+    SecretFile "secret-file",
     AbsentFromState "absent-from-state",
     DeferredRead "deferred-read",
 }

@@ -2,7 +2,6 @@
 
 use crate::{
     address::{Key, ObjectId},
-    graph::Graph,
     value::{ListKind, MapKind, Type, Value},
 };
 
@@ -11,16 +10,13 @@ use crate::{
 pub(crate) struct Symbols {
     /// The address of each object. Both configurations use these, since a rewrite may rename one.
     addresses: Vec<String>,
-    /// A variable is a numeral, since arithmetic and counts refuse other text.
-    as_numerals: bool,
+    /// What each variable is instead, since arithmetic and counts refuse other text.
+    numeral: Option<&'static str>,
 }
 
-/// Odd, so that a division leaves a rest, and small, since it may be a count.
-const NUMERAL: &str = "3";
-
 impl Symbols {
-    pub(crate) fn new(graph: &Graph, as_numerals: bool) -> Self {
-        Self { addresses: graph.ids().map(|object| graph.address(object)).collect(), as_numerals }
+    pub(crate) fn new(addresses: Vec<String>, numeral: Option<&'static str>) -> Self {
+        Self { addresses, numeral }
     }
 
     /// A root variable with no value.
@@ -30,8 +26,7 @@ impl Symbols {
         match ty {
             Type::List(_) => Value::list(ListKind::Tuple, ["[0]", "[1]"].map(symbol)),
             Type::Map(_) => Value::map(MapKind::Object, [("key".into(), symbol(".key"))]),
-            _ if self.as_numerals => NUMERAL.into(),
-            _ => symbol(""),
+            _ => self.numeral.map_or_else(|| symbol(""), Value::from),
         }
     }
 

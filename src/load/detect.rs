@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::{LoadError, Loader, Project, listing::is_for_opentofu, pins::pinned, signs::Signs};
+use super::{
+    LoadError, Loader, Project, listing::is_for_opentofu, pins::pinned, signs::Signs, surroundings::LOCK_FILE,
+};
 use crate::{
     config::Settings,
     diagnostic::Rule,
@@ -27,7 +29,10 @@ impl Loader<'_> {
 
         let writer = state.written_by.as_ref().and_then(|version| Release::named(version, state.by_opentofu));
         let mut trials = candidates(&required);
-        if writer.is_some_and(|writer| !writer.is_legacy()) || !settings.required_providers.is_empty() {
+        let has_run_later = writer.is_some_and(|writer| !writer.is_legacy())
+            || self.root.join(LOCK_FILE).exists()
+            || self.files().left_by_later_release().is_some();
+        if has_run_later || !settings.required_providers.is_empty() {
             trials.sort_by_key(|(release, _)| release.is_legacy());
         }
         trials.splice(..0, writer.filter(is_allowed).map(|writer| (writer, "the state")));
@@ -50,7 +55,6 @@ impl Loader<'_> {
     }
 
     fn sign_of_opentofu(&self) -> Result<Option<&'static str>, LoadError> {
-        const LOCK_FILE: &str = ".terraform.lock.hcl";
         let files = self.files();
         if files.configuration_names(&self.root, true)?.iter().any(|name| is_for_opentofu(name)) {
             return Ok(Some("the .tofu files"));

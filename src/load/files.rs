@@ -37,7 +37,10 @@ impl Files {
     }
 
     pub(crate) fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        read_regular_file(&self.resolve(path))
+        let path = self.resolve(path);
+        let real = if self.edited.is_empty() { None } else { dunce::canonicalize(&path).ok() };
+        let edited = real.and_then(|real| self.edited.get(&real));
+        edited.map_or_else(|| read_regular_file(&path), |text| Ok(text.clone().into_bytes()))
     }
 
     /// Whether `path` is a regular file. It is an error where it is anything else that exists.

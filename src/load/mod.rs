@@ -14,8 +14,10 @@ mod pins;
 mod project;
 mod read;
 mod repository;
+mod secrecy;
 mod signs;
 mod stored;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -37,6 +39,7 @@ pub(crate) use self::{
     read::{read_named_file, read_own_file},
     repository::*,
     stored::{StateLayout, read_state},
+    surroundings::sets_only_old_name,
     text::decode,
 };
 use crate::{

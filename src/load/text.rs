@@ -27,6 +27,7 @@ struct Original {
     /// The encoding that its byte order mark names.
     mark: Option<&'static Encoding>,
     is_malformed: bool,
+    holds_values: bool,
 }
 
 impl Files {
@@ -43,12 +44,12 @@ impl Files {
     }
 
     pub(super) fn add_bytes(&self, path: &Path, shown: PathBuf, bytes: &[u8]) -> FileId {
-        let real = if self.edited.is_empty() { None } else { dunce::canonicalize(path).ok() };
+        let real = (!self.edited.is_empty()).then(|| stored_path(path));
         let bytes = real.and_then(|real| self.edited.get(&real)).map_or(bytes, String::as_bytes);
         let (text, _, is_malformed) = UTF_8.decode(bytes);
         let file = self.sources.add(shown, text.into_owned());
         let mark = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
-        let original = Original { path: path.to_owned(), mark, is_malformed };
+        let original = Original { path: path.to_owned(), mark, is_malformed, holds_values: false };
         self.originals.0.lock().unwrap_or_else(PoisonError::into_inner).insert(file, original);
         file
     }
@@ -70,6 +71,15 @@ impl Files {
         dunce::canonicalize(path).ok()
     }
 
+    pub(crate) fn is_linked(&self, file: FileId) -> bool {
+        self.original(file).is_some_and(|original| original.path.is_symlink())
+    }
+
+    /// What [`super::Request::edited`] knows a source by, even one that was a pipe.
+    pub(crate) fn key(&self, file: FileId) -> PathBuf {
+        self.original(file).map_or_else(|| self.sources.file(file).path.clone(), |it| stored_path(&it.path))
+    }
+
     /// New text for `file`, in its encoding and with its byte order mark.
     pub(crate) fn encode(&self, file: FileId, text: &str) -> Result<Vec<u8>, LoadError> {
         let original = self.original(file);
@@ -88,7 +98,23 @@ impl Files {
         })
     }
 
+    /// Notes that `file` is read as a variable file, which may have any name.
+    pub(super) fn note_values(&self, file: FileId) {
+        if let Some(original) = self.originals.0.lock().unwrap_or_else(PoisonError::into_inner).get_mut(&file)
+        {
+            original.holds_values = true;
+        }
+    }
+
+    pub(super) fn holds_values(&self, file: FileId) -> bool {
+        self.original(file).is_some_and(|original| original.holds_values)
+    }
+
     fn original(&self, file: FileId) -> Option<Original> {
         self.originals.0.lock().unwrap_or_else(PoisonError::into_inner).get(&file).cloned()
     }
+}
+
+fn stored_path(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }

@@ -1,95 +1,52 @@
-//! Which files of a folder are still written for 0.11.
+//! Which files of a folder are to be rewritten.
 
-use itertools::Itertools;
+use std::path::Path;
 
 use super::Root;
 use crate::{
-    config::{is_map, is_reserved},
-    diagnostic::Finding,
-    release::{Constraint, Release},
+    diagnostic::{Finding, Rule, Severity},
+    release::Release,
+    rewrite::dialect::{Contents, Later, LegacyFile, requires_later},
     source::FileId,
-    syntax::{File, Item},
+    syntax::Item,
 };
 
-pub(super) enum Verdict {
-    /// A file parses in neither language.
-    Unreadable(Vec<Finding>),
-    Migrated,
-    Whole(Vec<Pending>),
-    /// Other files of the folder are for 0.12, as an interrupted run leaves them.
-    Rest(Vec<Pending>),
+#[derive(Default)]
+pub(super) struct Verdict {
+    pub(super) pending: Vec<LegacyFile>,
+    /// Files that both releases take, and that stay as they are since a later one may run them.
+    pub(super) kept: Vec<LegacyFile>,
+    /// Of the files that parse in neither language.
+    pub(super) faults: Vec<Finding>,
+    /// Its own code shows that 0.11 does not run it.
+    pub(super) is_later: bool,
 }
 
-pub(super) struct Pending {
-    pub(super) file: FileId,
-    pub(super) tree: File,
-    pub(super) holds_values: bool,
-    /// 0.12 parses it too, and may read it in another way.
-    pub(super) is_ambiguous: bool,
-}
-
-pub(super) fn judge(root: &Root, module: usize, variable_files: &[FileId]) -> Verdict {
+/// `is_read_by_later` takes the real path of a file.
+pub(super) fn judge(root: &Root, module: usize, is_read_by_later: impl Fn(&Path) -> bool) -> Verdict {
     let project = root.graph.project;
-    let (files, loaded) = (&project.files, &project.modules[module]);
-    let configuration = loaded.files.iter().map(|&file| (file, false));
-    let (mut pending, mut faults, mut has_later_file) = (Vec::new(), Vec::new(), false);
-    for (file, holds_values) in configuration.chain(variable_files.iter().map(|&file| (file, true))) {
-        let parse = |release| {
-            if holds_values {
-                files.parse_values(file, release)
-            } else {
-                files.parse_configuration(file, release)
-            }
-        };
-        match (parse(Release::V0_11), parse(Release::V0_12).is_ok()) {
-            // A variable file may have any name.
-            (Ok(tree), is_ambiguous) if !holds_values && tree.body.items.iter().any(is_assignment) => {
-                let tree = files.parse_values(file, Release::V0_11).unwrap_or(tree);
-                pending.push(Pending { file, tree, holds_values: true, is_ambiguous });
-            }
-            (Ok(tree), _) if !holds_values && tree.body.items.iter().any(is_misnamed) => {
-                let own = project.findings.iter().filter(|it| it.span.is_some_and(|span| span.file == file));
-                faults.extend(own.filter(|it| it.is_error()).cloned());
-            }
-            (Ok(tree), is_ambiguous) => pending.push(Pending { file, tree, holds_values, is_ambiguous }),
-            (Err(_), true) => has_later_file |= !holds_values,
-            (Err(fault), false) => faults.push(*fault),
-        }
+    let variable_files: &[FileId] = if module == 0 { &root.variable_files } else { &[] };
+    let contents = Contents::of(project, module, variable_files);
+    if !contents.faults.is_empty() {
+        return Verdict { faults: contents.faults, ..Verdict::default() };
     }
-    if !faults.is_empty() {
-        return Verdict::Unreadable(faults);
-    }
-    let allowed = |module: usize| {
-        let required = project.modules[module].config.settings.required_versions.iter();
-        Release::candidates(&required.filter_map(|text| Constraint::parse(&text.text)).collect_vec())
+    // Whoever raises `required_version` first has not yet changed the rest.
+    let has_old_code = contents.legacy.iter().any(|it| !it.is_ambiguous && !it.holds_values);
+    let is_later = contents.has_later_file || (requires_later(project, module) && !has_old_code);
+    let was_applied_by_legacy = project.last_writer().is_some_and(Release::is_legacy);
+    let stays = |it: &LegacyFile| {
+        let is_unfinished = || was_applied_by_legacy && has_habits(root, it);
+        let is_shared = || project.files.real_path(it.file).is_some_and(|path| is_read_by_later(&path));
+        it.is_ambiguous && ((is_later && !is_unfinished()) || is_shared())
     };
-    let requires_later =
-        |module| !allowed(module).is_empty() && !allowed(module).iter().any(|it| it.is_legacy());
-    let writer = project.state.written_by.as_ref().and_then(|version| Release::named(version, false));
-    let has_run_later = writer.is_some_and(|writer| !writer.is_legacy())
-        || (requires_later(module) && !allowed(module).contains(&Release::V0_12));
-    let has_habits = |it: &Pending| !files.is_json(it.file, Release::V0_11) && has_habits(it);
-    let is_called_by_later = module > 0 && requires_later(0) && !pending.iter().any(has_habits);
-    if !(has_later_file || requires_later(module) || has_run_later || is_called_by_later) {
-        return Verdict::Whole(pending);
-    }
-    pending.retain(|it| !it.is_ambiguous || (has_habits(it) && !has_run_later));
-    if pending.is_empty() { Verdict::Migrated } else { Verdict::Rest(pending) }
-}
-
-fn is_assignment(item: &Item) -> bool {
-    matches!(item, Item::Attribute(attribute) if !is_map(&attribute.value))
-}
-
-fn is_misnamed(item: &Item) -> bool {
-    matches!(item, Item::Block(it) if matches!(&*it.kind.text, "data" | "resource") && !matches!(it.labels.len(), 0 | 2))
+    let (kept, pending) = contents.legacy.into_iter().partition(stays);
+    Verdict { pending, kept, faults: Vec::new(), is_later }
 }
 
 /// Whether it has a form that 0.11 needs and that a rewrite never leaves.
-fn has_habits(Pending { tree, holds_values, .. }: &Pending) -> bool {
-    let is_block = |item: &Item| matches!(item, Item::Block(_));
-    if *holds_values {
-        return tree.body.items.iter().any(|it| is_block(it) || is_reserved(&it.name().text));
+pub(super) fn has_habits(root: &Root, LegacyFile { file, tree, holds_values, .. }: &LegacyFile) -> bool {
+    if *holds_values || root.graph.project.files.is_json(*file, Release::V0_11) {
+        return false;
     }
     let mut found = false;
     tree.body.visit_values(&mut |value| value.visit(&mut |it| found |= it.lone_interpolation().is_some()));
@@ -102,12 +59,45 @@ fn has_habits(Pending { tree, holds_values, .. }: &Pending) -> bool {
                 (_, "depends_on", Item::Attribute(it)) => {
                     !super::expression::elements_of(&it.value).is_empty()
                 }
-                (_, "lifecycle", Item::Attribute(it)) => is_map(&it.value),
-                ("variable", "default", _)
-                | ("module" | "locals", ..)
-                | (_, "tags" | "triggers" | "vars" | "keepers", _) => is_block(item),
                 _ => false,
             };
             block.body.items.iter().any(is_old)
         })
+}
+
+/// Why code that may be for 0.11 is taken for later code. With `has_habits` it looks as if it were.
+pub(super) fn left_alone(root: &Root, has_habits: bool) -> Option<Finding> {
+    let (name, is_certain) = (root.name(), root.later.is_some_and(|it| it.is_certain));
+    let message = match root.later {
+        Some(Later { sign, .. }) if has_habits || (root.is_named && !is_certain) => {
+            format!(
+                "{name} runs on 0.12 or later, as {sign} shows, so code that both releases take stays as it is"
+            )
+        }
+        None if has_habits => {
+            format!("{name} mixes code for 0.11 and 0.12, so code that both take stays as it is")
+        }
+        _ => return None,
+    };
+    let is_doubtful = root.later.is_none() || (has_habits && root.is_named && !is_certain);
+    let finding = Finding::new(
+        Rule::ChangedValue,
+        if is_doubtful { Severity::Warning } else { Severity::Note },
+        message,
+    );
+    Some(if root.later.is_some() && !is_certain {
+        finding.help("if 0.11 applied it last, migrate that folder by itself with --terraform 0.11")
+    } else {
+        finding.help("if 0.11 applied it last, pass its state with --state")
+    })
+}
+
+pub(super) fn left_for_others(root: &Root, shared_files: &[FileId]) -> Option<Finding> {
+    let path = root.files().sources.file(*shared_files.first()?).path.display();
+    let message = format!("{path} stays as it is, since a root on 0.12 or later reads it too");
+    let finding = Finding::new(Rule::SharedFile, Severity::Note, message);
+    Some(finding.note(format!(
+        "of {}, only the values that tfstage was shown are sure to stay the same",
+        root.name()
+    )))
 }

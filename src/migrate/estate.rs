@@ -64,6 +64,12 @@ impl<'a> Estate<'a> {
         self.places[root][module]
     }
 
+    /// The roots that read a folder.
+    pub(super) fn callers(&self, unit: &Unit) -> impl Iterator<Item = &Root<'a>> {
+        let unit = self.unit(unit.root, unit.module);
+        self.roots.iter().zip(&self.places).filter(move |(_, places)| places.contains(&unit)).map(|it| it.0)
+    }
+
     pub(super) fn config(&self, root: usize, module: usize) -> &'a Module {
         &self.roots[root].graph.project.modules[module].config
     }

@@ -8,7 +8,7 @@ use crate::{
     config::Repetition,
     diagnostic::{Finding, Rule, Severity},
     eval::{Run, Sink, World},
-    graph::Graph,
+    rewrite::Pair,
     schema::Catalog,
     value::{Reason, Trace},
 };
@@ -16,15 +16,17 @@ use crate::{
 const CURE: &str =
     "the code is right: one `terraform apply -refresh=false`, which changes nothing, mends the state";
 
-/// The findings are placed in `original`, whose objects have the same ids as those of `result`.
-pub(crate) fn surprises(original: &Graph, result: &Graph, catalog: &Catalog) -> Vec<Finding> {
+/// The findings are placed in the original.
+pub(crate) fn surprises(pair: &Pair, catalog: &Catalog) -> Vec<Finding> {
+    let Pair { original, result, .. } = *pair;
     let world = World::new(result, catalog);
     let refresh = Run::refresh_after_upgrade(&world);
     let (matches, refusals): (Vec<_>, Vec<_>) =
         refresh.notes.obstacles.iter().partition(|obstacle| obstacle.sink == Sink::AssumedMatch);
     let assumed = matches.into_iter().filter_map(|obstacle| {
-        let misread = Misread::in_trace(original, &obstacle.trace, true)?;
-        let (address, span) = (original.address(obstacle.object), original[obstacle.object].span());
+        let misread = Misread::in_trace(pair, &obstacle.trace, true)?;
+        let object = pair.predecessor(obstacle.object)?;
+        let (address, span) = (original.address(object), original[object].span());
         let message = format!(
             "the first plan on 0.12 takes contains() in {address} for true, since it reads {}",
             misread.address
@@ -33,19 +35,21 @@ pub(crate) fn surprises(original: &Graph, result: &Graph, catalog: &Catalog) -> 
         Some(finding.note("that plan would read a data source with that answer"))
     });
     let refused = refusals.into_iter().filter_map(|obstacle| {
-        let (address, object) = (original.address(obstacle.object), &original[obstacle.object]);
+        let object = pair.predecessor(obstacle.object)?;
+        let (address, object) = (original.address(object), &original[object]);
         let count = object.repetition().and_then(Repetition::expr).filter(|_| obstacle.sink == Sink::Count);
         let (span, reader) = count.map_or_else(
             || (object.span(), format!("the provider of {address}")),
             |count| (count.span, format!("the count of {address}")),
         );
-        let misread = Misread::in_trace(original, &obstacle.trace, obstacle.certainty.is_certain())?;
+        let misread = Misread::in_trace(pair, &obstacle.trace, obstacle.certainty.is_certain())?;
         let fails = if misread.is_certain { "fails" } else { "may fail" };
         let message = format!("the first plan on 0.12 {fails}, since {reader} reads {}", misread.address);
         Some(misread.finding(Rule::AbsentFromState, message).at(span).about(address))
     });
     let deferred = result.ids().filter(|&object| result[object].is(Mode::Data)).filter_map(|source| {
-        let misread = Misread::in_trace(original, &refresh.deferral_of(source)?, true)?;
+        let misread = Misread::in_trace(pair, &refresh.deferral_of(source)?, true)?;
+        let source = pair.predecessor(source)?;
         let (address, puts) = (original.address(source), if misread.is_certain { "puts" } else { "may put" });
         let message = format!("the first plan on 0.12 {puts} off {address}, which reads {}", misread.address);
         let finding = misread.finding(Rule::DeferredRead, message).at(original[source].span()).about(address);
@@ -70,12 +74,12 @@ struct Misread {
 }
 
 impl Misread {
-    fn in_trace(graph: &Graph, trace: &Trace, is_reached: bool) -> Option<Self> {
+    fn in_trace(pair: &Pair, trace: &Trace, is_reached: bool) -> Option<Self> {
         trace.routes().into_iter().find_map(|route| {
             let reason =
                 route.cause.reason().filter(|it| matches!(it, Reason::Unlisted | Reason::Unindexed))?;
             Some(Self {
-                address: graph.address(route.cause.object()?),
+                address: pair.original.address(pair.predecessor(route.cause.object()?)?),
                 is_lone: *reason == Reason::Unindexed,
                 is_certain: is_reached && route.certainty.is_certain(),
             })

@@ -30,6 +30,8 @@ pub(super) struct Flow {
     /// Those of the round before, which hold what later callers pass.
     earlier: FxHashMap<Slot, Shape>,
     pub(super) demands: Demands,
+    /// For a unit that shares its shapes with an earlier one, that one.
+    pooled: FxHashMap<usize, usize>,
 }
 
 /// What the users of values need of the places that they come from.
@@ -58,10 +60,32 @@ impl Demands {
 impl Flow {
     /// For a variable, all that it is given, before its type has a say.
     pub(super) fn shape(&self, slot: &Slot) -> Shape {
+        let slot = &self.pooled_slot(slot.clone());
         match (self.shapes.get(slot), self.earlier.get(slot)) {
             (Some(now), Some(earlier)) if slot.1 == Holder::Variable => now.clone().or(earlier),
             (now, earlier) => now.or(earlier).cloned().unwrap_or_default(),
         }
+    }
+
+    /// Lets each pair of units share the shapes of their names, so that code which both link to suits both.
+    /// Whether any pair is new.
+    pub(super) fn pool(&mut self, pairs: Vec<[usize; 2]>) -> bool {
+        let before = self.pooled.len();
+        for pair in pairs {
+            let [first, second] = pair.map(|unit| self.pool_of(unit));
+            if first != second {
+                self.pooled.insert(first.max(second), first.min(second));
+            }
+        }
+        self.pooled.len() > before
+    }
+
+    fn pool_of(&self, unit: usize) -> usize {
+        std::iter::successors(Some(unit), |it| self.pooled.get(it).copied()).last().unwrap_or(unit)
+    }
+
+    fn pooled_slot(&self, (unit, holder, name): Slot) -> Slot {
+        (self.pool_of(unit), holder, name)
     }
 
     /// `orders` holds, for each root, the objects to look at with their dependencies first.
@@ -72,11 +96,11 @@ impl Flow {
             for (root, order) in orders.iter().enumerate() {
                 for &object in order {
                     if let Some((slot, shape)) = self.stored_in(estate, root, object) {
-                        self.shapes.entry(slot).or_default().absorb(&shape.trimmed());
+                        self.shapes.entry(self.pooled_slot(slot)).or_default().absorb(&shape.trimmed());
                     }
                 }
                 for (slot, shape) in self.in_variable_files(estate, root) {
-                    self.shapes.entry(slot).or_default().absorb(&shape.trimmed());
+                    self.shapes.entry(self.pooled_slot(slot)).or_default().absorb(&shape.trimmed());
                 }
             }
             if self.shapes == self.earlier {

@@ -5,7 +5,6 @@ use itertools::Itertools;
 use super::{
     Rewritten,
     block::{Context, LEAST_RELEASE},
-    dialect::Pending,
     estate::{Estate, Unit},
     flow::{Demands, Flow},
     rewriter::Rewriter,
@@ -15,12 +14,13 @@ use crate::{
     diagnostic::{Finding, Rule, Severity},
     load::Files,
     release::Release,
+    rewrite::dialect::LegacyFile,
     source::Span,
 };
 
 pub(super) struct Folder<'a> {
     pub(super) unit: &'a Unit,
-    pub(super) pending: Vec<Pending>,
+    pub(super) pending: &'a [LegacyFile],
     /// No file of it is for 0.12 yet.
     pub(super) is_whole: bool,
 }
@@ -36,7 +36,7 @@ pub(super) struct Draft {
 impl Folder<'_> {
     pub(super) fn draft(&self, estate: &Estate, flow: &Flow) -> Draft {
         let mut draft = Draft::default();
-        for Pending { file, tree, holds_values, .. } in &self.pending {
+        for LegacyFile { file, tree, holds_values, .. } in self.pending {
             let rewriter = Rewriter::new(estate, flow, self.unit.root, self.unit.module, *file);
             let rewriter = Rewriter { comments: &tree.comments, ..rewriter };
             draft
@@ -64,25 +64,27 @@ impl Folder<'_> {
         for (pending, text) in self.pending.iter().zip(texts) {
             let text = if files.is_json(pending.file, Release::V0_12) { text } else { tidy::tidy(&text) };
             findings.extend(check(files, pending, &text));
+            let holds_values = pending.holds_values;
             if !self.is_whole && pending.is_ambiguous && text != files.sources.file(pending.file).text {
                 findings.push(straggler(pending));
             }
-            rewritten.push(Rewritten { root, file: pending.file, follows: pending.file, text });
+            rewritten.push(Rewritten { root, file: pending.file, named_at: None, holds_values, text });
         }
         let resources = &estate.config(root, self.unit.module).resources;
         let is_pending = |span: Span| self.pending.iter().any(|it| it.file == span.file);
         let mut with_hil = None;
         for resource in resources.iter().filter(|it| it.name.kind == "template_file" && is_pending(it.span)) {
-            let with_hil = *with_hil.get_or_insert_with(|| template::renders_with_hil(&estate.roots[root]));
+            let with_hil = *with_hil.get_or_insert_with(|| {
+                let callers = estate.callers(self.unit).map(template::renders_with_hil);
+                callers.dedup().exactly_one().ok().flatten()
+            });
             let rewriter = Rewriter::new(estate, flow, root, self.unit.module, resource.span.file);
-            rewritten.extend(rewriter.template(resource, with_hil).map(|(file, text)| Rewritten {
-                root,
-                file,
-                follows: resource.span.file,
-                text,
-            }));
+            if let Some((file, path, text)) = rewriter.template(resource, with_hil) {
+                rewritten.push(Rewritten { root, file, named_at: Some(path), holds_values: false, text });
+            }
             findings.extend(rewriter.findings.take());
         }
+        findings.extend(rewritten.iter().filter_map(|it| unwritable(files, it)));
         if findings.iter().any(Finding::is_error) {
             rewritten.clear();
         }
@@ -98,15 +100,15 @@ impl Folder<'_> {
             both.clone().any(|(it, text)| letters(text) != letters(&files.sources.file(it.file).text));
         let is_marked =
             !estate.config(self.unit.root, self.unit.module).settings.required_versions.is_empty();
-        let shows = |(it, text): (&Pending, &String)| {
+        let shows = |(it, text): (&LegacyFile, &String)| {
             !it.holds_values && files.parse_edited(it.file, text, Release::V0_11, false).is_err()
         };
         if !has_changed || is_marked || both.any(shows) {
             return;
         }
         let configuration = self.pending.iter().zip(texts).filter(|(it, _)| !it.holds_values);
-        let Some((pending, text)) =
-            configuration.min_by_key(|(it, _)| files.is_json(it.file, Release::V0_12))
+        let Some((pending, text)) = configuration
+            .min_by_key(|(it, _)| (files.is_linked(it.file), files.is_json(it.file, Release::V0_12)))
         else {
             return;
         };
@@ -120,8 +122,18 @@ impl Folder<'_> {
     }
 }
 
+/// The pairs of folders that link to one file of code, and would each rewrite it in another way.
+pub(super) fn at_odds(estate: &Estate, folders: &[Folder], drafts: &[Draft]) -> Vec<[usize; 2]> {
+    let texts = folders.iter().zip(drafts).enumerate().flat_map(|(at, (folder, draft))| {
+        let code = folder.pending.iter().zip(&draft.texts).filter(|(it, _)| !it.holds_values);
+        code.map(move |(it, text)| (estate.file_number(folder.unit.root, it.file), (at, text)))
+    });
+    let differing = texts.into_group_map().into_values().filter(|all| !all.iter().map(|it| it.1).all_equal());
+    differing.flat_map(|all| all.into_iter().map(|it| it.0).tuple_windows().map(|(a, b)| [a, b])).collect()
+}
+
 /// Into the `terraform` object if there is one, since a JSON key is not to be repeated.
-fn mark_json(files: &Files, pending: &Pending, text: &mut String) {
+fn mark_json(files: &Files, pending: &LegacyFile, text: &mut String) {
     let setting = format!(r#""required_version": "{LEAST_RELEASE}""#);
     let Ok(tree) = files.parse_edited(pending.file, text, Release::V0_12, false) else { return };
     let settings = tree.body.blocks("terraform").next().map(|block| block.body.span.start as usize);
@@ -133,25 +145,26 @@ fn mark_json(files: &Files, pending: &Pending, text: &mut String) {
 }
 
 /// The result has to parse, and to have every comment.
-fn check(files: &Files, pending: &Pending, text: &str) -> Option<Finding> {
+fn check(files: &Files, pending: &LegacyFile, text: &str) -> Option<Finding> {
     if let Err(malformed) = files.encode(pending.file, "") {
         return Some(Finding::error(Rule::Syntax, Span::new(pending.file, 0..0), malformed.to_string()));
     }
+    let quoted =
+        |text: &str| if files.is_private(pending.file) { String::new() } else { format!(" `{text}`") };
     let problem = match files.parse_edited(pending.file, text, Release::V0_12, pending.holds_values) {
         Ok(new) => {
             let counts =
                 |comments: &[Span]| comments.iter().map(|&it| files.sources.text(it).trim_end()).counts();
             let kept = counts(&new.comments);
             let mut old = counts(&pending.tree.comments).into_iter();
-            format!("lose the comment `{}`", old.find(|(it, count)| kept.get(it) < Some(count))?.0)
+            format!("lose the comment{}", quoted(old.find(|(it, count)| kept.get(it) < Some(count))?.0))
         }
         Err(fault) => {
             let line = fault.span.map(|span| files.sources.locate(span).line).unwrap_or_default();
-            format!(
-                "not parse: {}, in `{}`",
-                fault.message,
-                text.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim()
-            )
+            let written = text.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim();
+            let cause =
+                if files.is_private(pending.file) { String::new() } else { format!(": {}", fault.message) };
+            format!("not parse in its line {line}{}{cause}", quoted(written))
         }
     };
     let message = format!("this folder is left as it is, since the rewrite of this file would {problem}");
@@ -161,7 +174,25 @@ fn check(files: &Files, pending: &Pending, text: &str) -> Option<Finding> {
     )
 }
 
-fn straggler(pending: &Pending) -> Finding {
+fn unwritable(files: &Files, Rewritten { file, text, .. }: &Rewritten) -> Option<Finding> {
+    let source = files.sources.file(*file);
+    let (cause, help) = match files.real_path(*file) {
+        _ if *text == source.text => return None,
+        _ if files.is_encrypted(*file) => ("encrypted", "decrypt it in place for the rewrite"),
+        Some(path) if path.is_file() => return None,
+        // The layout of a pipe does not matter.
+        _ if text.split_whitespace().eq(source.text.split_whitespace()) => return None,
+        _ => (
+            "no regular file",
+            "name a plain copy of it for the rewrite, and store the result as you stored it",
+        ),
+    };
+    let message =
+        format!("this folder is left as it is, since {} needs an edit and is {cause}", source.path.display());
+    Some(Finding::new(Rule::SecretFile, Severity::Error, message).help(help))
+}
+
+fn straggler(pending: &LegacyFile) -> Finding {
     let message = "this file is read as 0.11, though the rest of its folder is written for 0.12";
     let finding = Finding::new(Rule::ChangedValue, Severity::Note, message).at(Span::new(pending.file, 0..0));
     finding.help("if 0.12 has applied it as it stands, check that no conversion in its diff changes a value")

@@ -6,18 +6,19 @@
 
 mod block;
 mod code;
-mod comparison;
 mod dialect;
 mod estate;
 mod expression;
 mod first_plan;
 mod flow;
 mod folder;
+mod given;
 mod layout;
 mod names;
 mod renames;
 mod rewriter;
 mod shape;
+mod sharing;
 mod template;
 mod tidy;
 
@@ -33,13 +34,21 @@ use self::{
     folder::Folder,
     rewriter::Rewriter,
 };
-pub(crate) use self::{comparison::differences, first_plan::surprises, renames::moved_state};
+pub(crate) use self::{
+    first_plan::surprises,
+    renames::{moved_state, new_address},
+};
 use crate::{
     address::ObjectId,
     diagnostic::{Finding, Rule},
     graph::{Graph, Referent},
+    load::Files,
+    rewrite::{
+        self, Repository,
+        dialect::{Later, LegacyFile},
+    },
     schema::Catalog,
-    source::{FileId, Sources},
+    source::{FileId, Sources, Span},
     syntax::{Expr, modern},
 };
 
@@ -47,34 +56,54 @@ use crate::{
 pub(crate) struct Root<'a> {
     pub(crate) graph: &'a Graph<'a>,
     pub(crate) catalog: &'a Catalog,
-    /// Those that were read, and those that lie beside them.
+    /// Those that were read, and those that it may be given.
     pub(crate) variable_files: Vec<FileId>,
+    /// Present where it already runs on 0.12 or later.
+    pub(crate) later: Option<&'a Later>,
+    /// The user asked for this very folder.
+    pub(crate) is_named: bool,
+}
+
+impl Root<'_> {
+    pub(crate) fn files(&self) -> &Files {
+        &self.graph.project.files
+    }
+
+    pub(crate) fn name(&self) -> String {
+        rewrite::name(self.files())
+    }
 }
 
 pub(crate) struct Migration {
-    /// The new text of each file, which may be the old one.
+    /// One for each file that changes.
     pub(crate) files: Vec<Rewritten>,
     /// One for each root.
     pub(crate) upgrades: Vec<Upgrade>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Rewritten {
     /// The root whose sources hold `file`.
     pub(crate) root: usize,
     pub(crate) file: FileId,
-    /// The file that it is written with or not at all: for a template, the one that renders it.
-    pub(crate) follows: FileId,
+    /// For a template, the path in the resource that renders it.
+    pub(crate) named_at: Option<Span>,
+    holds_values: bool,
     pub(crate) text: String,
 }
 
 #[derive(Default)]
 pub(crate) struct Upgrade {
-    /// By severity, then by place. Those of a shared module are with the first root that calls it.
+    /// Those of a shared module are with the first root that calls it.
     pub(crate) findings: Vec<Finding>,
     /// Some of its code is still for 0.11.
     pub(crate) is_due: bool,
     /// All of it is, so that 0.11 can run it.
     pub(crate) is_whole: bool,
+    /// Its files that stay as they are, since a root on 0.12 or later reads them too.
+    pub(crate) shared_files: Vec<FileId>,
+    /// Its files that are not for 0.11.
+    pub(crate) later_files: Vec<FileId>,
     /// We have seen all of the result, and its first refresh misreads nothing that matters.
     pub(crate) refreshes_safely: bool,
     /// Old and new addresses, in the order to move them.
@@ -84,6 +113,12 @@ pub(crate) struct Upgrade {
 }
 
 impl Upgrade {
+    /// Whether nothing of its root may be written.
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.findings.iter().any(Finding::is_error)
+    }
+
+    /// By severity, then by place.
     pub(crate) fn sort_findings(&mut self, sources: &Sources) {
         let all = std::mem::take(&mut self.findings).into_iter();
         let in_order = all.sorted_by_cached_key(|it| (it.severity, it.span.map(|span| sources.locate(span))));
@@ -91,21 +126,22 @@ impl Upgrade {
     }
 }
 
-pub(crate) fn migrate(roots: &[Root]) -> Migration {
+/// The files of roots with an error are still among the result, until [`Migration::hold_back`].
+pub(crate) fn migrate(roots: &[Root], repository: &Repository) -> Migration {
     let estate = Estate::new(roots);
     let verdicts = estate.units.par_iter().map(|unit| {
         let root = &roots[unit.root];
         if root.graph.project.modules[unit.module].downloaded {
-            return Verdict::Whole(Vec::new());
+            return Verdict::default();
         }
-        dialect::judge(root, unit.module, if unit.module == 0 { &root.variable_files } else { &[] })
+        dialect::judge(root, unit.module, |path| repository.readers(path).any(|it| it.later().is_some()))
     });
     let verdicts: Vec<_> = verdicts.collect();
     let mut upgrades = (0..roots.len()).map(|root| upgrade(&estate, root, &verdicts)).collect_vec();
-    let folders = estate.units.iter().zip(verdicts).filter_map(|(unit, verdict)| match verdict {
-        Verdict::Whole(pending) => Some(Folder { unit, pending, is_whole: true }),
-        Verdict::Rest(pending) => Some(Folder { unit, pending, is_whole: false }),
-        Verdict::Migrated | Verdict::Unreadable(_) => None,
+    let folders = estate.units.iter().zip(&verdicts).map(|(unit, verdict)| Folder {
+        unit,
+        pending: &verdict.pending,
+        is_whole: !verdict.is_later,
     });
     let folders = folders.collect_vec();
 
@@ -118,20 +154,31 @@ pub(crate) fn migrate(roots: &[Root]) -> Migration {
         for draft in &mut drafts {
             demands.absorb(std::mem::take(&mut draft.demands));
         }
-        if !flow.demands.absorb(demands) {
+        let at_odds = folder::at_odds(&estate, &folders, &drafts);
+        if !(flow.demands.absorb(demands) | flow.pool(at_odds)) {
             break drafts;
         }
     };
     let finished = folders.par_iter().zip(drafts).map(|(folder, draft)| folder.finish(&estate, &flow, draft));
-    let mut files = Vec::new();
-    for (folder, (rewritten, findings)) in folders.iter().zip(finished.collect::<Vec<_>>()) {
+    let (mut files, mut is_broken) = (Vec::new(), Vec::new());
+    for ((unit, verdict), (rewritten, findings)) in
+        estate.units.iter().zip(&verdicts).zip(finished.collect::<Vec<_>>())
+    {
+        is_broken.push(!verdict.faults.is_empty() || findings.iter().any(Finding::is_error));
         files.extend(rewritten);
-        upgrades[folder.unit.root].findings.extend(findings);
+        upgrades[unit.root].findings.extend(findings.into_iter().chain(verdict.faults.iter().cloned()));
     }
-    for (root, upgrade) in roots.iter().zip(&mut upgrades) {
-        upgrade.sort_findings(&root.graph.project.files.sources);
+    for (at, (root, upgrade)) in roots.iter().zip(&mut upgrades).enumerate() {
+        let broken = (0..root.graph.project.modules.len()).find(|&module| is_broken[estate.unit(at, module)]);
+        if let Some(call) = broken.filter(|_| !upgrade.is_stopped()).and_then(|it| root.graph.call_of(it)) {
+            let message =
+                format!("nothing of this root is written, since {} has an error", root.graph.address(call));
+            upgrade.findings.push(Finding::error(Rule::SharedFile, root.graph[call].span(), message));
+        }
     }
-    Migration { files, upgrades }
+    let mut migration = Migration { files, upgrades };
+    migration.agree(roots, repository);
+    migration
 }
 
 /// The 0.12 code of one argument's value in a module of 0.11, on one line where it was on one.
@@ -146,7 +193,7 @@ pub(crate) fn expression(graph: &Graph, catalog: &Catalog, module: usize, value:
     });
     let upstream = graph.ancestors(read, |object, _| graph[object].resource().is_none());
     let order = graph.in_order(&upstream);
-    let roots = [Root { graph, catalog, variable_files: Vec::new() }];
+    let roots = [Root { graph, catalog, variable_files: Vec::new(), later: None, is_named: false }];
     let (estate, mut flow) = (Estate::new(&roots), Flow::default());
     flow.settle(&estate, &[order]);
     let rewriter = Rewriter::new(&estate, &flow, 0, module, value.span.file);
@@ -160,24 +207,47 @@ fn in_order(graph: &Graph) -> Vec<ObjectId> {
 }
 
 /// All that does not depend on the new text.
-fn upgrade(estate: &Estate, root: usize, verdicts: &[Verdict]) -> Upgrade {
-    let Root { graph, .. } = estate.roots[root];
-    let project = graph.project;
-    let own = || (0..project.modules.len()).map(|module| &verdicts[estate.unit(root, module)]);
-    let is_due =
-        own().any(|it| matches!(it, Verdict::Whole(files) | Verdict::Rest(files) if !files.is_empty()));
-    let is_whole = own().all(|verdict| matches!(verdict, Verdict::Whole(_)));
+fn upgrade(estate: &Estate, at: usize, verdicts: &[Verdict]) -> Upgrade {
+    let root = &estate.roots[at];
+    let (graph, project) = (root.graph, root.graph.project);
+    let modules = (0..project.modules.len()).unique_by(|&module| estate.unit(at, module)).collect_vec();
+    let verdict = |module: usize| &verdicts[estate.unit(at, module)];
+    let is_later = |module: usize| root.later.is_some() || verdict(module).is_later;
+    let is_whole = modules.iter().all(|&it| !is_later(it) && verdict(it).faults.is_empty());
+    let is_due = is_whole || modules.iter().any(|&it| !verdict(it).pending.is_empty());
     // Read as 0.11, a file for 0.12 is wrong in ways that it is not.
     let is_real =
         |it: &&Finding| it.is_error() && it.rule != Rule::Syntax && (is_whole || it.rule == Rule::Limit);
-    let mut findings = project.findings.iter().filter(is_real).cloned().collect_vec();
-    for (unit, verdict) in estate.units.iter().zip(verdicts) {
-        if let (Verdict::Unreadable(faults), true) = (verdict, unit.root == root) {
-            findings.extend(faults.iter().cloned());
+    let mut upgrade = Upgrade {
+        findings: project.findings.iter().filter(is_real).cloned().collect(),
+        is_due,
+        is_whole,
+        moves: renames::moves(graph),
+        renamed_variables: renames::variables(graph),
+        ..Upgrade::default()
+    };
+    let mut has_habits = false;
+    for &module in &modules {
+        // The first root to read the folder has named its files.
+        let judge = estate.units[estate.unit(at, module)].root;
+        let is_among = |list: &[LegacyFile], file| {
+            list.iter().any(|it| estate.file_number(judge, it.file) == estate.file_number(at, file))
+        };
+        let (code, Verdict { pending, kept, .. }) = (project.modules[module].files.iter(), verdict(module));
+        if is_later(module) {
+            upgrade.later_files.extend(code.filter(|&&file| !is_among(pending, file)));
+            has_habits |= kept.iter().any(|it| dialect::has_habits(&estate.roots[judge], it));
+        } else {
+            let own = code.chain(root.variable_files.iter().filter(|_| module == 0));
+            upgrade.shared_files.extend(own.filter(|&&file| is_among(kept, file)));
         }
     }
-    let (moves, renamed_variables) = (renames::moves(graph), renames::variables(graph));
-    Upgrade { findings, is_due, is_whole, refreshes_safely: false, moves, renamed_variables }
+    upgrade.findings.extend(dialect::left_alone(root, has_habits));
+    upgrade.findings.extend(dialect::left_for_others(root, &upgrade.shared_files));
+    if is_due && root.later.is_none() {
+        upgrade.findings.extend(given::findings(root));
+    }
+    upgrade
 }
 
 #[cfg(test)]

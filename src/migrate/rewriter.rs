@@ -34,6 +34,8 @@ pub(super) struct Rewriter<'a> {
     pub(super) owner: Cell<Option<ObjectId>>,
     /// No function may be called here, as in a default.
     pub(super) is_constant: Cell<bool>,
+    /// `length` may count characters here, since it meets a zero or a `substr` that counts them too.
+    pub(super) takes_characters: Cell<bool>,
     pub(super) findings: RefCell<Vec<Finding>>,
     pub(super) demands: RefCell<Demands>,
 }
@@ -56,6 +58,7 @@ impl<'a> Rewriter<'a> {
             comments: &[],
             owner: Cell::default(),
             is_constant: Cell::default(),
+            takes_characters: Cell::default(),
             findings: RefCell::default(),
             demands: RefCell::default(),
         }
@@ -78,6 +81,14 @@ impl<'a> Rewriter<'a> {
         let before = self.is_constant.replace(true);
         let result = rewrite();
         self.is_constant.set(before);
+        result
+    }
+
+    /// Runs `rewrite` for a place where `length` may count characters, if it `holds`.
+    pub(super) fn taking_characters<T>(&self, holds: bool, rewrite: impl FnOnce() -> T) -> T {
+        let before = self.takes_characters.replace(holds || self.takes_characters.get());
+        let result = rewrite();
+        self.takes_characters.set(before);
         result
     }
 

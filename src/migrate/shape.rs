@@ -44,6 +44,8 @@ bitflags::bitflags! {
         const MOVED_PATH = 1 << 17;
         /// It comes from `timestamp()` or `uuid()`.
         const VOLATILE = 1 << 18;
+        /// It passed a root variable, to which `-var` and `TF_VAR_` give a string whatever its default is.
+        const SETTABLE = 1 << 19;
 
         /// Any scalar but a flag.
         const PLAIN = Self::STRING.bits() | Self::NUMBER.bits() | Self::BOOL.bits();
@@ -128,7 +130,7 @@ impl Shape {
     pub(super) fn of_type(ty: &Type) -> Self {
         match ty {
             Type::String => Self::unseen_string(),
-            Type::Number => Traits::NUMBER.into(),
+            Type::Number => (Traits::NUMBER | Traits::NEGATIVE).into(),
             Type::Bool => Traits::BOOL.into(),
             Type::List(element) => Self::list(Self::of_type(element)).with(Traits::EMPTY),
             Type::Set(element) => {

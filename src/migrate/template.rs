@@ -33,15 +33,30 @@ pub(super) fn renders_with_hil(root: &Root) -> Option<bool> {
 }
 
 impl Rewriter<'_> {
-    /// The file that a resource renders and its new text, where it has to change.
-    pub(super) fn template(&self, resource: &Resource, with_hil: Option<bool>) -> Option<(FileId, String)> {
+    /// The file that a resource renders, the place of its path and its new text, where it has to change.
+    pub(super) fn template(
+        &self,
+        resource: &Resource,
+        with_hil: Option<bool>,
+    ) -> Option<(FileId, Span, String)> {
         let argument = resource.body.attribute("template")?;
         let files = &self.graph.project.files;
         let (file, text) = match argument.as_str() {
             _ if with_hil == Some(false) => return None,
             Some(text) => (None, text.as_str()),
             None => {
-                let file = files.add_named(&self.path_read_by(argument)?)?;
+                let Some(file) = self.path_read_by(argument).and_then(|path| files.add_named(&path)) else {
+                    if with_hil == Some(true) {
+                        let message = "this template is written for release 1.x of its provider, and tfstage cannot find it";
+                        self.warn(
+                            Rule::ChangedValue,
+                            argument.span,
+                            message,
+                            "look at each $$, %{, division and == in it",
+                        );
+                    }
+                    return None;
+                };
                 (Some(file), files.sources.file(file).text.as_str())
             }
         };
@@ -54,7 +69,7 @@ impl Rewriter<'_> {
         }
         let needs_hil = || modern::parse_template(text, old.span, &place).is_err();
         if let Some(file) = file.filter(|_| with_hil == Some(true) || needs_hil()) {
-            return Some((file, new));
+            return Some((file, argument.call_of("file")?.arguments.first()?.span, new));
         }
         let message =
             "this template means one thing to release 1.x of the template provider, and another to 2.x";

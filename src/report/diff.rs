@@ -15,6 +15,11 @@ pub(crate) fn unified(path: &Path, before: &str, after: &str) -> String {
     diff.unified_diff().header(&format!("a/{name}{end}"), &format!("b/{name}{end}")).to_string()
 }
 
+/// Names a file and shows none of its text. It never applies, so that no patch makes half of a change.
+pub(crate) fn concealed(path: &Path) -> String {
+    unified(path, "(not shown, since this file may hold secrets)\n", "(only --write makes this change)\n")
+}
+
 /// A diff for a terminal, where it need not apply.
 pub(crate) fn coloured(diff: &str) -> String {
     let shown = inert_lines(diff);

@@ -19,6 +19,7 @@ mod plan;
 mod properties;
 mod record;
 mod releases;
+mod rewrite_safety;
 mod sandbox;
 mod secrets;
 mod settings;

@@ -143,10 +143,11 @@ fn later_code_is_left_alone() {
 }
 
 #[test]
-fn an_interrupted_run_is_finished() {
+fn a_half_migrated_root_is_finished_where_its_state_is_from_0_11() {
     let sandbox = with_main("module \"m\" {\n  source = \"./m\"\n  count  = \"${1 + 1}\"\n}\n")
         .file("m/a.tf", "variable \"count_value\" {\n  type = string\n}\n")
-        .file("m/b.tf", PROBE);
+        .file("m/b.tf", PROBE)
+        .file("terraform.tfstate", r#"{"version": 3, "terraform_version": "0.11.14"}"#);
     settle(&sandbox, "");
     assert_eq!(
         sandbox.read("main.tf"),
@@ -204,7 +205,7 @@ fn variable_files_of_each_environment_follow() {
 
 #[test]
 fn a_template_changes_only_with_its_provider() {
-    for (version, expected) in [("~> 1.0", "$ ${floor(n / 2)}\n"), ("~> 2.1", "$$ ${n / 2}\n")] {
+    for (version, expected) in [("~> 1.0", "$ ${(n - n % 2) / 2}\n"), ("~> 2.1", "$$ ${n / 2}\n")] {
         let data = "data \"template_file\" \"a\" {\n  template = \"${file(\"${path.module}/a.tpl\")}\"\n}\n";
         let sandbox = with_main(&format!("provider \"template\" {{\n  version = \"{version}\"\n}}\n{data}"))
             .file("a.tpl", "$$ ${n / 2}\n");
@@ -255,8 +256,12 @@ fn a_renamed_variable_keeps_its_value() {
     let main = r#"variable "version" { default = "1" }
 output "version" { value = "${var.version}" }
 "#;
-    let result = settle(&with_main(main).env("TF_VAR_version", "2"), "");
-    assert_eq!(texts(&result["findings"], "rule"), ["renamed"]);
+    let sandbox = with_main(main).env("TF_VAR_version", "2");
+    let refused = sandbox.run("migrate --write");
+    assert!(refused.code == 1 && refused.stderr.contains("TF_VAR_version would no longer"), "{refused}");
+    assert_eq!(sandbox.read("main.tf"), main);
+    let result = settle(&sandbox.env("TF_VAR_version_value", "2"), "");
+    assert_eq!(texts(&result["findings"], "severity"), ["warning", "note"]);
 
     let result = with_main(main).run("migrate --format json --var version=2").json();
     let commands = texts(&result["commands"], "");
@@ -282,8 +287,8 @@ data "template_file" "b" {
 }
 "#;
     let result = settle(&with_main(main), "");
-    assert_eq!(texts(&result["findings"], "rule"), ["deferred-read"]);
-    assert_eq!(texts(&result["findings"], "severity"), ["note"]);
+    assert_eq!(texts(&result["findings"], "rule"), ["changed-value", "deferred-read"]);
+    assert_eq!(texts(&result["findings"], "severity"), ["note"; 2]);
     assert!(texts(&result["commands"], "").contains(&"terraform apply -refresh=false"));
 }
 

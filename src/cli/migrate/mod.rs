@@ -21,7 +21,9 @@ use crate::{
     diagnostic::{Finding, Rule, Severity},
     graph::Graph,
     migrate::{self, Migration, Root, Upgrade},
+    release::Release,
     report::{counted, findings, json, migration, shell::posix},
+    rewrite::{self, Repository},
     rules::{self, Analysis},
     runbook::{Audience, Phase},
 };
@@ -79,21 +81,39 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     if let Some(refusal) = loaded.iter().find_map(|it| it.invocation(Audience::Operator).refusal()) {
         return Err(refusal.into());
     }
-    let graphs = loaded.iter().map(|it| Graph::new(&it.project)).collect_vec();
+    let is_declared_legacy =
+        !arguments.recursive && arguments.shared.terraform.is_some_and(Release::is_legacy);
+    let projects = loaded.iter().map(|it| &it.project).collect_vec();
+    let repository = Repository::around(&arguments.folder, &projects, is_declared_legacy)?;
+    let graphs = projects.into_iter().map(Graph::new).collect_vec();
     let roots = loaded.iter().zip(&graphs).map(|(Loaded { project, catalog, .. }, graph)| {
-        let variable_files = [project.variable_files.clone(), project.other_variable_files()?].concat();
-        Ok(Root { graph, catalog, variable_files })
+        let later = repository.later(project);
+        let loose = project.variable_files_among(if later.is_none() {
+            repository.loose_variable_files()
+        } else {
+            &[]
+        });
+        let all = [project.variable_files.clone(), project.other_variable_files()?, loose].concat();
+        let variable_files = all.into_iter().unique_by(|&file| project.files.key(file)).collect();
+        Ok(Root { graph, catalog, variable_files, later, is_named: !arguments.recursive })
     });
     let roots = roots.collect::<Result<Vec<_>, Error>>()?;
-    let mut migration = migrate::migrate(&roots);
-    verify::verify(&loaded, &roots, &mut migration);
-    let Migration { files, upgrades } = migration;
+    let mut migration = migrate::migrate(&roots, &repository);
+    verify::verify(&loaded, &roots, &repository, &mut migration);
+    migration.hold_back(&roots);
+    let Migration { files, mut upgrades } = migration;
     let mut changes = Changes::default();
     for rewritten in &files {
         changes.add(&loaded[rewritten.root].project.files, rewritten.file, &rewritten.text)?;
     }
+    if let Some(upgrade) = upgrades.first_mut().filter(|_| !changes.is_empty()) {
+        upgrade.findings.extend(repository.unread.iter().cloned());
+    }
+    for (root, upgrade) in roots.iter().zip(&mut upgrades) {
+        upgrade.sort_findings(&root.files().sources);
+    }
     if arguments.write {
-        changes.write()?;
+        changes.write(&arguments.folder)?;
     }
     let is_pending = !arguments.write && !changes.is_empty();
     let mut rewrites = is_pending;
@@ -106,6 +126,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     // Roots that share a module meet the same faults in it.
     let mut said = BTreeSet::new();
     for Outcome { loaded, findings, .. } in &mut outcomes {
+        rewrite::unquote(&loaded.project.files, findings);
         let sources = &loaded.project.files.sources;
         findings.retain(|it| {
             said.insert((it.span.map(|span| sources.locate(span).to_string()), it.message.clone()))
@@ -128,23 +149,14 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     Ok(if is_pending { status.max(Status::Findings) } else { status })
 }
 
-/// A folder that another calls is no root, unless it has a state, a backend or a variable file.
 fn load_roots(arguments: &Arguments) -> Result<(Vec<Loaded>, Status), Error> {
     let shared = arguments.shared.for_many(arguments.recursive);
-    let (mut all, status) = folders::load_each(&arguments.folder, arguments.recursive, |folder| {
-        shared.load_for_migration(folder, arguments.state.source())
-    })?;
-    let called = all
-        .iter()
-        .flat_map(|it| it.project.modules.iter().skip(1).map(|module| PathBuf::from(&*module.path)));
-    let called: BTreeSet<_> = called.collect();
-    let is_run = |Loaded { project, .. }: &Loaded| {
-        project.state_origin.is_some()
-            || !project.variable_files.is_empty()
-            || project.modules[0].config.settings.backend.is_some()
-            || project.other_variable_files().is_ok_and(|files| !files.is_empty())
-    };
-    all.retain(|it| !called.contains(&it.project.files.root) || is_run(it));
+    let (mut all, status) =
+        folders::load_each(&arguments.folder, arguments.recursive, arguments.write, |folder| {
+            shared.load_for_migration(folder, arguments.state.source())
+        })?;
+    let called = rewrite::called_folders(all.iter().map(|it| &it.project));
+    all.retain(|it| !called.contains(&it.project.files.root) || rewrite::is_run(&it.project));
     // A folder has its variable files only where it is read as a root, so that has to come first.
     all.sort_by_key(|it| !called.contains(&it.project.files.root));
     Ok((all, status))
@@ -178,9 +190,10 @@ fn in_order<'a>(outcomes: &'a [Outcome]) -> impl Iterator<Item = (&'a Loaded, &'
 }
 
 fn text(arguments: &Arguments, outcomes: &[Outcome], changes: &Changes) -> String {
-    let findings = outcomes
-        .iter()
-        .map(|it| findings::text(&it.loaded.project.files.sources, &it.findings, arguments.verbose));
+    let findings = outcomes.iter().map(|it| {
+        let files = &it.loaded.project.files;
+        findings::text(&files.sources, &rewrite::concealed(files, &it.findings), arguments.verbose)
+    });
     let count = counted(changes.paths().len(), "file");
     let made = match (changes.is_empty(), arguments.write) {
         (true, _) if outcomes.iter().flat_map(|it| &it.findings).any(Finding::is_error) => {

@@ -3,7 +3,7 @@
 use super::{Context, meta::provider_address};
 use crate::{
     address::{Mode, ObjectId},
-    diagnostic::Rule,
+    diagnostic::{Finding, Rule, Severity},
     migrate::{
         code::{Binding, Code, Want},
         names,
@@ -189,7 +189,10 @@ impl Rewriter<'_> {
             let message = format!("{name} comes from {source}, and has to be upgraded at its source");
             let help =
                 "move the call to a release of the module that is written for 0.12, with the same addresses";
-            self.warn(Rule::RemoteModule, value.span, message, help);
+            let finding = Finding::new(Rule::RemoteModule, Severity::Warning, message).at(value.span);
+            self.report(
+                finding.note("its arguments are compared, and what it makes of them is not").help(help),
+            );
             return self.constantly(|| self.stored(value, &Want::Text));
         }
         // 0.11 drops a query from a path, and needs no dot to know one.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::{
     config::Variable,
-    diagnostic::Rule,
+    diagnostic::{Finding, Rule},
     eval::legacy::Kind,
     migrate::{
         code::{Code, Want},
@@ -15,7 +15,7 @@ use crate::{
         shape::{Shape, Traits},
     },
     source::Span,
-    syntax::{Expr, ExprKind, Name},
+    syntax::{Body, Expr, ExprKind, Name},
 };
 
 impl Rewriter<'_> {
@@ -45,6 +45,8 @@ impl Rewriter<'_> {
     pub(in crate::migrate) fn variable_shape(&self, variable: &Variable) -> Shape {
         let (given, unseen) = (self.given(variable), Traits::UNSEEN | Traits::EMPTY);
         let is_typed = variable.ty.is_some();
+        let is_root = self.estate.units[self.estate.unit(self.root, self.module)].is_root;
+        let outside = if is_root { unseen | Traits::SETTABLE } else { unseen };
         let mut shape = match kind(variable) {
             Kind::List => Shape { elements: Some(Box::new(given.member())), ..Shape::default() },
             Kind::Map => {
@@ -52,8 +54,8 @@ impl Rewriter<'_> {
             }
             Kind::Any if given.is_nothing() => return Shape::unknown(),
             Kind::Any => return given,
-            _ if is_typed => return given.scalar().stringified().with(unseen),
-            _ => return given.scalar().with(unseen | Traits::LOOSE),
+            _ if is_typed => return given.scalar().stringified().with(outside),
+            _ => return given.scalar().with(outside | Traits::LOOSE),
         };
         let (is_flat, is_unseen) = (self.holds_strings(variable), given.member().is_nothing());
         shape.change_members(&|member| match member {
@@ -88,9 +90,12 @@ impl Rewriter<'_> {
     /// A `--var` or a `TF_VAR_` is in no file that we could rewrite.
     pub(super) fn check_command_line(&self, variable: &Variable) {
         let given = self.graph.project.variables.get(&variable.name).filter(|_| self.module == 0);
-        if !given.is_some_and(|layers| layers.iter().any(|layer| self.origin(layer.span).is_none())) {
+        let outside = given.into_iter().flatten().find(|layer| self.origin(layer.span).is_none());
+        let Some(setting) =
+            outside.map(|it| self.graph.project.files.sources.file(it.span.file).path.display())
+        else {
             return;
-        }
+        };
         let (problem, help) = match kind(variable) {
             Kind::List | Kind::Map if variable.ty.is_none() => {
                 ("is a plain string on 0.12", "add `type = any`, and pass a map with all its keys")
@@ -98,8 +103,7 @@ impl Rewriter<'_> {
             Kind::Map => ("no longer merges over the default", "pass the map with all its keys"),
             _ => return,
         };
-        let message =
-            format!("the value of var.{} from the command line or the environment {problem}", variable.name);
+        let message = format!("the value of var.{} from {setting} {problem}", variable.name);
         self.warn(Rule::ChangedValue, variable.span, message, help);
     }
 
@@ -130,8 +134,34 @@ impl Rewriter<'_> {
         // What comes from the environment may be a secret, and has no place in a file.
         let weaker = layers[..own].iter().filter(|layer| self.origin(layer.span).is_some());
         let weaker = variable.default.iter().chain(weaker).filter_map(body_of).collect_vec();
+        self.check_copies(variable, &bodies, &weaker, last.span);
         let rewriters = weaker.iter().map(|body| self.for_copy_from(body.span)).collect_vec();
         self.record(&bodies, last.span, &Want::Keep, &rewriters.iter().zip(weaker).collect_vec())
+    }
+
+    /// No entry goes into a file that more people can read than its own.
+    fn check_copies(&self, variable: &Variable, own: &[&Body], weaker: &[&Body], span: Span) {
+        let files = &self.graph.project.files;
+        let mut keys: Vec<_> = own.iter().flat_map(|body| &body.items).map(|it| &it.name().text).collect();
+        for body in weaker.iter().rev() {
+            let before = keys.len();
+            let added =
+                body.items.iter().map(|it| &it.name().text).filter(|it| !keys.contains(it)).collect_vec();
+            keys.extend(added);
+            if keys.len() > before && !files.may_copy(body.span.file, span.file) {
+                let message = format!(
+                    "this folder is left as it is, since 0.11 merges var.{} over entries of {}, which may be secrets",
+                    variable.name,
+                    files.sources.file(body.span.file).path.display()
+                );
+                let finding =
+                    Finding::error(Rule::SecretFile, span, message).note("0.12 takes only the last map");
+                self.report(
+                    finding
+                        .help("keep the whole map in one file, or give the secrets a variable of their own"),
+                );
+            }
+        }
     }
 
     /// For constants of another file that are written into this one.

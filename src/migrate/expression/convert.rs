@@ -107,7 +107,9 @@ impl Rewriter<'_> {
         if !code.shape.has(Traits::FLAG) {
             return code;
         }
-        if !code.shape.is_pure_flag() {
+        let may_be_text = code.shape.has(Traits::SETTABLE) && *want != Want::Number;
+        // Once it is spelled, nothing tells it from a "true" that was given as a string.
+        if !code.shape.is_pure_flag() || (may_be_text && code.shape.has(Traits::SPELLED)) {
             let flags =
                 Shape { traits: Traits::FLAG, origins: code.shape.origins.clone(), ..Shape::default() };
             self.demand(&flags, want, code.span);
@@ -117,6 +119,12 @@ impl Rewriter<'_> {
             (Some(digit), Want::Number) => return Code::integer((digit == "1").into(), code.span),
             (Some(digit), _) => return Code::string(digit, code.span),
             (None, Want::Number) => {}
+            (None, _) if may_be_text => {
+                let value = code.operand(Binding::Comparison);
+                let text = format!(r#"{value} == true ? "1" : {value} == false ? "0" : {value}"#);
+                let either = Code::new(text, Shape::unseen_string(), code.span).bound(Binding::Conditional);
+                return Code { is_broken: code.is_broken, ..either };
+            }
             (None, _) if code.shape.has(Traits::UNSEEN) => self.note_quoted_flags(code.span),
             (None, _) => {}
         }
@@ -129,12 +137,15 @@ impl Rewriter<'_> {
     fn note_quoted_flags(&self, span: Span) {
         let message = r#"a bare true or false was "1" or "0" here, which the rewrite keeps"#;
         let finding = Finding::new(Rule::KeptQuirk, Severity::Note, message).at(span);
-        let hinge = r#"no caller or -var that passes "true" or "false" in quotes, which stayed as it was"#;
+        let hinge = r#"no other caller that passes "true" or "false" in quotes, which stayed as it was"#;
         self.report(Finding { hinge: Some(hinge.into()), ..finding });
     }
 
-    fn number(&self, code: Code) -> Code {
+    fn number(&self, mut code: Code) -> Code {
         self.used_as_scalar(&code.shape);
+        if code.literal.is_none() && code.shape.has(Traits::STRING | Traits::UNSEEN | Traits::UNKNOWN) {
+            code.shape.traits |= Traits::NEGATIVE;
+        }
         if code.shape.has(Traits::RADIX) {
             let parsed = code.literal.as_deref().and_then(|text| match text.strip_prefix("0x") {
                 Some(digits) => i64::from_str_radix(digits, 16).ok(),

@@ -20,7 +20,21 @@ impl Rewriter<'_> {
         let [left, right] = match (left.kind, left.literal.clone(), right.literal.clone()) {
             (Kind::Integer | Kind::Float, ..) => [left, right].map(|code| self.as_number(code)),
             (Kind::Bool, ..) => [left, right].map(|code| self.as_bool(code)),
-            (_, None, Some(digit)) if left.shape.is_pure_flag() && matches!(digit.as_str(), "0" | "1") => {
+            (_, None, Some(digit))
+                if left.shape.is_pure_flag()
+                    && !left.shape.traits.contains(Traits::SETTABLE | Traits::SPELLED)
+                    && matches!(digit.as_str(), "0" | "1") =>
+            {
+                if left.shape.has(Traits::SETTABLE) {
+                    let (value, truth) = (left.operand(Binding::Comparison), digit == "1");
+                    let (sign, link, binding) = if operator == BinaryOperator::Equal {
+                        ("==", "||", Binding::Or)
+                    } else {
+                        ("!=", "&&", Binding::And)
+                    };
+                    let text = format!(r#"{value} {sign} {truth} {link} {value} {sign} "{digit}""#);
+                    return Code::new(text, Traits::BOOL, span).of_kind(Kind::Bool).bound(binding);
+                }
                 let truth = self.as_bool(left);
                 if (digit == "1") == (operator == BinaryOperator::Equal) {
                     return Code { span, shape: Traits::BOOL.into(), ..truth }.of_kind(Kind::Bool);

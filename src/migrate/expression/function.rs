@@ -44,7 +44,7 @@ impl Rewriter<'_> {
             }
             _ => {}
         }
-        let mut arguments = self.arguments(call, want);
+        let mut arguments = self.taking_characters(name == "substr", || self.arguments(call, want));
         let shape = result::shape(name, &arguments);
         let kind = signature(name).map_or(Kind::Any, |signature| signature.result);
         match (name, arguments.as_mut_slice()) {
@@ -63,9 +63,13 @@ impl Rewriter<'_> {
             ("substr", [_, _, length]) if length.literal.as_deref() == Some("0") => {
                 return Code::string("", span);
             }
-            ("length" | "substr", [text, ..]) if !text.shape.is_collection() => {
-                self.check_bytes(name, text, span);
+            ("length", [text]) if self.counts_bytes(&text.shape) => {
+                // Base64 has four characters for every three bytes.
+                let encoded = format!("base64encode({})", text.followed(self.line_break));
+                let text = format!(r#"floor(length(replace({encoded}, "=", "")) * 3 / 4)"#);
+                return Code::new(text, shape, span).of_kind(kind);
             }
+            ("substr", [text, ..]) => self.check_bytes(text, span),
             ("format" | "formatlist", [format, values @ ..]) => self.keep_misprints(format, values),
             _ => {}
         }
@@ -142,9 +146,15 @@ impl Rewriter<'_> {
         Code::new(self.fresh(["{", "}"], &texts, is_spread), Shape::map(entries), span)
     }
 
-    fn check_bytes(&self, function: &str, text: &Code, span: Span) {
-        let message = format!("{function}() counts bytes on 0.11, and characters on 0.12");
-        let help = "look in the plan for a length or a piece of this text that changes";
+    /// Whether `length` has to count the bytes of this, as 0.11 did, since it may be text that is not ASCII.
+    fn counts_bytes(&self, shape: &Shape) -> bool {
+        let is_text = shape.has(Traits::STRING) && !shape.has(Traits::UNKNOWN) && !shape.is_collection();
+        is_text && shape.has(Traits::NON_ASCII | Traits::UNSEEN) && !self.takes_characters.get()
+    }
+
+    fn check_bytes(&self, text: &Code, span: Span) {
+        let message = "substr() counts bytes on 0.11, and characters on 0.12".to_owned();
+        let help = "look in the plan for a piece of this text that changes";
         if text.shape.has(Traits::NON_ASCII) {
             self.warn(Rule::ByteLength, span, message + ", and this text is not ASCII", help);
         } else if text.shape.traits.contains(Traits::UNSEEN | Traits::STRING) {

@@ -1,7 +1,6 @@
 //! Arithmetic, comparison and logic.
 
 use crate::{
-    diagnostic::{Finding, Rule},
     eval::legacy::Kind,
     migrate::{
         code::{Binding, Code, Want},
@@ -58,17 +57,12 @@ impl Rewriter<'_> {
 
     /// Unconverted. Beside a literal 0, nothing minds whether `length` counts bytes or characters.
     pub(super) fn operands(&self, operands: &[Expr; 2], want: &Want) -> [Code; 2] {
-        let before = self.findings.borrow().len();
-        let codes = operands.each_ref().map(|operand| self.code(operand, want));
-        if codes.iter().any(|code| code.literal.as_deref() == Some("0")) {
-            let mut findings = self.findings.borrow_mut();
-            let is_moot = |it: &mut Finding| {
-                it.rule == Rule::ByteLength
-                    && codes.iter().any(|code| Some(code.span) == it.span && code.kind == Kind::Integer)
-            };
-            findings.extract_if(before.., is_moot).for_each(drop);
-        }
-        codes
+        let has_zero = operands.iter().any(|it| matches!(self.source(it.span), "0" | "\"0\""));
+        operands.each_ref().map(|operand| {
+            self.taking_characters(has_zero && operand.call_of("length").is_some(), || {
+                self.code(operand, want)
+            })
+        })
     }
 
     /// Two operands around their operator, with a line break where they had one. It counts as a boolean.

@@ -1,11 +1,14 @@
 //! `tfstage fix`
 
-use std::{collections::BTreeMap, path::PathBuf};
+mod edits;
+
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
+use self::edits::Edits;
 use super::{
     Error, Status,
     changes::Changes,
@@ -13,10 +16,11 @@ use super::{
     shared::{Loaded, Shared, StateFlags},
 };
 use crate::{
-    diagnostic::{Edit, Finding, apply_edits},
+    diagnostic::Finding,
+    release::Release,
     report::{counted, findings, json},
+    rewrite::{self, Repository},
     rules::{self, Analysis},
-    source::{FileId, Span},
 };
 
 /// Make the edits that need no judgement, on the same release
@@ -57,29 +61,60 @@ enum Format {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
-    let (roots, status) = folders::load_each(&arguments.folder, arguments.recursive, |folder| {
-        let loaded = arguments.shared.for_many(arguments.recursive).load(folder, arguments.state.source())?;
-        let analysis = rules::analyse(&loaded.project, &loaded.catalog);
-        Ok((loaded, analysis))
-    })?;
-    let (changes, edits) = changes(&roots)?;
+    let (mut roots, status) =
+        folders::load_each(&arguments.folder, arguments.recursive, arguments.write, |folder| {
+            let loaded =
+                arguments.shared.for_many(arguments.recursive).load(folder, arguments.state.source())?;
+            let analysis = rules::analyse(&loaded.project, &loaded.catalog);
+            Ok((loaded, analysis))
+        })?;
+    let repository = repository(arguments, &roots)?;
+    if let Some(repository) = repository.as_ref().filter(|_| arguments.recursive) {
+        // Such a folder was read as 0.11 only for its looks.
+        roots.retain(|(it, _)| !it.project.release.is_legacy() || repository.later(&it.project).is_none());
+    }
+    let Edits { changes, count, mut refusals } = edits::edits(&roots, repository.as_ref())?;
     if arguments.write {
-        changes.write()?;
+        changes.write(&arguments.folder)?;
     }
     let is_pending = !arguments.write && !changes.is_empty();
-    let left = roots.iter().map(|(loaded, analysis)| (loaded, left_over(analysis))).collect_vec();
-    let statuses = roots.iter().map(|(_, analysis)| status_after(analysis, arguments.write));
-    let status = statuses.chain(is_pending.then_some(Status::Findings)).fold(status, Status::max);
+    let mut statuses = Vec::from_iter(is_pending.then_some(Status::Findings));
+    let mut unread = repository.map(|it| it.unread).filter(|_| !changes.is_empty()).unwrap_or_default();
+    let mut left = Vec::new();
+    for ((loaded, analysis), refusals) in roots.iter_mut().zip(&mut refusals) {
+        let files = &loaded.project.files;
+        rewrite::unquote(files, &mut analysis.findings);
+        statuses.push(status_after(analysis, arguments.write && refusals.is_empty()));
+        refusals.append(&mut unread);
+        statuses.extend((!refusals.is_empty()).then_some(Status::Findings));
+        left.push([left_over(analysis), refusals.clone()].concat());
+        analysis.findings.append(refusals);
+    }
     match arguments.format {
         Format::Json => output::exact(&document(&roots, &changes, arguments.write))?,
         Format::Text => {
             output::diff(&changes.diff())?;
-            let texts = left.iter().map(|(it, left)| findings::text(&it.project.files.sources, left, false));
+            let texts = roots.iter().zip(&left).map(|((loaded, _), left)| {
+                let files = &loaded.project.files;
+                findings::text(&files.sources, &rewrite::concealed(files, left), false)
+            });
             output::aside(&texts.unique().collect::<String>());
-            output::aside(&summary(edits, &changes, arguments.write, left.iter().map(|it| it.1.len()).sum()));
+            let errors = left.iter().flatten().filter(|it| it.is_error()).count();
+            output::aside(&summary(count, &changes, arguments.write, errors));
         }
     }
-    Ok(status)
+    Ok(statuses.into_iter().fold(status, Status::max))
+}
+
+/// `None` where there is nothing to edit, and so no need to read it.
+fn repository(arguments: &Arguments, roots: &[(Loaded, Analysis)]) -> Result<Option<Repository>, Error> {
+    if roots.iter().flat_map(|(_, analysis)| &analysis.findings).all(|finding| finding.fix.is_empty()) {
+        return Ok(None);
+    }
+    let is_declared_legacy =
+        !arguments.recursive && arguments.shared.terraform.is_some_and(Release::is_legacy);
+    let projects = roots.iter().map(|(loaded, _)| &loaded.project).collect_vec();
+    Ok(Some(Repository::around(&arguments.folder, &projects, is_declared_legacy)?))
 }
 
 /// The errors that no edit of ours clears.
@@ -92,33 +127,6 @@ fn left_over(analysis: &Analysis) -> Vec<Finding> {
 fn status_after(analysis: &Analysis, written: bool) -> Status {
     let is_cleared = written && left_over(analysis).is_empty();
     if is_cleared { Status::Clean } else { analysis.outcome.into() }
-}
-
-/// The new texts, and how many places they mend. Roots that share a file each add their edits to it.
-fn changes(roots: &[(Loaded, Analysis)]) -> Result<(Changes, usize), Error> {
-    let mut by_path: BTreeMap<PathBuf, (&Loaded, FileId, Vec<Vec<Edit>>)> = BTreeMap::new();
-    for (loaded, analysis) in roots {
-        for fix in analysis.findings.iter().map(|finding| &finding.fix) {
-            let Some(own) = fix.first().map(|edit| edit.span.file) else { continue };
-            let Some(path) = loaded.project.files.real_path(own) else { continue };
-            let (_, file, fixes) = by_path.entry(path).or_insert((loaded, own, Vec::new()));
-            let moved = |edit: &Edit| Edit::replace(Span { file: *file, ..edit.span }, &edit.text);
-            fixes.push(fix.iter().map(moved).collect());
-        }
-    }
-    let (mut changes, mut count) = (Changes::default(), 0);
-    for (loaded, file, offered) in by_path.into_values() {
-        let (files, release) = (&loaded.project.files, loaded.project.release);
-        let source = files.sources.file(file);
-        let broken = |cause: &str| Error::BrokenEdit(source.path.clone(), cause.into());
-        let distinct = offered.into_iter().unique().collect_vec();
-        let text =
-            apply_edits(&source.text, distinct.iter().flatten()).map_err(|_| broken("two edits overlap"))?;
-        files.check_edited(file, &text, release).map_err(|fault| broken(&fault.message))?;
-        changes.add(files, file, &text)?;
-        count += distinct.len();
-    }
-    Ok((changes, count))
 }
 
 fn summary(edits: usize, changes: &Changes, written: bool, left: usize) -> String {

@@ -1,0 +1,102 @@
+//! Values that a root is given from where no rewrite reaches: the environment, pipes and encrypted files.
+
+use itertools::Itertools;
+
+use super::{Root, names, renames};
+use crate::{
+    config::{self, Variable},
+    diagnostic::{Finding, Rule, Severity},
+    load,
+    release::Release,
+    source::FileId,
+    syntax::Attribute,
+};
+
+pub(super) fn findings(root: &Root) -> Vec<Finding> {
+    let encrypted = root.variable_files.iter().filter_map(|&file| encrypted(root, file));
+    encrypted.chain(renamed(root)).chain(unseen(root)).collect()
+}
+
+fn encrypted(root: &Root, file: FileId) -> Option<Finding> {
+    let (project, files) = (root.graph.project, root.files());
+    if !files.is_encrypted(file) || (files.shows_names(file) && !needs_edit(root, file)) {
+        return None;
+    }
+    let path = files.sources.file(file).path.display();
+    let is_own = project.variable_files.contains(&file)
+        || files.shows_names(file)
+        || files.real_path(file).is_some_and(|it| it.starts_with(&files.root));
+    let (severity, message) = if is_own {
+        let name = root.name();
+        (
+            Severity::Error,
+            format!("nothing of {name} is written, since {path} is encrypted and may need an edit"),
+        )
+    } else {
+        (
+            Severity::Warning,
+            format!("{path} is encrypted, and may need an edit if a root of this run is given it"),
+        )
+    };
+    let finding = Finding::new(Rule::SecretFile, severity, message)
+        .note("0.12 does not merge a map over the default, and reads a bare true or false in another way");
+    Some(finding.help("decrypt it in place for the rewrite, and then encrypt it again"))
+}
+
+/// Of a file in which only the values are encrypted.
+fn needs_edit(root: &Root, file: FileId) -> bool {
+    let (project, files) = (root.graph.project, root.files());
+    let Ok(tree) = files.parse_values(file, Release::V0_11) else { return true };
+    let module = &project.modules[0].config;
+    let has_entries =
+        |it: &crate::syntax::Expr| super::expression::body_of(it).is_some_and(|it| !it.items.is_empty());
+    config::values(tree.body).iter().any(|Attribute { name, value }| {
+        let Some(variable) = module.variables.iter().find(|it| it.name == name.text) else { return false };
+        let given = project.variables.get(&variable.name).into_iter().flatten();
+        let mut others = variable.default.iter().chain(given.filter(|it| it.span.file != file));
+        names::variable(module, &variable.name) != variable.name.as_str()
+            || files.sources.text(value.span).contains("type:bool]")
+            || others.any(has_entries)
+    })
+}
+
+/// Terraform passes over a `TF_VAR_` that names no variable, and so takes the default without a word.
+fn renamed(root: &Root) -> Vec<Finding> {
+    let variables = &root.graph.project.modules[0].config.variables;
+    let finding = |[old, new]: &[smol_str::SmolStr; 2]| {
+        let variable = variables.iter().find(|it| it.name == *old)?;
+        let finding = if load::sets_only_old_name(old, new) {
+            let message =
+                format!("nothing of this root is written, since TF_VAR_{old} would no longer set var.{new}");
+            Finding::new(Rule::Renamed, Severity::Error, message)
+        } else {
+            let message = format!("TF_VAR_{old} no longer sets var.{new}, which then takes its default");
+            variable.default.as_ref().map(|_| Finding::new(Rule::Renamed, Severity::Warning, message))?
+        };
+        Some(
+            finding
+                .at(variable.span)
+                .help(format!("wherever TF_VAR_{old} is set, set TF_VAR_{new} to the same")),
+        )
+    };
+    renames::variables(root.graph).iter().filter_map(finding).collect()
+}
+
+/// A variable with no value anywhere has to get one from where we cannot look.
+fn unseen(root: &Root) -> Option<Finding> {
+    let project = root.graph.project;
+    let trees =
+        root.variable_files.iter().filter_map(|&it| root.files().parse_values(it, Release::V0_11).ok());
+    let set = trees.flat_map(|tree| config::values(tree.body)).map(|it| it.name.text).collect_vec();
+    let is_unseen = |it: &&Variable| {
+        it.default.is_none() && !project.variables.contains_key(&it.name) && !set.contains(&it.name)
+    };
+    let first = project.modules[0].config.variables.iter().find(is_unseen)?;
+    let message =
+        format!("var.{} gets its value from elsewhere, where a variable file may need an edit", first.name);
+    let finding = Finding::new(Rule::ChangedValue, Severity::Note, message).at(first.span);
+    let finding = finding.note(r#"a bare true or false in such a file is "1" or "0" only on 0.11"#);
+    Some(finding.help(
+        "name each variable file outside the repository with --var-file; -var and TF_VAR_ need nothing",
+    ))
+}

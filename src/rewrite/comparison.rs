@@ -1,0 +1,357 @@
+//! The check of a rewrite: the original and the result are evaluated, each as its release would, and each
+//! count, argument and root output has to be the same.
+
+use std::{mem, sync::Arc};
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::{
+    address::{ObjectId, Quoted},
+    diagnostic::{Finding, Rule},
+    eval::{FaultKind, Run, Symbols, Walk, World, legacy},
+    graph::{EdgeKind, Graph, Kind},
+    schema::{Catalog, Schema},
+    source::Span,
+    syntax::{Expr, ExprKind},
+    value::{ListKind, MapKind, Value},
+};
+
+/// What variables with no value are tried as. Odd, so that a division leaves a rest, and small, since
+/// it may be a count.
+const NUMERALS: [&str; 2] = ["3", "-3"];
+
+/// A root before and after a rewrite.
+pub(crate) struct Pair<'a> {
+    pub(crate) original: &'a Graph<'a>,
+    pub(crate) result: &'a Graph<'a>,
+    successors: FxHashMap<ObjectId, ObjectId>,
+    predecessors: FxHashMap<ObjectId, ObjectId>,
+}
+
+/// Where two values part, and how.
+struct Difference {
+    path: String,
+    /// `None` where they may be secrets.
+    values: Option<[String; 2]>,
+}
+
+impl<'a> Pair<'a> {
+    /// `new_address` says what an object of the original is called in the result.
+    pub(crate) fn new(
+        original: &'a Graph<'a>,
+        result: &'a Graph<'a>,
+        new_address: impl Fn(ObjectId) -> String,
+    ) -> Self {
+        let kind = |graph: &Graph<'a>, object: ObjectId| mem::discriminant(&graph[object].kind);
+        let named: FxHashMap<_, _> =
+            result.ids().map(|it| ((result.address(it), kind(result, it)), it)).collect();
+        let successors: FxHashMap<_, _> = original
+            .ids()
+            .filter_map(|it| Some((it, *named.get(&(new_address(it), kind(original, it)))?)))
+            .collect();
+        let predecessors = successors.iter().map(|(&old, &new)| (new, old)).collect();
+        Self { original, result, successors, predecessors }
+    }
+
+    /// What an object of the result was in the original.
+    pub(crate) fn predecessor(&self, object: ObjectId) -> Option<ObjectId> {
+        self.predecessors.get(&object).copied()
+    }
+
+    /// The resources of local modules that the result lacks, and that so cannot be compared.
+    pub(crate) fn missing(&self) -> impl Iterator<Item = ObjectId> {
+        self.original.ids().filter(|&it| {
+            let object = &self.original[it];
+            let is_local = !self.original.project.modules[object.module].downloaded;
+            object.resource().is_some() && is_local && !self.successors.contains_key(&it)
+        })
+    }
+
+    /// The findings are placed in the original. `is_explained` says whether the user has already heard
+    /// that a span of it may give another value.
+    pub(crate) fn differences(&self, catalog: &Catalog, is_explained: impl Fn(Span) -> bool) -> Vec<Finding> {
+        let (original, result) = (self.original, self.result);
+        let old_address =
+            |it| self.predecessor(it).map_or_else(|| result.address(it), |it| original.address(it));
+        let symbols = |numeral| {
+            let addresses = [
+                original.ids().map(|it| original.address(it)).collect(),
+                result.ids().map(old_address).collect(),
+            ];
+            addresses.map(|it| Some(Arc::new(Symbols::new(it, numeral))))
+        };
+        let lacks_value = |it: &crate::config::Variable| {
+            it.default.is_none() && !original.project.variables.contains_key(&it.name)
+        };
+        let has_open_variable = original.project.modules[0].config.variables.iter().any(lacks_value);
+        let numerals = NUMERALS.into_iter().filter(|_| has_open_variable).map(Some);
+        // An object that fails on a symbol is still compared where its inputs are left open.
+        let mut tries = [[None, None]].into_iter().chain([None].into_iter().chain(numerals).map(symbols));
+        let found = tries.find_map(|symbols| {
+            let [mut before, mut after] = [original, result].map(|graph| World::new(graph, catalog));
+            [before.symbols, after.symbols] = symbols;
+            Some(self.in_worlds(&before, &after, &is_explained)).filter(|found| !found.is_empty())
+        });
+        found.unwrap_or_default()
+    }
+
+    fn in_worlds<'w>(
+        &self,
+        original: &'w World<'w>,
+        result: &'w World<'w>,
+        is_explained: impl Fn(Span) -> bool,
+    ) -> Vec<Finding> {
+        let graph = original.graph;
+        let (before, after) = (Run::settled(original).plan, Run::settled(result).plan);
+        // A symbol may be text that a function of only one release refuses.
+        let new_failures = if original.symbols.is_none() {
+            self.new_failures(&before, &after)
+        } else {
+            FxHashMap::default()
+        };
+        let has_finding = |object: ObjectId| {
+            let mut found = is_explained(graph[object].span());
+            graph[object].visit(&mut |expr| found = found || is_explained(expr.span));
+            if let Kind::Call(call, _) = graph[object].kind {
+                found |= call.arguments.iter().any(|it| is_explained(it.value.span));
+            }
+            found
+        };
+        let [on_old, on_new] = [original.release, result.release].map(|it| format!(" on {}", it.series()));
+        let [on_old, on_new] = if on_old == on_new { ["", ""] } else { [&*on_old, &*on_new] };
+        let finding = |object: ObjectId| {
+            let failure = new_failures.get(&object);
+            let Difference { mut path, values } = match failure {
+                Some(_) => Difference { path: String::new(), values: None },
+                None => in_object((&before, object), (&after, *self.successors.get(&object)?))?,
+            };
+            let sources =
+                graph.ancestors([object], |_, kind| matches!(kind, EdgeKind::Reference | EdgeKind::Presumed));
+            if sources.iter().any(has_finding) {
+                return None;
+            }
+            let is_public = !sources.iter().any(|it| may_hold_secret(graph, it, it == object));
+            if !is_public {
+                // The keys of a map are part of its value.
+                path.truncate(path.match_indices(['.', '[']).nth(1).map_or(path.len(), |(at, _)| at));
+            }
+            let address = graph.address(object);
+            let message =
+                format!("nothing of this root is written, since the rewrite would change {address}{path}");
+            let mut finding =
+                Finding::error(Rule::ChangedValue, graph[object].span(), message).about(address);
+            finding.notes.push(match (failure, values.filter(|_| is_public)) {
+                (Some(cause), _) if is_public => format!("it would fail{on_new}: {cause}"),
+                (Some(_), _) => format!("it would fail{on_new}"),
+                (None, Some([old, new])) => format!("it is {old}{on_old}, and would be {new}{on_new}"),
+                (None, None) => "the values are not shown, since they may be secrets".into(),
+            });
+            let supposition = "a stand-in was taken for each value that tfstage was not shown";
+            finding.notes.extend(original.symbols.is_some().then(|| supposition.to_owned()));
+            Some(finding)
+        };
+        graph.ids().filter_map(finding).collect()
+    }
+
+    /// Why each object of the original fails that did not before, where that is certain.
+    fn new_failures<'w>(&self, before: &Walk, after: &'w Walk) -> FxHashMap<ObjectId, &'w str> {
+        let wrong_before = before.world.graph.descendants(before.notes.failures.iter().map(|it| it.object));
+        let certain = after.notes.failures.iter().filter(|it| it.doubt.is_none());
+        let new = certain.filter_map(|failure| match &*failure.fault.kind {
+            FaultKind::Invalid(cause) => Some((self.predecessor(failure.object)?, cause.as_str())),
+            _ => None,
+        });
+        new.filter(|(object, _)| !wrong_before.contains(*object)).collect()
+    }
+}
+
+/// Whether its value may come from anywhere but code that Git takes: a given value, the state, or a file.
+fn may_hold_secret(graph: &Graph, object: ObjectId, is_compared: bool) -> bool {
+    let project = graph.project;
+    let mut found = project.files.is_private(graph[object].span().file);
+    graph[object].visit(&mut |expr| {
+        found |= matches!(&expr.kind, ExprKind::Call(call) if call.name.text.contains("file"));
+    });
+    found
+        || match graph[object].kind {
+            Kind::Variable(it, argument) => {
+                let written = argument.map(|it| &it.value).or(it.default.as_ref());
+                it.sensitive
+                    || (graph[object].module == 0 && project.variables.contains_key(&it.name))
+                    || written.is_some_and(|it| project.files.is_private(it.span.file))
+            }
+            Kind::Output(output) => output.sensitive,
+            Kind::Resource(_) => !is_compared && project.state.has_resources(),
+            _ => false,
+        }
+}
+
+fn in_object((before, old): (&Walk, ObjectId), (after, new): (&Walk, ObjectId)) -> Option<Difference> {
+    let graph = before.world.graph;
+    let values = |[was, is]: [&Expr; 2], is_typed| {
+        let value = |walk: &Walk, object, expr| walk.places(object).next()?.evaluate(expr).ok();
+        between(&value(before, old, was)?, &value(after, new, is)?, None, is_typed)
+    };
+    match (graph[old].kind, after.world.graph[new].kind) {
+        (Kind::Output(was), Kind::Output(is)) if graph[old].module == 0 => {
+            values([&was.value, &is.value], false)
+        }
+        // What the module makes of its arguments cannot be read.
+        (Kind::Call(was, _), Kind::Call(is, None)) => was.arguments.iter().find_map(|was| {
+            let is = is.arguments.iter().find(|it| it.name.text == was.name.text)?;
+            let found = values([&was.value, &is.value], true)?;
+            Some(Difference { path: format!(".{}{}", was.name.text, found.path), ..found })
+        }),
+        (Kind::Resource(_), Kind::Resource(_)) => {
+            let (was, is) = (before.arguments_of(old)?, after.arguments_of(new)?);
+            if was.len() != is.len() {
+                let values = [was.len(), is.len()].map(|count| count.to_string());
+                return Some(Difference { path: ".count".into(), values: Some(values) });
+            }
+            let schema = before.world.schema(old).map(|schema| &**schema);
+            was.iter().zip(&is).find_map(|(was, is)| between(was, is, schema, true))
+        }
+        _ => None,
+    }
+}
+
+/// `is_typed` where a provider converts the value, so that "1" and `true` are the same.
+fn between(old: &Value, new: &Value, schema: Option<&Schema>, is_typed: bool) -> Option<Difference> {
+    let differs = |values| Some(Difference { path: String::new(), values: Some(values) });
+    match (old, new) {
+        (Value::Map(old), Value::Map(new)) => old.iter().find_map(|(key, old)| {
+            let slot = schema.and_then(|schema| schema.field(key));
+            let inner = slot.and_then(|slot| slot.nested.as_ref()).map(|nested| &nested.schema);
+            let found = match new.get(key) {
+                Some(new) => between(old, new, inner, is_typed),
+                None if new.kind == MapKind::Map => differs(["set".into(), "missing".into()]),
+                None => None,
+            }?;
+            let values = found.values.filter(|_| slot.is_none_or(|slot| !slot.sensitive));
+            Some(Difference { path: format!(".{key}{}", found.path), values })
+        }),
+        (Value::List(old), Value::List(new)) if new.kind == ListKind::Set => {
+            let members =
+                |list: &[Value]| list.iter().map(text).collect::<Option<std::collections::BTreeSet<_>>>();
+            let values = [members(old)?, members(new)?];
+            let is_same = values[0] == values[1] || new.iter().any(|member| member.as_str().is_none());
+            if is_same {
+                None
+            } else {
+                differs(values.map(|it| format!("[{}]", it.iter().map(|it| Quoted(it)).join(", "))))
+            }
+        }
+        (Value::List(old), Value::List(new)) if old.len() != new.len() => {
+            differs([old.len(), new.len()].map(|length| format!("a list of {length}")))
+        }
+        (Value::List(old), Value::List(new)) => {
+            old.iter().zip(new.iter()).enumerate().find_map(|(at, (old, new))| {
+                let found = between(old, new, schema, is_typed)?;
+                Some(Difference { path: format!("[{at}]{}", found.path), ..found })
+            })
+        }
+        _ => {
+            let (before, after) =
+                (text(old)?, if let Value::Bool(it) = new { it.to_string() } else { text(new)? });
+            let is_same = match (old, new) {
+                (Value::Bool(old), Value::Bool(new)) => old == new,
+                (_, Value::Bool(truth)) if is_typed => *truth == before.starts_with(['1', 't', 'T']),
+                // Only 0.11 reads a leading zero as octal.
+                (_, Value::Number(_)) => {
+                    before.starts_with('0') && before.len() > 1 && !before.contains('.')
+                        || before.parse::<f64>().ok() == after.parse().ok()
+                }
+                _ => before == after,
+            };
+            if is_same { None } else { differs([before, after].map(|it| Quoted(&it).to_string())) }
+        }
+    }
+}
+
+/// Of a scalar that we know.
+fn text(value: &Value) -> Option<String> {
+    (*value != Value::Null).then(|| legacy::as_variable(value))?.as_str().map(ToString::to_string)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        eval,
+        load::{self, Request},
+        release::Release,
+    };
+
+    /// What the check says of a rewrite of `old` as `new`.
+    fn check(old: &str, new: &str, is_explained: bool) -> Vec<String> {
+        let folder = tempfile::tempdir().unwrap();
+        let projects = [(old, Release::V0_11), (new, Release::V0_12)].map(|(value, release)| {
+            let text = format!(
+                r#"
+                variable "nodes" {{ default = 5 }}
+                variable "given" {{}}
+                resource "null_resource" "a" {{}}
+                resource "null_resource" "b" {{ triggers = {{ value = {value} }} }}
+                "#
+            );
+            std::fs::write(folder.path().join("main.tf"), text).unwrap();
+            let request =
+                Request { folder: folder.path().into(), release: Some(release), ..Request::default() };
+            load::project(&request, &eval::constant_text).unwrap()
+        });
+        let [original, result] = projects.each_ref().map(Graph::new);
+        let pair = Pair::new(&original, &result, |it| original.address(it));
+        let findings = pair.differences(&Catalog::new(Release::V0_11), |_| is_explained);
+        findings.into_iter().flat_map(|it| [vec![it.message], it.notes].concat()).collect()
+    }
+
+    #[test]
+    fn a_right_rewrite_passes() {
+        assert!(check(r#""${var.nodes / 2 + 1}""#, "floor(var.nodes / 2) + 1", false).is_empty());
+        assert!(check(r#""${var.given / 2}""#, "(var.given - var.given % 2) / 2", false).is_empty());
+        assert!(check(r#""${null_resource.a.id}""#, "null_resource.a.id", false).is_empty());
+    }
+
+    #[test]
+    fn a_broken_rewrite_shows_both_values() {
+        assert_eq!(
+            check(r#""${var.nodes / 2 + 1}""#, "var.nodes / 2 + 1", false),
+            [
+                "nothing of this root is written, since the rewrite would change null_resource.b.triggers.value",
+                r#"it is "3" on 0.11, and would be "3.5" on 0.12"#
+            ]
+        );
+    }
+
+    #[test]
+    fn what_we_were_not_shown_is_compared_as_a_symbol() {
+        assert_eq!(
+            check(
+                r#""$$-${null_resource.a.id}-${var.given}""#,
+                r#""$$-${null_resource.a.id}-${var.given}""#,
+                false
+            )[1],
+            r#"it is "$-(null_resource.a.id)-(var.given)" on 0.11, and would be "$$-(null_resource.a.id)-(var.given)" on 0.12"#
+        );
+        assert_eq!(
+            check(r#""${var.given / 2}""#, "var.given / 2", false)[1],
+            r#"it is "1" on 0.11, and would be "1.5" on 0.12"#
+        );
+        assert_eq!(
+            check(r#""${var.given / 2}""#, "floor(var.given / 2)", false)[1],
+            r#"it is "-1" on 0.11, and would be "-2" on 0.12"#
+        );
+    }
+
+    #[test]
+    fn a_rewrite_that_fails_is_a_difference() {
+        let said = check(r#""${format("%d", 7)}""#, r#"format("%d", "seven")"#, false);
+        assert!(said[1].starts_with("it would fail on 0.12: format()"), "{said:?}");
+    }
+
+    #[test]
+    fn a_finding_explains_a_difference() {
+        assert!(check(r#""${var.nodes / 2 + 1}""#, "var.nodes / 2 + 1", true).is_empty());
+    }
+}

@@ -1,0 +1,100 @@
+//! What `fix` and `migrate` have to know before they change a file: who else reads it, on which
+//! release, and whether the new text gives the same values.
+
+mod comparison;
+pub(crate) mod dialect;
+mod named_files;
+mod repository;
+
+use std::{
+    fmt::Display,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::{
+    comparison::Pair,
+    repository::{Reader, Repository, called_folders, is_run},
+};
+use crate::{
+    diagnostic::{Finding, Rule, Severity},
+    eval,
+    load::{self, Files, LoadError, Project, Request, StateSource},
+    source::FileId,
+};
+
+/// The new text of each file, by its real path.
+pub(crate) type Texts = FxHashMap<PathBuf, String>;
+
+/// Reads what `request` asks for with `texts` in place, and with the state of `project`.
+pub(crate) fn reread(request: Request, project: &Project, texts: &Texts) -> Result<Project, LoadError> {
+    let files = &project.files;
+    // A pipe gives its text only once.
+    let piped = project.variable_files.iter().filter(|&&file| files.real_path(file).is_none());
+    let piped = piped.map(|&file| (files.key(file), files.sources.file(file).text.clone()));
+    let edited = Arc::new(piped.chain(texts.clone()).collect());
+    let result =
+        load::project(&Request { state: StateSource::None, edited, ..request }, &eval::constant_text)?;
+    Ok(Project { state: project.state.clone(), ..result })
+}
+
+/// The same finding with its place in words, for a report that is not to quote the source or does not have it.
+pub(crate) fn detached(files: &Files, finding: &Finding) -> Finding {
+    let place = finding.span.map(|span| format!("{}: ", files.sources.locate(span))).unwrap_or_default();
+    let message = format!("{place}{}", finding.message);
+    Finding { message, span: None, labels: Vec::new(), causes: Vec::new(), ..finding.clone() }
+}
+
+/// Takes out the words in which a finding would quote a private file.
+pub(crate) fn unquote(files: &Files, findings: &mut [Finding]) {
+    let quotes = |it: &&mut Finding| it.rule == Rule::Syntax || !it.fix.is_empty();
+    for finding in findings.iter_mut().filter(quotes) {
+        if finding.span.is_some_and(|span| files.is_private(span.file)) {
+            finding.help.clear();
+            if finding.rule == Rule::Syntax && finding.message.contains('`') {
+                finding.message = "this does not parse, and is not shown, since it may be a secret".into();
+            }
+        }
+    }
+}
+
+/// The findings as text may show them, with no line of a private file.
+pub(crate) fn concealed(files: &Files, findings: &[Finding]) -> Vec<Finding> {
+    let mut known = FxHashMap::default();
+    let mut is_private = |file| *known.entry(file).or_insert_with(|| files.is_private(file));
+    let conceal = |finding: &Finding| {
+        if finding.span.is_some_and(|span| is_private(span.file)) {
+            return detached(files, finding);
+        }
+        let mut finding = finding.clone();
+        finding.labels.retain(|label| !is_private(label.span.file));
+        finding
+    };
+    findings.iter().map(conceal).collect()
+}
+
+/// For a check that could not be made.
+pub(crate) fn unchecked(message: String) -> Finding {
+    Finding::new(Rule::ChangedValue, Severity::Warning, message)
+}
+
+/// For a file whose edit would be wrong for these other roots.
+pub(crate) fn shared_file(
+    files: &Files,
+    file: FileId,
+    roots: impl IntoIterator<Item = impl Display>,
+) -> Finding {
+    let (path, roots) = (files.sources.file(file).path.display(), roots.into_iter().join(", "));
+    let message =
+        format!("nothing of {} is written, since the edit of {path} does not suit {roots}", name(files));
+    Finding::new(Rule::SharedFile, Severity::Error, message)
+}
+
+/// The folder of a root, as the user would name it.
+pub(crate) fn name(files: &Files) -> String {
+    let path = load::from_working_folder(&files.root);
+    if path == Path::new(".") { "the root in this folder".into() } else { path.display().to_string() }
+}
