@@ -27,13 +27,11 @@ pub(crate) fn repository_of(path: &Path) -> Option<&Path> {
 /// The folders of a repository that hold configuration, and those that a Terragrunt for 0.12 or later runs.
 /// Unlike `--recursive`, this looks into hidden folders.
 pub(crate) fn folders_of_repository(top: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
-    let is_entered = |entry: &ignore::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        let is_checkout = || name.starts_with('.') && entry.path().join(".git").exists();
-        !(matches!(&*name, ".git" | ".terraform" | ".terragrunt-cache") || is_checkout())
-    };
     let mut walk = ignore::WalkBuilder::new(top);
-    walk.hidden(false).require_git(false).sort_by_file_name(Ord::cmp).filter_entry(is_entered);
+    walk.hidden(false)
+        .require_git(false)
+        .sort_by_file_name(Ord::cmp)
+        .filter_entry(|it| !is_foreign(it.path()));
     let files = walk.build().flatten().map(ignore::DirEntry::into_path).collect_vec();
     let is_code = |path: &&PathBuf| path.file_name().is_some_and(|it| stem(&it.to_string_lossy()).is_some());
     let folders =
@@ -43,6 +41,13 @@ pub(crate) fn folders_of_repository(top: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) 
     let run =
         folders.iter().filter(|folder| sources.iter().any(|it| folder.ends_with(it))).cloned().collect();
     (folders, run)
+}
+
+/// Whether it is a tool's own folder, or a hidden checkout such as a second work tree.
+fn is_foreign(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    matches!(&*name, ".git" | ".terraform" | ".terragrunt-cache")
+        || (name.starts_with('.') && path.join(".git").exists())
 }
 
 /// The folder that the `terraform` block of a Terragrunt file names, or the end of it after a function.
@@ -67,8 +72,8 @@ fn terragrunt_source(path: &Path) -> Option<PathBuf> {
 pub(crate) fn loose_variable_files(top: &Path) -> Vec<PathBuf> {
     let is_module = |folder: &Path| holds_configuration(folder).unwrap_or_default();
     let is_entered = |entry: &walkdir::DirEntry| {
-        let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
-        entry.depth() == 0 || !(is_hidden || (entry.file_type().is_dir() && is_module(entry.path())))
+        entry.depth() == 0
+            || !(is_foreign(entry.path()) || (entry.file_type().is_dir() && is_module(entry.path())))
     };
     let entries =
         walkdir::WalkDir::new(top).sort_by_file_name().into_iter().filter_entry(is_entered).flatten();

@@ -1,20 +1,22 @@
 //! Values that a root is given from where no rewrite reaches: the environment, pipes and encrypted files.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 
-use super::{Root, names, renames};
+use super::{Root, expression::body_of, names, renames};
 use crate::{
     config::{self, Variable},
     diagnostic::{Finding, Rule, Severity},
     load,
     release::Release,
     source::FileId,
-    syntax::Attribute,
+    syntax::{Attribute, Expr},
 };
 
 pub(super) fn findings(root: &Root) -> Vec<Finding> {
     let encrypted = root.variable_files.iter().filter_map(|&file| encrypted(root, file));
-    encrypted.chain(renamed(root)).chain(unseen(root)).collect()
+    encrypted.chain(renamed(root)).chain(unseen(root)).chain(given_together(root)).collect()
 }
 
 fn encrypted(root: &Root, file: FileId) -> Option<Finding> {
@@ -48,8 +50,7 @@ fn needs_edit(root: &Root, file: FileId) -> bool {
     let (project, files) = (root.graph.project, root.files());
     let Ok(tree) = files.parse_values(file, Release::V0_11) else { return true };
     let module = &project.modules[0].config;
-    let has_entries =
-        |it: &crate::syntax::Expr| super::expression::body_of(it).is_some_and(|it| !it.items.is_empty());
+    let has_entries = |it: &Expr| body_of(it).is_some_and(|it| !it.items.is_empty());
     config::values(tree.body).iter().any(|Attribute { name, value }| {
         let Some(variable) = module.variables.iter().find(|it| it.name == name.text) else { return false };
         let given = project.variables.get(&variable.name).into_iter().flatten();
@@ -99,4 +100,35 @@ fn unseen(root: &Root) -> Option<Finding> {
     Some(finding.help(
         "name each variable file outside the repository with --var-file; -var and TF_VAR_ need nothing",
     ))
+}
+
+/// Only `--var-file` tells which files are given together, so that 0.11 merges their maps.
+fn given_together(root: &Root) -> Option<Finding> {
+    let (project, files) = (root.graph.project, root.files());
+    let path = |file| files.sources.file(file).path.display().to_string();
+    // A map on the command line discards that of the automatic files.
+    let is_automatic = |name: &str| {
+        name.contains(".auto.tfvars") || name.trim_end_matches(".json").ends_with("terraform.tfvars")
+    };
+    let named = root.variable_files.iter().filter(|&&file| !is_automatic(&path(file)));
+    let values = named
+        .filter_map(|&file| files.parse_values(file, Release::V0_11).ok())
+        .flat_map(|it| config::values(it.body));
+    let maps = values.filter_map(|Attribute { name, value }| {
+        let keys: BTreeSet<_> = body_of(&value)?.items.iter().map(|it| it.name().text.clone()).collect();
+        project.modules[0].config.variables.iter().any(|it| it.name == name.text).then_some((name, keys))
+    });
+    let maps = maps.collect_vec();
+    let mut unread = maps.iter().filter(|(name, _)| !project.variable_files.contains(&name.span.file));
+    let (own, other) = unread.find_map(|(own, keys)| {
+        Some((own, &maps.iter().find(|(other, more)| other.text == own.text && !more.is_subset(keys))?.0))
+    })?;
+    let message = format!(
+        "{} lacks keys of var.{} that {} has, and only 0.11 merges the two",
+        path(own.span.file),
+        own.text,
+        path(other.span.file)
+    );
+    let help = "if Terraform is given both, name them with --var-file in the same order";
+    Some(Finding::new(Rule::ChangedValue, Severity::Note, message).help(help))
 }

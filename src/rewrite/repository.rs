@@ -21,7 +21,7 @@ use crate::{
     load::{self, LoadError, Project, Request, StateSource, VariableSource},
     release::Release,
     settings::{self, SettingsFile},
-    source::Span,
+    source::{FileId, Span},
 };
 
 pub(crate) struct Repository {
@@ -99,7 +99,7 @@ impl Repository {
 
     /// Present where the folder runs on 0.12 or later, by itself or under each root that calls it.
     pub(crate) fn later(&self, project: &Project) -> Option<&Later> {
-        if let Some(root) = self.roots.iter().find(|it| it.project.files.root == project.files.root) {
+        if let Some(root) = self.root(project) {
             return root.later();
         }
         let callers =
@@ -107,8 +107,16 @@ impl Repository {
         callers.map(Reader::later).min_by_key(Option::is_some)?
     }
 
-    pub(crate) fn loose_variable_files(&self) -> &[PathBuf] {
-        &self.loose
+    /// The variable files that a root may be given from outside its folder.
+    pub(crate) fn variable_files(&self, project: &Project) -> Vec<FileId> {
+        let named = self.root(project).into_iter().flat_map(|Reader { project, .. }| {
+            project.variable_files.iter().filter_map(|&file| project.files.real_path(file))
+        });
+        project.variable_files_among(&named.chain(self.loose.iter().cloned()).collect_vec())
+    }
+
+    fn root(&self, project: &Project) -> Option<&Reader> {
+        self.roots.iter().find(|it| it.project.files.root == project.files.root)
     }
 
     /// The roots for which the file with this real path is configuration or a variable file.

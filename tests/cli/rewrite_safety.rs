@@ -278,6 +278,21 @@ fn a_variable_file_anywhere_in_the_repository_is_rewritten_and_compared() {
 }
 
 #[test]
+fn files_that_may_be_given_together_get_a_note_until_they_are_named() {
+    let sandbox = repository()
+        .file("app/.tfstage.toml", "var-files = [\"../usual.vars\"]")
+        .file("app/main.tf", with_map("a", ""))
+        .file("usual.vars", "a {}\n")
+        .file("common.tfvars", "a = { team = \"x\" }\n")
+        .file("live.tfvars", "a = { stage = \"y\", team = \"x\" }\n");
+    let shown = sandbox.run("migrate app");
+    assert!(shown.stderr.contains("common.tfvars lacks keys of var.a that live.tfvars has"), "{shown}");
+    let command = "migrate app --var-file live.tfvars --var-file common.tfvars";
+    writes(&sandbox, command, &["app/main.tf", "common.tfvars", "usual.vars"]);
+    assert!(sandbox.read("common.tfvars").contains("stage"));
+}
+
+#[test]
 fn a_downloaded_module_does_not_stop_the_comparison() {
     let main = storing("variable \"form\" { default = \"%03d\" }", "${format(var.form, \"7\")}");
     let manifest =
@@ -316,7 +331,7 @@ fn no_output_shows_a_variable_file_or_an_ignored_one() {
     for slip in [format!("a = {SECRET}\n"), format!("a = \"{SECRET}\n")] {
         let sandbox = repository().file("main.tf", OLD).file("terraform.tfvars", slip);
         refused(&sandbox, "migrate", "terraform.tfvars:");
-        refused(&sandbox, "fix", "terraform.tfvars:");
+        refused(&sandbox, "fix --terraform 0.11", "terraform.tfvars:");
     }
 }
 

@@ -88,12 +88,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let graphs = projects.into_iter().map(Graph::new).collect_vec();
     let roots = loaded.iter().zip(&graphs).map(|(Loaded { project, catalog, .. }, graph)| {
         let later = repository.later(project);
-        let loose = project.variable_files_among(if later.is_none() {
-            repository.loose_variable_files()
-        } else {
-            &[]
-        });
-        let all = [project.variable_files.clone(), project.other_variable_files()?, loose].concat();
+        let elsewhere = if later.is_none() { repository.variable_files(project) } else { Vec::new() };
+        let all = [project.variable_files.clone(), project.other_variable_files()?, elsewhere].concat();
         let variable_files = all.into_iter().unique_by(|&file| project.files.key(file)).collect();
         Ok(Root { graph, catalog, variable_files, later, is_named: !arguments.recursive })
     });
