@@ -38,13 +38,7 @@ impl Migration {
                 continue;
             };
             if !objectors.is_empty() {
-                let finding = shared_file(roots[chosen.root].files(), chosen.file, objectors.keys());
-                let is_left_out = objectors.values().all(|is_left_out| *is_left_out);
-                let top = load::from_working_folder(&repository.top);
-                let together =
-                    format!("migrate them together: `tfstage migrate {} --recursive`", top.display());
-                let finding = if is_left_out { finding.help(together) } else { finding };
-                self.upgrades[chosen.root].findings.push(finding.help("give this root a copy of its own"));
+                self.upgrades[chosen.root].findings.push(chosen.objection(&objectors, roots, repository));
             }
             if changes(&chosen) {
                 self.files.push(chosen);
@@ -123,6 +117,29 @@ impl Rewritten {
         };
         let inside = drafts.iter().filter(differs).map(|other| (roots[other.root].name(), false));
         readers.into_iter().map(|it| (it.name(), is_left_out(it))).chain(inside).collect()
+    }
+
+    fn objection(
+        &self,
+        objectors: &BTreeMap<String, bool>,
+        roots: &[Root],
+        repository: &Repository,
+    ) -> Finding {
+        let files = roots[self.root].files();
+        let mut finding = shared_file(files, self.file, objectors.keys());
+        if objectors.values().all(|is_left_out| *is_left_out) {
+            // Unlike a variable file or a template, code for 0.12 stops 0.11 before it does harm.
+            if !repository.is_git && !self.holds_values && self.named_at.is_none() {
+                let (path, names) =
+                    (files.sources.file(self.file).path.display(), objectors.keys().join(", "));
+                let message = format!("the rewrite of {path} is for 0.12, and 0.11 runs it in {names} too");
+                finding = Finding::new(Rule::SharedFile, Severity::Warning, message);
+            }
+            let top = load::from_working_folder(&repository.top);
+            finding = finding
+                .help(format!("migrate them together: `tfstage migrate {} --recursive`", top.display()));
+        }
+        finding.help("give this root a copy of its own")
     }
 
     /// Whether this text gives `reader` all that `other` would.

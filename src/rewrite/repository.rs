@@ -27,6 +27,8 @@ use crate::{
 pub(crate) struct Repository {
     /// With every link followed.
     pub(crate) top: PathBuf,
+    /// Git says where it ends. Otherwise `top` is a guess, and the roots below it may have nothing to do with each other.
+    pub(crate) is_git: bool,
     pub(crate) roots: Vec<Reader>,
     /// The variable files that no root has beside it, links to or names in its settings.
     loose: Vec<PathBuf>,
@@ -94,7 +96,7 @@ impl Repository {
             let files = root.project.variable_files_among(&loose);
             root.paths.extend(files.into_iter().filter_map(|file| root.project.files.real_path(file)));
         });
-        Ok(Self { top, roots, loose, unread })
+        Ok(Self { top, is_git: git.is_some(), roots, loose, unread })
     }
 
     /// Present where the folder runs on 0.12 or later, by itself or under each root that calls it.

@@ -80,6 +80,13 @@ fn a_module_is_migrated_with_all_its_roots_or_not_at_all() {
 }
 
 #[test]
+fn outside_git_a_root_that_is_left_behind_is_named() {
+    let sandbox = Sandbox::new().file("web/main.tf", CALL).file("batch/main.tf", CALL).file("m/main.tf", OLD);
+    let ran = writes(&sandbox, "migrate web", &["m/main.tf"]);
+    assert!(ran.code == 2 && ran.stderr.contains("0.11 runs it in batch too"), "{ran}");
+}
+
+#[test]
 fn an_error_holds_back_each_root_that_shares_a_changed_file() {
     let sandbox = repository()
         .file("a/main.tf", CALL)
