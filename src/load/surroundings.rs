@@ -7,7 +7,7 @@ use std::{
 
 use serde::Deserialize;
 
-use super::{Files, Project, listing::is_for_opentofu, pins::pinned, read::read_regular_file};
+use super::{Files, LoadedModule, Project, listing::is_for_opentofu, pins::pinned, read::read_regular_file};
 use crate::{release::Release, source::FileId, syntax::Item};
 
 pub(super) const LOCK_FILE: &str = ".terraform.lock.hcl";
@@ -51,7 +51,11 @@ impl Project {
 
     /// Something in its folder or its code that 0.11 neither makes nor runs.
     pub(crate) fn sign_of_later_release(&self) -> Option<&'static str> {
-        let in_code = || self.modules.iter().any(|it| it.signs.later).then_some("its code");
+        let is_later = |LoadedModule { signs, config, downloaded, .. }: &LoadedModule| {
+            let has_cloud = config.settings.backend.as_ref().is_some_and(|(name, _)| name.text == "cloud");
+            !downloaded && (signs.later || has_cloud || !config.settings.required_providers.is_empty())
+        };
+        let in_code = || self.modules.iter().any(is_later).then_some("its code");
         self.files.left_by_later_release().or_else(in_code)
     }
 

@@ -16,7 +16,12 @@ use crate::{
 
 pub(super) fn findings(root: &Root) -> Vec<Finding> {
     let encrypted = root.variable_files.iter().filter_map(|&file| encrypted(root, file));
-    encrypted.chain(renamed(root)).chain(unseen(root)).chain(given_together(root)).collect()
+    encrypted
+        .chain(renamed(root))
+        .chain(unseen(root))
+        .chain(given_together(root))
+        .chain(merged_over_default(root))
+        .collect()
 }
 
 fn encrypted(root: &Root, file: FileId) -> Option<Finding> {
@@ -131,4 +136,20 @@ fn given_together(root: &Root) -> Option<Finding> {
     );
     let help = "if Terraform is given both, name them with --var-file in the same order";
     Some(Finding::new(Rule::ChangedValue, Severity::Note, message).help(help))
+}
+
+/// Merging at each use would be wrong for whoever calls the folder as a module, so it waits to be shown a value.
+fn merged_over_default(root: &Root) -> Option<Finding> {
+    let project = root.graph.project;
+    let is_merged = |it: &&Variable| {
+        let has_entries = it.default.as_ref().and_then(body_of).is_some_and(|body| !body.items.is_empty());
+        has_entries && !project.variables.contains_key(&it.name)
+    };
+    let first = project.modules[0].config.variables.iter().find(is_merged)?;
+    let message =
+        format!("only 0.11 merges a map from -var or TF_VAR_ over a default, as that of var.{}", first.name);
+    let finding = Finding::new(Rule::ChangedValue, Severity::Note, message).at(first.span);
+    Some(
+        finding.help("if you give it such a map, pass one with --var, and each use is rewritten to merge it"),
+    )
 }

@@ -68,6 +68,11 @@ impl<'a> Rewriter<'a> {
         self.estate.config(self.root, self.module)
     }
 
+    /// Whether Terraform is run in this folder.
+    pub(super) fn is_root(&self) -> bool {
+        self.estate.units[self.estate.unit(self.root, self.module)].is_root
+    }
+
     pub(super) fn source(&self, span: Span) -> &'a str {
         self.graph.project.files.sources.text(span)
     }

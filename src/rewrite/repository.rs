@@ -68,6 +68,10 @@ impl Repository {
         let reader = |folder: &PathBuf| {
             let mut reader = Reader::new(folder)?;
             reader.is_declared_legacy = is_declared_legacy && *folder == start;
+            // The run may have been given another state.
+            if let Some(given) = run.iter().find(|it| it.files.root == *folder && it.state_origin.is_some()) {
+                reader.project.state = given.state.clone();
+            }
             if run_by_terragrunt.contains(folder) {
                 reader.setting.get_or_insert((Release::V1, "the Terragrunt file that names it"));
             }

@@ -109,6 +109,7 @@ fn each_sign_of_a_later_release_keeps_a_root_and_its_modules() {
     for (file, text) in [
         ("new/outputs.tf", NEW),
         ("new/versions.tf", "terraform {\n  required_version = \">= 0.12\"\n}\n"),
+        ("new/versions.tf", "terraform {\n  required_providers {\n    null = \"~> 3.0\"\n  }\n}\n"),
         ("new/.terraform.lock.hcl", ""),
         ("new/.terraform-version", "1.5.7"),
         ("new/.tfstage.toml", "terraform = \"1.5\""),
@@ -136,6 +137,25 @@ fn a_pin_gives_way_to_old_code_to_an_old_state_and_to_the_flag() {
     writes(&pinned().file("old.tf", OLD), "migrate", &["main.tf", "old.tf"]);
     let state = r#"{"version": 3, "terraform_version": "0.11.14"}"#;
     writes(&pinned().file("terraform.tfstate", state), "migrate", &["main.tf"]);
+}
+
+#[test]
+fn a_given_state_says_which_release_runs_a_root() {
+    let sandbox = || repository().file("main.tf", EITHER).file(".terraform-version", "0.12.31");
+    let later = sandbox().stdin(r#"{"version": 4, "terraform_version": "0.12.31"}"#);
+    writes(&later, "migrate --terraform 0.11 --state -", &[]);
+    let legacy = sandbox().stdin(r#"{"version": 3, "terraform_version": "0.11.14"}"#);
+    writes(&legacy, "migrate --state -", &["main.tf"]);
+}
+
+#[test]
+fn a_map_from_the_environment_still_merges_over_its_default() {
+    let main = with_map("a", "own = 1") + "locals {\n  o = \"${null_resource.a.triggers.value}\"\n}\n";
+    let sandbox = repository().file("main.tf", main).env("TF_VAR_a", &format!("{{ given = \"{SECRET}\" }}"));
+    assert_eq!(writes(&sandbox, "migrate", &["main.tf"]).code, 0);
+    assert!(!sandbox.read("main.tf").contains(SECRET));
+    let ran = sandbox.run(r#"eval local.o --terraform 0.12 --var 'a={ given = "2" }'"#);
+    assert!(ran.stdout.replace('\\', "").contains(r#"{"given":"2","own":"1"}"#), "{ran}");
 }
 
 #[test]

@@ -142,7 +142,7 @@ impl Rewriter<'_> {
     /// A root's outputs end here, and those of a called module are converted where they are used.
     pub(in crate::migrate) fn output_value(&self, values: &[&Expr]) -> Code {
         let code = self.merged(values, &Want::Keep);
-        if !self.estate.units[self.estate.unit(self.root, self.module)].is_root {
+        if !self.is_root() {
             return code;
         }
         self.check_order(&code);

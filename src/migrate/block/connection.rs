@@ -20,6 +20,9 @@ const HOSTS: [(&str, &str); 8] = [
 impl Rewriter<'_> {
     /// What a body needs on 0.12 and does not have.
     pub(super) fn missing(&self, context: Context, body: &Body) -> Option<Made> {
+        if let Context::Variable(variable) = context {
+            return self.missing_type(variable?, body);
+        }
         let resource = self.graph[self.owner.get()?].resource()?;
         let needs_block = match context {
             Context::Connection(false) if body.attribute("host").is_none() => false,

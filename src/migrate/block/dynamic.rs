@@ -43,7 +43,9 @@ impl Made {
 
     pub(super) fn json(&self) -> (&str, Value) {
         match self {
-            Self::Argument(name, value) if name == "iterator" => (name, json!(value)),
+            Self::Argument(name, value) if name == "iterator" || (name == "type" && value == "any") => {
+                (name, json!(value))
+            }
             Self::Argument(name, value) => (name, json!(format!("${{{value}}}"))),
             Self::Block(kind, label, items) => {
                 let mut body = serde_json::Map::new();

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::dynamic::Made;
 use crate::{
     config::Variable,
     diagnostic::{Finding, Rule},
@@ -45,8 +46,7 @@ impl Rewriter<'_> {
     pub(in crate::migrate) fn variable_shape(&self, variable: &Variable) -> Shape {
         let (given, unseen) = (self.given(variable), Traits::UNSEEN | Traits::EMPTY);
         let is_typed = variable.ty.is_some();
-        let is_root = self.estate.units[self.estate.unit(self.root, self.module)].is_root;
-        let outside = if is_root { unseen | Traits::SETTABLE } else { unseen };
+        let outside = if self.is_root() { unseen | Traits::SETTABLE } else { unseen };
         let mut shape = match kind(variable) {
             Kind::List => Shape { elements: Some(Box::new(given.member())), ..Shape::default() },
             Kind::Map => {
@@ -87,24 +87,40 @@ impl Rewriter<'_> {
         self.constantly(|| self.variable_value(variable, &[value])).shape
     }
 
+    /// Without a type, 0.12 takes what `-var` and `TF_VAR_` give for a plain string.
+    pub(super) fn missing_type(&self, variable: &Variable, body: &Body) -> Option<Made> {
+        let is_collection = variable.ty.is_none() && matches!(kind(variable), Kind::List | Kind::Map);
+        let has_default = variable.default.as_ref().is_some_and(|it| body.span.contains(it.span));
+        (is_collection && has_default && self.is_root()).then(|| Made::Argument("type".into(), "any".into()))
+    }
+
+    /// The maps that this run is given for a variable of the root, if one of them is in no file.
+    fn given_outside(&self, variable: &Variable) -> Option<&[Expr]> {
+        let given = self.graph.project.variables.get(&variable.name)?;
+        let is_outside = given.iter().any(|layer| self.origin(layer.span).is_none());
+        (self.module == 0 && kind(variable) == Kind::Map && is_outside).then_some(given)
+    }
+
+    /// The default that each use has to merge the variable over, since its one value cannot be rewritten.
+    pub(in crate::migrate) fn default_to_merge(&self, variable: &Variable) -> Option<String> {
+        let ([_], Some(default)) = (self.given_outside(variable)?, &variable.default) else { return None };
+        let is_used = body_of(default).is_some_and(|body| !body.items.is_empty());
+        let inline = Rewriter { stays_json: true, ..self.for_copy_from(default.span) };
+        (is_used && !self.graph.project.files.is_private(default.span.file))
+            .then(|| inline.variable_value(variable, &[default]).text)
+    }
+
     /// A `--var` or a `TF_VAR_` is in no file that we could rewrite.
     pub(super) fn check_command_line(&self, variable: &Variable) {
-        let given = self.graph.project.variables.get(&variable.name).filter(|_| self.module == 0);
-        let outside = given.into_iter().flatten().find(|layer| self.origin(layer.span).is_none());
-        let Some(setting) =
-            outside.map(|it| self.graph.project.files.sources.file(it.span.file).path.display())
-        else {
-            return;
-        };
-        let (problem, help) = match kind(variable) {
-            Kind::List | Kind::Map if variable.ty.is_none() => {
-                ("is a plain string on 0.12", "add `type = any`, and pass a map with all its keys")
-            }
-            Kind::Map => ("no longer merges over the default", "pass the map with all its keys"),
-            _ => return,
-        };
-        let message = format!("the value of var.{} from {setting} {problem}", variable.name);
-        self.warn(Rule::ChangedValue, variable.span, message, help);
+        let Some(given) = self.given_outside(variable) else { return };
+        let has_default = variable.default.as_ref().and_then(body_of).is_some_and(|it| !it.items.is_empty());
+        if given.len() > 1 || (has_default && self.default_to_merge(variable).is_none()) {
+            let sources = &self.graph.project.files.sources;
+            let places = given.iter().map(|it| sources.file(it.span.file).path.display()).join(", ");
+            let message =
+                format!("0.12 merges no maps, and takes only the last of var.{}: {places}", variable.name);
+            self.warn(Rule::ChangedValue, variable.span, message, "pass the map with all its keys");
+        }
     }
 
     /// A line of a variable file.

@@ -76,6 +76,10 @@ impl Rewriter<'_> {
 
     fn named_value(&self, object: ObjectId, span: Span) -> Code {
         let shape = match self.graph[object].kind {
+            graph::Kind::Variable(variable, _) if let Some(default) = self.default_to_merge(variable) => {
+                let text = format!("merge({default}, {})", self.address(object));
+                return Code::new(text, self.variable_shape(variable), span);
+            }
             graph::Kind::Variable(variable, _) => self.variable_shape(variable),
             graph::Kind::Local(local) => self.flow.shape(&(
                 self.estate.unit(self.root, self.module),
@@ -96,7 +100,7 @@ impl Rewriter<'_> {
             ("count", _) => Code::new(text, Traits::NUMBER, span).of_kind(Kind::Integer),
             ("terraform", "env") => Code::new("terraform.workspace", Traits::STRING, span),
             ("path", "module" | "root") if *want != Want::Path => {
-                let is_called = !self.estate.units[self.estate.unit(self.root, self.module)].is_root;
+                let is_called = !self.is_root();
                 let moved = if is_called && name == "module" { Traits::MOVED_PATH } else { Traits::empty() };
                 Code::new(format!("abspath({text})"), Traits::STRING | moved, span)
             }
