@@ -50,7 +50,7 @@ impl Files {
 
     /// The syntax of a variable file.
     pub(crate) fn parse_values(&self, file: FileId, release: Release) -> Parsed<File> {
-        self.note_values(file);
+        self.sources.conceal(file);
         let text = &self.sources.file(file).text;
         if self.is_json(file, release) {
             config::values_from_json(json::parse_file(text, file, release)?, text, release)

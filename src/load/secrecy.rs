@@ -36,7 +36,7 @@ impl Files {
 
     /// Whether a log must not quote it: a variable file, a `--var`, or code that is kept out of Git.
     pub(crate) fn is_private(&self, file: FileId) -> bool {
-        self.holds_values(file)
+        self.sources.file(file).is_concealed()
             || self.is_encrypted(file)
             || self.real_path(file).is_none_or(|it| self.is_withheld(&it))
     }

@@ -27,7 +27,6 @@ struct Original {
     /// The encoding that its byte order mark names.
     mark: Option<&'static Encoding>,
     is_malformed: bool,
-    holds_values: bool,
 }
 
 impl Files {
@@ -49,7 +48,7 @@ impl Files {
         let (text, _, is_malformed) = UTF_8.decode(bytes);
         let file = self.sources.add(shown, text.into_owned());
         let mark = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
-        let original = Original { path: path.to_owned(), mark, is_malformed, holds_values: false };
+        let original = Original { path: path.to_owned(), mark, is_malformed };
         self.originals.0.lock().unwrap_or_else(PoisonError::into_inner).insert(file, original);
         file
     }
@@ -96,18 +95,6 @@ impl Files {
             Some(_) => marked().into_bytes(),
             None => text.into(),
         })
-    }
-
-    /// Notes that `file` is read as a variable file, which may have any name.
-    pub(super) fn note_values(&self, file: FileId) {
-        if let Some(original) = self.originals.0.lock().unwrap_or_else(PoisonError::into_inner).get_mut(&file)
-        {
-            original.holds_values = true;
-        }
-    }
-
-    pub(super) fn holds_values(&self, file: FileId) -> bool {
-        self.original(file).is_some_and(|original| original.holds_values)
     }
 
     fn original(&self, file: FileId) -> Option<Original> {

@@ -142,7 +142,6 @@ struct Given<'a> {
 impl Given<'_> {
     fn file(&mut self, file: FileId) {
         self.read.push(file);
-        self.files.sources.conceal(file);
         let body = match self.files.parse_values(file, self.release) {
             Ok(parsed) => parsed.body,
             Err(fault) => return self.findings.push(self.without_values(*fault)),

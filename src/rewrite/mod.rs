@@ -23,7 +23,7 @@ use crate::{
     diagnostic::{Finding, Rule, Severity},
     eval,
     load::{self, Files, LoadError, Project, Request, StateSource},
-    source::FileId,
+    source::{FileId, Span},
 };
 
 /// The new text of each file, by its real path.
@@ -41,39 +41,21 @@ pub(crate) fn reread(request: Request, project: &Project, texts: &Texts) -> Resu
     Ok(Project { state: project.state.clone(), ..result })
 }
 
-/// The same finding with its place in words, for a report that is not to quote the source or does not have it.
-pub(crate) fn detached(files: &Files, finding: &Finding) -> Finding {
-    let place = finding.span.map(|span| format!("{}: ", files.sources.locate(span))).unwrap_or_default();
-    let message = format!("{place}{}", finding.message);
-    Finding { message, span: None, labels: Vec::new(), causes: Vec::new(), ..finding.clone() }
-}
-
-/// Takes out the words in which a finding would quote a private file.
-pub(crate) fn unquote(files: &Files, findings: &mut [Finding]) {
-    let quotes = |it: &&mut Finding| it.rule == Rule::Syntax || !it.fix.is_empty();
-    for finding in findings.iter_mut().filter(quotes) {
-        if finding.span.is_some_and(|span| files.is_private(span.file)) {
+/// Keeps each private file that a finding points into out of the report, and out of the finding's own words.
+pub(crate) fn conceal(files: &Files, findings: &mut [Finding]) {
+    let spans = findings.iter().flat_map(|it| it.labels.iter().map(|label| label.span).chain(it.span));
+    for file in spans.map(|span| span.file).unique().filter(|&file| files.is_private(file)) {
+        files.sources.conceal(file);
+    }
+    let is_private = |span: Span| files.sources.file(span.file).is_concealed();
+    for finding in findings.iter_mut().filter(|it| it.span.is_some_and(is_private)) {
+        if finding.rule == Rule::Syntax && finding.message.contains('`') {
+            finding.message = "this does not parse, and is not shown, since it may be a secret".into();
+        }
+        if finding.rule == Rule::Syntax || !finding.fix.is_empty() {
             finding.help.clear();
-            if finding.rule == Rule::Syntax && finding.message.contains('`') {
-                finding.message = "this does not parse, and is not shown, since it may be a secret".into();
-            }
         }
     }
-}
-
-/// The findings as text may show them, with no line of a private file.
-pub(crate) fn concealed(files: &Files, findings: &[Finding]) -> Vec<Finding> {
-    let mut known = FxHashMap::default();
-    let mut is_private = |file| *known.entry(file).or_insert_with(|| files.is_private(file));
-    let conceal = |finding: &Finding| {
-        if finding.span.is_some_and(|span| is_private(span.file)) {
-            return detached(files, finding);
-        }
-        let mut finding = finding.clone();
-        finding.labels.retain(|label| !is_private(label.span.file));
-        finding
-    };
-    findings.iter().map(conceal).collect()
 }
 
 /// For a check that could not be made.

@@ -83,7 +83,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let mut left = Vec::new();
     for ((loaded, analysis), refusals) in roots.iter_mut().zip(&mut refusals) {
         let files = &loaded.project.files;
-        rewrite::unquote(files, &mut analysis.findings);
+        rewrite::conceal(files, &mut analysis.findings);
+        rewrite::conceal(files, refusals);
         statuses.push(status_after(analysis, arguments.write && refusals.is_empty()));
         refusals.append(&mut unread);
         statuses.extend((!refusals.is_empty()).then_some(Status::Findings));
@@ -94,10 +95,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
         Format::Json => output::exact(&document(&roots, &changes, arguments.write))?,
         Format::Text => {
             output::diff(&changes.diff())?;
-            let texts = roots.iter().zip(&left).map(|((loaded, _), left)| {
-                let files = &loaded.project.files;
-                findings::text(&files.sources, &rewrite::concealed(files, left), false)
-            });
+            let sources = roots.iter().map(|(loaded, _)| &loaded.project.files.sources);
+            let texts = sources.zip(&left).map(|(sources, left)| findings::text(sources, left, false));
             output::aside(&texts.unique().collect::<String>());
             let errors = left.iter().flatten().filter(|it| it.is_error()).count();
             output::aside(&summary(count, &changes, arguments.write, errors));

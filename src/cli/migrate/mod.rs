@@ -122,7 +122,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     // Roots that share a module meet the same faults in it.
     let mut said = BTreeSet::new();
     for Outcome { loaded, findings, .. } in &mut outcomes {
-        rewrite::unquote(&loaded.project.files, findings);
+        rewrite::conceal(&loaded.project.files, findings);
         let sources = &loaded.project.files.sources;
         findings.retain(|it| {
             said.insert((it.span.map(|span| sources.locate(span).to_string()), it.message.clone()))
@@ -186,10 +186,9 @@ fn in_order<'a>(outcomes: &'a [Outcome]) -> impl Iterator<Item = (&'a Loaded, &'
 }
 
 fn text(arguments: &Arguments, outcomes: &[Outcome], changes: &Changes) -> String {
-    let findings = outcomes.iter().map(|it| {
-        let files = &it.loaded.project.files;
-        findings::text(&files.sources, &rewrite::concealed(files, &it.findings), arguments.verbose)
-    });
+    let findings = outcomes
+        .iter()
+        .map(|it| findings::text(&it.loaded.project.files.sources, &it.findings, arguments.verbose));
     let count = counted(changes.paths().len(), "file");
     let made = match (changes.is_empty(), arguments.write) {
         (true, _) if outcomes.iter().flat_map(|it| &it.findings).any(Finding::is_error) => {

@@ -124,9 +124,11 @@ impl Check<'_> {
             return Ok(found);
         }
         let faults = result.findings.iter().filter(|it| it.is_error()).map(|it| {
+            let place = it.span.map(|span| format!(" at {}", result.files.sources.locate(span)));
             rewrite::unchecked(format!(
-                "0.12 refuses the result: {}",
-                rewrite::detached(&result.files, it).message
+                "0.12 refuses the result{}: {}",
+                place.unwrap_or_default(),
+                it.message
             ))
         });
         let missing = pair.missing().map(|object| original.address(object)).collect_vec();
