@@ -3,9 +3,14 @@
 use std::path::Path;
 
 use ignore::{WalkBuilder, gitignore::GitignoreBuilder};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use super::{Files, decode, nearest_file, read::read_regular_file, repository_of};
-use crate::source::FileId;
+use super::{Files, Project, decode, nearest_file, read::read_regular_file, repository_of};
+use crate::{
+    diagnostic::{Finding, Rule},
+    source::{FileId, Span},
+};
 
 /// How git-crypt, Ansible Vault, PGP, age and OpenSSL start a file.
 const CIPHERTEXT_STARTS: [&str; 7] = [
@@ -21,7 +26,37 @@ const CIPHERTEXT_STARTS: [&str; 7] = [
 /// sops leaves all of these in a file of any format.
 const SOPS_MARKS: [&str; 3] = ["ENC[AES256_GCM,", "sops", "lastmodified"];
 
+impl Project {
+    /// Keeps each private file that a finding points into out of the report, and out of the finding's own words.
+    pub(crate) fn conceal_private(&self, findings: &mut [Finding]) {
+        let files = &self.files;
+        // Git ignores these too, and they are no secret.
+        let downloaded = self.modules.iter().filter(|module| module.downloaded);
+        let downloaded: FxHashSet<_> = downloaded.flat_map(|module| module.files.iter()).collect();
+        let spans = findings.iter().flat_map(|it| it.labels.iter().map(|label| label.span).chain(it.span));
+        for file in spans.map(|span| span.file).unique() {
+            if !downloaded.contains(&file) && files.is_private(file) {
+                files.sources.conceal(file);
+            }
+        }
+        let is_private = |span: Span| files.sources.file(span.file).is_concealed();
+        for finding in findings.iter_mut().filter(|it| it.span.is_some_and(is_private)) {
+            if finding.rule == Rule::Syntax && finding.message.contains('`') {
+                finding.message = "this does not parse, and is not shown, since it may be a secret".into();
+            }
+            if finding.rule == Rule::Syntax || !finding.fix.is_empty() {
+                finding.help.clear();
+            }
+        }
+    }
+}
+
 impl Files {
+    /// Whether `git add` would take a file of this name in the root's folder.
+    pub(crate) fn would_be_tracked(&self, name: &str) -> bool {
+        repository_of(&self.root).is_some() && !is_ignored(&self.root.join(name))
+    }
+
     pub(crate) fn is_encrypted(&self, file: FileId) -> bool {
         let text = self.sources.file(file).text.trim_start();
         CIPHERTEXT_STARTS.iter().any(|it| text.starts_with(it))
@@ -63,10 +98,9 @@ impl Files {
 fn is_ignored(path: &Path) -> bool {
     let rules = nearest_file(path, ".gitignore");
     let Some(top) = repository_of(path).or(rules.as_deref().and_then(Path::parent)) else { return false };
-    let wanted = path.to_owned();
-    let mut walk = WalkBuilder::new(top);
-    walk.hidden(false).ignore(false).require_git(false).filter_entry(move |it| wanted.starts_with(it.path()));
-    !walk.build().flatten().any(|entry| entry.path() == path)
+    let matchers = WalkBuilder::new(top).hidden(false).ignore(false).require_git(false).build_matchers();
+    let inside = path.strip_prefix(top).unwrap_or(path);
+    matchers.into_iter().any(|mut matcher| matcher.matched(inside, path.is_dir()).is_ignore())
 }
 
 /// Whether Git stores it through a filter, as git-crypt and its like encrypt a file that is plain here.

@@ -157,7 +157,7 @@ impl<'a> Pair<'a> {
     /// Why each object of the original fails that did not before, where that is certain.
     fn new_failures<'w>(&self, before: &Walk, after: &'w Walk) -> FxHashMap<ObjectId, &'w str> {
         let wrong_before = before.world.graph.descendants(before.notes.failures.iter().map(|it| it.object));
-        let certain = after.notes.failures.iter().filter(|it| it.doubt.is_none());
+        let certain = after.notes.failures.iter().filter(|it| it.certainty.is_certain());
         let new = certain.filter_map(|failure| match &*failure.fault.kind {
             FaultKind::Invalid(cause) => Some((self.predecessor(failure.object)?, cause.as_str())),
             _ => None,

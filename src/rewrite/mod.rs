@@ -23,7 +23,7 @@ use crate::{
     diagnostic::{Finding, Rule, Severity},
     eval,
     load::{self, Files, LoadError, Project, Request, StateSource},
-    source::{FileId, Span},
+    source::FileId,
 };
 
 /// The new text of each file, by its real path.
@@ -39,23 +39,6 @@ pub(crate) fn reread(request: Request, project: &Project, texts: &Texts) -> Resu
     let result =
         load::project(&Request { state: StateSource::None, edited, ..request }, &eval::constant_text)?;
     Ok(Project { state: project.state.clone(), ..result })
-}
-
-/// Keeps each private file that a finding points into out of the report, and out of the finding's own words.
-pub(crate) fn conceal(files: &Files, findings: &mut [Finding]) {
-    let spans = findings.iter().flat_map(|it| it.labels.iter().map(|label| label.span).chain(it.span));
-    for file in spans.map(|span| span.file).unique().filter(|&file| files.is_private(file)) {
-        files.sources.conceal(file);
-    }
-    let is_private = |span: Span| files.sources.file(span.file).is_concealed();
-    for finding in findings.iter_mut().filter(|it| it.span.is_some_and(is_private)) {
-        if finding.rule == Rule::Syntax && finding.message.contains('`') {
-            finding.message = "this does not parse, and is not shown, since it may be a secret".into();
-        }
-        if finding.rule == Rule::Syntax || !finding.fix.is_empty() {
-            finding.help.clear();
-        }
-    }
 }
 
 /// For a check that could not be made.

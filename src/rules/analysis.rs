@@ -160,6 +160,7 @@ impl Analysis {
 
 /// Each instance of a block meets the same fault, which is said once.
 fn in_order(project: &Project, mut findings: Vec<Finding>) -> Vec<Finding> {
+    project.conceal_private(&mut findings);
     let sources = &project.files.sources;
     let place = |finding: &Finding| finding.span.map(|span| (&sources.file(span.file).path, span.start));
     findings.sort_by_cached_key(|it| (it.severity, place(it), it.address.clone()));

@@ -257,6 +257,10 @@ impl<'a> Invocation<'a> {
         folder.map(|(name, folder)| (name.clone(), Setting::Text(folder.clone())))
     }
 
+    pub(super) fn in_root(&self, path: &str) -> String {
+        self.folder().map_or_else(|| path.into(), |folder| format!("{folder}/{path}"))
+    }
+
     /// `None` for the working directory. It starts with `./`, so that it is no flag and `CDPATH` has no say.
     pub(super) fn folder(&self) -> Option<String> {
         let folder = &self.request.folder;

@@ -10,6 +10,9 @@ use crate::{
     words::listed,
 };
 
+/// The folder of saved plans, where Git would take them beside the code.
+const PLANS: &str = "tfplans";
+
 impl Invocation<'_> {
     /// With `wants_saved_plans`, each apply is that of a saved plan, where Terraform can do that.
     pub(crate) fn stages(&self, analysis: &Analysis, wants_saved_plans: bool) -> Runbook {
@@ -60,9 +63,13 @@ impl Invocation<'_> {
         };
         let (mut commands, apply) = match number.map(|number| format!("stage-{number}.tfplan")) {
             Some(file) => {
+                // A plan holds the state and the variables. A wrapper may run in a folder of its own.
+                let is_exposed = !self.is_wrapped() && self.project.files.would_be_tracked(&file);
+                let file = if is_exposed { format!("{PLANS}/{file}") } else { file };
                 let out = Word::Flag("-out", file.clone());
                 let (mut commands, plan) = self.operation(Reader::Plan, targets(stage).chain([out]));
                 let question = format!("Apply {file}? Only yes is accepted: ");
+                commands.extend(is_exposed.then(|| Command::MakeIgnoredFolder(self.in_root(PLANS))));
                 commands.extend([Command::Run(adjusted(plan)), Command::Confirm(question)]);
                 (commands, self.apply_saved(file))
             }

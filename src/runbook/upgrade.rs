@@ -160,10 +160,6 @@ impl Invocation<'_> {
     fn is_own_local(&self) -> bool {
         !self.project.state_layout.local.is_empty() && !self.is_wrapped()
     }
-
-    fn in_root(&self, path: &str) -> String {
-        self.folder().map_or_else(|| path.into(), |folder| format!("{folder}/{path}"))
-    }
 }
 
 fn no_refresh() -> Word {

@@ -200,6 +200,17 @@ fn a_saved_plan_is_applied_only_after_a_yes() {
 }
 
 #[test]
+fn git_never_takes_a_saved_plan() {
+    let sandbox = root().file(".git/HEAD", "");
+    let script = sandbox.run("plan --saved-plans --format sh").stdout;
+    let (has_worked, calls) = Shell::new(&sandbox).answering("yes\nyes\n").run(&script);
+    assert!(has_worked && calls.iter().all(|call| call.contains("tfplans/stage-")), "{calls:?}");
+    assert_eq!(sandbox.read("tfplans/.gitignore"), "*\n");
+    let sandbox = sandbox.file(".gitignore", "*.tfplan\n");
+    assert!(first_command(&sandbox, "--saved-plans").ends_with("apply stage-1.tfplan"));
+}
+
+#[test]
 fn the_apply_of_a_saved_plan_gets_what_the_plan_does_not_hold() {
     let ephemeral = root().file("token.tf", "variable \"token\" { ephemeral = true }").file("a.tfvars", "");
     let encrypted = with_backend("encryption {}").file("a.tfvars", "");

@@ -70,3 +70,16 @@ fn a_faulty_value_is_located_and_never_shown() {
         assert!(text.contains(place) && !text.contains(SECRET), "{text}");
     }
 }
+
+#[test]
+fn code_that_git_ignores_is_located_and_never_shown() {
+    let main =
+        format!("resource \"null_resource\" \"a\" {{ triggers = {{ key = \"{SECRET}\", b = var.none }} }}\n");
+    let sandbox = Sandbox::new().file(".git/HEAD", "").file("secret.tf", main);
+    assert!(printed(&sandbox, "check").contains(SECRET));
+    let sandbox = sandbox.file(".gitignore", "secret.tf\n");
+    for format in CHECK_FORMATS {
+        let text = printed(&sandbox, &format!("check --format {format}"));
+        assert!(text.contains("var.none") && !text.contains(SECRET), "{text}");
+    }
+}

@@ -19,7 +19,7 @@ use crate::{
     diagnostic::Finding,
     release::Release,
     report::{counted, findings, json},
-    rewrite::{self, Repository},
+    rewrite::Repository,
     rules::{self, Analysis},
 };
 
@@ -82,9 +82,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let mut unread = repository.map(|it| it.unread).filter(|_| !changes.is_empty()).unwrap_or_default();
     let mut left = Vec::new();
     for ((loaded, analysis), refusals) in roots.iter_mut().zip(&mut refusals) {
-        let files = &loaded.project.files;
-        rewrite::conceal(files, &mut analysis.findings);
-        rewrite::conceal(files, refusals);
+        loaded.project.conceal_private(refusals);
         statuses.push(status_after(analysis, arguments.write && refusals.is_empty()));
         refusals.append(&mut unread);
         statuses.extend((!refusals.is_empty()).then_some(Status::Findings));

@@ -122,7 +122,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     // Roots that share a module meet the same faults in it.
     let mut said = BTreeSet::new();
     for Outcome { loaded, findings, .. } in &mut outcomes {
-        rewrite::conceal(&loaded.project.files, findings);
+        loaded.project.conceal_private(findings);
         let sources = &loaded.project.files.sources;
         findings.retain(|it| {
             said.insert((it.span.map(|span| sources.locate(span).to_string()), it.message.clone()))

@@ -19,11 +19,13 @@ pub(in crate::report) fn command(command: &Command) -> String {
             let question = quote(question.trim_end_matches([':', ' ']));
             format!("if ([string](Read-Host {question}) -cne 'yes') {{ throw 'the plan was not approved' }}")
         }
+        Command::MakeIgnoredFolder(folder) => {
+            format!("$null = New-Item -Force -Value '*' {}", quote(&format!("{folder}/.gitignore")))
+        }
         // Only an upgrade has these, and `migrate` prints no PowerShell.
-        Command::When(..)
-        | Command::MakeIgnoredFolder(_)
-        | Command::SaveToNewFile(..)
-        | Command::InOtherWorkspaces { .. } => "throw 'this step needs a POSIX shell'".into(),
+        Command::When(..) | Command::SaveToNewFile(..) | Command::InOtherWorkspaces { .. } => {
+            "throw 'this step needs a POSIX shell'".into()
+        }
     }
 }
 
