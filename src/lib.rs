@@ -5,6 +5,7 @@ mod check;
 mod cli;
 mod config;
 mod diagnostic;
+mod diagram;
 mod eval;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
@@ -12,7 +13,6 @@ mod graph;
 mod inputs;
 mod load;
 mod migrate;
-mod picture;
 mod record;
 mod release;
 mod report;

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     address::{Key, ModuleInstance},
     diagnostic::nearest,
-    eval::{Console, FirstRun, Walk, World},
+    eval::{Console, EvalContext, FirstRun, Walk},
     graph::Graph,
     load::Project,
     report::{self, answer::Answer, listed},
@@ -68,12 +68,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     if !view::can_be_walked(&graph) {
         return Ok(status);
     }
-    let mut world = World::new(&graph, &loaded.catalog);
-    let texts = world.show_values();
-    let first = FirstRun::new(&world);
+    let mut context = EvalContext::new(&graph, &loaded.catalog);
+    let texts = context.show_values();
+    let first = FirstRun::new(&context);
     let console = console(&first.run.plan, &arguments.module.clone().unwrap_or_default())?;
     let value = parse(project, &arguments.expression).map_err(Some).and_then(|expr| {
-        console.evaluate(&expr).map_err(|fault| rules::of_expression(&world, &fault).map(Box::new))
+        console.evaluate(&expr).map_err(|fault| rules::of_expression(&context, &fault).map(Box::new))
     });
     match value.map(|value| Answer::new(&graph, &texts, &value)) {
         Ok(answer) => match arguments.format {

@@ -9,7 +9,7 @@ use super::{
     shared::{Shared, StateFlags},
     view,
 };
-use crate::{graph::Graph, picture::Picture, report::graph::Drawing, rules, runbook::Audience};
+use crate::{diagram::Diagram, graph::Graph, report::graph::Drawing, rules, runbook::Audience};
 
 /// Draw the stages, and why each waits
 ///
@@ -52,13 +52,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let analysis = &rules::analyse(&loaded.project, &loaded.catalog);
     let status = view::tell_faults(&loaded.project, analysis);
     if status == Status::Clean {
-        let picture = &Picture::new(&Graph::new(&loaded.project), analysis, arguments.all);
+        let diagram = &Diagram::new(&Graph::new(&loaded.project), analysis, arguments.all);
         let invocation = &loaded.invocation(Audience::Public);
         // Only the page has commands.
         if let (Format::Html, Some(refusal)) = (arguments.format, invocation.refusal()) {
             return Err(refusal.into());
         }
-        let drawing = Drawing { invocation, analysis, picture };
+        let drawing = Drawing { invocation, analysis, diagram };
         output::exact(&match arguments.format {
             Format::Dot => drawing.dot(),
             Format::Mermaid => drawing.mermaid(),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::{
-    Decoder, Settings,
+    Decoder, TerraformBlock,
     body::{header, into_attribute, into_block, settle_repeats_in, without_labels},
 };
 use crate::{
@@ -20,7 +20,7 @@ pub(super) struct Declarations {
     pub(super) places: FxHashMap<Identity, usize>,
     pub(super) locals: Vec<Attribute>,
     pub(super) local_places: FxHashMap<SmolStr, usize>,
-    pub(super) settings: Settings,
+    pub(super) terraform: TerraformBlock,
 }
 
 /// The kind, the first label, and the second label or a provider's alias.
@@ -45,7 +45,7 @@ impl Decoder<'_> {
     pub(super) fn declare(&mut self, declarations: &mut Declarations, file: File) {
         for block in self.top_level_blocks(file) {
             match block.kind.text.as_str() {
-                "terraform" => self.add_settings(&mut declarations.settings, block.body),
+                "terraform" => self.add_terraform_block(&mut declarations.terraform, block.body),
                 "locals" => {
                     for local in self.locals(block) {
                         self.add_local(declarations, local);
@@ -118,9 +118,9 @@ impl Decoder<'_> {
 
     pub(super) fn top_level_blocks(&mut self, file: File) -> Vec<Block> {
         let blocks: Vec<_> = file.body.items.into_iter().filter_map(|item| self.top_level(item)).collect();
-        let mut settings = blocks.iter().filter(|block| block.kind.text == "terraform");
+        let mut terraform = blocks.iter().filter(|block| block.kind.text == "terraform");
         if self.is_legacy()
-            && let Some(second) = settings.nth(1)
+            && let Some(second) = terraform.nth(1)
         {
             self.refuse(header(second), "Terraform 0.11 takes one `terraform` block in a file");
         }

@@ -12,19 +12,19 @@ use crate::{
 
 /// `file` is what [`json::parse_file`] made of `text`.
 pub(crate) fn blocks_from_json(file: File, text: &str, release: Release) -> Parsed<File> {
-    Ok(File { body: Shaper { text, release }.body(file.body, Place::Top)?, ..file })
+    Ok(File { body: Shaper { text, release }.body(file.body, BodyKind::Top)?, ..file })
 }
 
 /// The same for a file of variable values, in which no string is a template.
 pub(crate) fn values_from_json(file: File, text: &str, release: Release) -> Parsed<File> {
-    Ok(File { body: Shaper { text, release }.body(file.body, Place::Verbatim)?, ..file })
+    Ok(File { body: Shaper { text, release }.body(file.body, BodyKind::Verbatim)?, ..file })
 }
 
 /// The kind of a body.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum BodyKind {
     Top,
-    Settings,
+    Terraform,
     Variable,
     Output,
     Call,
@@ -45,7 +45,7 @@ enum Place {
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
     /// With this many labels.
-    Blocks(usize, Place),
+    Blocks(usize, BodyKind),
     /// A value whose objects may be blocks.
     Provided,
     Template,
@@ -59,16 +59,16 @@ struct Shaper<'a> {
 }
 
 impl Shaper<'_> {
-    fn reading(&self, place: Place, name: &str, value: &Expr) -> Reading {
-        use Place::{
+    fn reading(&self, place: BodyKind, name: &str, value: &Expr) -> Reading {
+        use BodyKind::{
             Call, Check, Dynamic, Import, Lifecycle, Output, Provided, Provider, Provisioner, Resource,
-            Settings, Templates, Top, Variable, Verbatim,
+            Templates, Terraform, Top, Variable, Verbatim,
         };
         let later = !self.release.is_legacy();
         match (place, name) {
             (Top, _) => Reading::Blocks(labels_of(name, self.release).map_or(0, <[_]>::len), top_level(name)),
-            (Settings, "backend" | "provider_meta" | "state_store") => Reading::Blocks(1, Verbatim),
-            (Settings, "cloud" | "required_providers") => Reading::Blocks(0, Verbatim),
+            (Terraform, "backend" | "provider_meta" | "state_store") => Reading::Blocks(1, Verbatim),
+            (Terraform, "cloud" | "required_providers") => Reading::Blocks(0, Verbatim),
             (Resource, "lifecycle") => Reading::Blocks(0, Lifecycle),
             (Resource, "provisioner") => Reading::Blocks(1, Provisioner),
             (Call, "lifecycle") if later => Reading::Blocks(0, Lifecycle),
@@ -91,7 +91,7 @@ impl Shaper<'_> {
             {
                 Reading::Expression
             }
-            (Verbatim | Settings | Variable, _)
+            (Verbatim | Terraform | Variable, _)
             | (Resource | Output, "depends_on")
             | (Resource | Import, "provider")
             | (Output, "description")
@@ -105,7 +105,7 @@ impl Shaper<'_> {
         }
     }
 
-    fn body(&self, body: Body, place: Place) -> Parsed<Body> {
+    fn body(&self, body: Body, place: BodyKind) -> Parsed<Body> {
         let mut items = Vec::with_capacity(body.items.len());
         for Attribute { name, mut value } in body.items.into_iter().map(into_attribute) {
             if self.is_comment(&name) {
@@ -113,7 +113,7 @@ impl Shaper<'_> {
             }
             let reading = self.reading(place, &name.text, &value);
             if let Reading::Blocks(count, inner) = reading {
-                if place == Place::Top && labels_of(&name.text, self.release).is_none() {
+                if place == BodyKind::Top && labels_of(&name.text, self.release).is_none() {
                     items.push(Item::Block(Block { kind: name, labels: Vec::new(), body: Body::default() }));
                 } else {
                     self.blocks(&name, &[], count, inner, value, &mut items)?;
@@ -138,7 +138,7 @@ impl Shaper<'_> {
         kind: &Name,
         labels: &[Name],
         count: usize,
-        place: Place,
+        place: BodyKind,
         value: Expr,
         items: &mut Vec<Item>,
     ) -> Parsed<()> {
@@ -192,7 +192,7 @@ impl Shaper<'_> {
                 }
             }
             ExprKind::Record(body) if reading == Reading::Provided && !has_template_key(body) => {
-                *body = self.body(mem::take(body), Place::Provided)?;
+                *body = self.body(mem::take(body), BodyKind::Provided)?;
             }
             ExprKind::Record(body) => {
                 let reading = if reading == Reading::Provided { Reading::Template } else { reading };
@@ -214,26 +214,26 @@ impl Shaper<'_> {
         name.text == "//" && !self.release.is_legacy()
     }
 
-    fn merges_objects(&self, place: Place, elements: &[Expr]) -> bool {
+    fn merges_objects(&self, place: BodyKind, elements: &[Expr]) -> bool {
         self.release.is_legacy()
-            && matches!(place, Place::Variable | Place::Call | Place::Verbatim)
+            && matches!(place, BodyKind::Variable | BodyKind::Call | BodyKind::Verbatim)
             && !elements.is_empty()
             && elements.iter().all(super::is_map)
     }
 }
 
-fn top_level(kind: &str) -> Place {
+fn top_level(kind: &str) -> BodyKind {
     match kind {
-        "terraform" => Place::Settings,
-        "variable" => Place::Variable,
-        "output" => Place::Output,
-        "module" => Place::Call,
-        "resource" | "data" | "ephemeral" => Place::Resource,
-        "provider" => Place::Provider,
-        "import" => Place::Import,
-        "check" => Place::Check,
-        "locals" => Place::Templates,
-        _ => Place::Verbatim,
+        "terraform" => BodyKind::Terraform,
+        "variable" => BodyKind::Variable,
+        "output" => BodyKind::Output,
+        "module" => BodyKind::Call,
+        "resource" | "data" | "ephemeral" => BodyKind::Resource,
+        "provider" => BodyKind::Provider,
+        "import" => BodyKind::Import,
+        "check" => BodyKind::Check,
+        "locals" => BodyKind::Templates,
+        _ => BodyKind::Verbatim,
     }
 }
 

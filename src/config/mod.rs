@@ -11,7 +11,7 @@ mod overrides;
 mod refactoring;
 mod references;
 mod resource;
-mod settings;
+mod terraform;
 #[cfg(test)]
 mod tests;
 
@@ -20,7 +20,7 @@ pub(crate) use json::{blocks_from_json, values_from_json};
 pub(crate) use model::*;
 pub(crate) use named::{first_non_constant, is_reserved};
 pub(crate) use references::parse_address;
-pub(crate) use settings::settings;
+pub(crate) use terraform::terraform;
 
 use self::declarations::Declarations;
 use crate::{
@@ -46,8 +46,8 @@ pub(crate) fn module(
     for file in overrides {
         decoder.apply_overrides(&mut declarations, file);
     }
-    let Declarations { blocks, locals, settings, .. } = declarations;
-    let mut module = Module { locals, settings, ..Module::default() };
+    let Declarations { blocks, locals, terraform, .. } = declarations;
+    let mut module = Module { locals, terraform, ..Module::default() };
     module.resources.reserve_exact(blocks.iter().filter(|block| block.kind.text == "resource").count());
     for block in blocks {
         match block.kind.text.as_str() {

@@ -21,7 +21,7 @@ pub(crate) struct Module {
     /// What `removed` blocks take out of the state without destroying it.
     pub(crate) forgotten: Vec<Address>,
     pub(crate) imports: Vec<Import>,
-    pub(crate) settings: Settings,
+    pub(crate) terraform: TerraformBlock,
 }
 
 impl Module {
@@ -167,7 +167,7 @@ pub(crate) struct Import {
 
 /// What the `terraform` blocks say.
 #[derive(Debug, Default)]
-pub(crate) struct Settings {
+pub(crate) struct TerraformBlock {
     /// Each constraint, with the span of its string.
     pub(crate) required_versions: Vec<Name>,
     pub(crate) required_providers: Vec<Requirement>,

@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::{
-    Decoder, Settings,
+    Decoder, TerraformBlock,
     body::{header, overlay},
     declarations::{Declarations, describe},
 };
@@ -11,10 +11,10 @@ use crate::syntax::{Attribute, Block, Body, ExprKind, File, Item};
 
 impl Decoder<'_> {
     pub(super) fn apply_overrides(&mut self, declarations: &mut Declarations, file: File) {
-        let mut settings = Settings::default();
+        let mut terraform = TerraformBlock::default();
         for block in self.top_level_blocks(file) {
             match block.kind.text.as_str() {
-                "terraform" => self.add_settings(&mut settings, block.body),
+                "terraform" => self.add_terraform_block(&mut terraform, block.body),
                 "locals" => {
                     for local in self.locals(block) {
                         self.override_local(declarations, local);
@@ -27,7 +27,7 @@ impl Decoder<'_> {
                 _ => self.override_block(declarations, block),
             }
         }
-        declarations.settings.override_with(settings);
+        declarations.terraform.override_with(terraform);
     }
 
     fn override_local(&mut self, declarations: &mut Declarations, local: Attribute) {

@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::{Phase, Place, Progress, Walk, World};
+use super::{EvalContext, InstanceScope, Phase, SimulatedState, Walk};
 use crate::{
     address::ObjectId,
     config::Variable,
@@ -13,23 +13,23 @@ use crate::{
     value::Type,
 };
 
-impl World<'_> {
+impl EvalContext<'_> {
     /// The type of a root variable, and `Any` where it is written wrongly.
     pub(crate) fn declared_type(&self, object: ObjectId, variable: &Variable) -> Type {
-        let walk = Walk::new(self, Phase::Plan, Progress::default(), None);
-        Place::in_module(&walk, object, 0, 0).declared_type(variable).unwrap_or_default()
+        let walk = Walk::new(self, Phase::Plan, SimulatedState::default(), None);
+        InstanceScope::in_module(&walk, object, 0, 0).declared_type(variable).unwrap_or_default()
     }
 }
 
 /// The value of `expr` in a module of a project that is still being loaded.
 pub(crate) fn constant_text(project: &Project, module: usize, expr: &Expr) -> Option<SmolStr> {
     let (graph, catalog) = (Graph::new(project), Catalog::new(project.release));
-    let world = World::new(&graph, &catalog);
+    let context = EvalContext::new(&graph, &catalog);
     let is_static =
         |&object: &_| matches!(graph[object].kind, Kind::Variable(..) | Kind::Local(_) | Kind::Call(..));
-    let walk = Walk::new(&world, Phase::Plan, Progress::default(), None);
+    let walk = Walk::new(&context, Phase::Plan, SimulatedState::default(), None);
     let walk = walk.visit(&graph.ids().filter(is_static).collect(), None);
     walk.module_instances(module).next()?;
-    let place = Place::in_module(&walk, graph.objects_of(module).next()?, module, 0);
+    let place = InstanceScope::in_module(&walk, graph.objects_of(module).next()?, module, 0);
     place.evaluate(expr).ok()?.as_str().cloned()
 }

@@ -22,7 +22,7 @@ pub(crate) struct PendingMove {
     pub(crate) span: Span,
 }
 
-type Slot = (ModuleInstance, ResourceName, Key);
+type AttributeSchema = (ModuleInstance, ResourceName, Key);
 
 pub(super) fn make<'p>(graph: &Graph<'p>) -> (Cow<'p, State>, Vec<PendingMove>) {
     let project = graph.project;
@@ -53,7 +53,8 @@ pub(super) fn make<'p>(graph: &Graph<'p>) -> (Cow<'p, State>, Vec<PendingMove>) 
                 .or_default()
                 .extend(stored.map(|it| (to.2.clone(), it)));
             let objects = [&from, &to].into_iter().filter_map(|end| declared(graph, end)).collect();
-            let whole = |(module, name, _): Slot| Address { module, resource: Some((name, Key::None)) };
+            let whole =
+                |(module, name, _): AttributeSchema| Address { module, resource: Some((name, Key::None)) };
             let next = PendingMove { from: whole(from), to: whole(to), objects, span };
             if pending.last() != Some(&next) && project.release.stages_must_cover_moves() {
                 pending.push(next);
@@ -64,18 +65,22 @@ pub(super) fn make<'p>(graph: &Graph<'p>) -> (Cow<'p, State>, Vec<PendingMove>) 
 }
 
 /// Where an instance ends up after every move that applies, unless that is where it is.
-fn destination(graph: &Graph, blocks: &[(ModuleInstance, &Move)], from: &Slot) -> Option<(Slot, Span)> {
-    let mut current: Option<(Slot, Span)> = None;
+fn destination(
+    graph: &Graph,
+    blocks: &[(ModuleInstance, &Move)],
+    from: &AttributeSchema,
+) -> Option<(AttributeSchema, Span)> {
+    let mut current: Option<(AttributeSchema, Span)> = None;
     // Moves chain, and each block applies once at most.
     let mut unused: Vec<_> = blocks.iter().collect();
     loop {
-        let at = current.as_ref().map_or(from, |(slot, _)| slot);
+        let at = current.as_ref().map_or(from, |(spec, _)| spec);
         let mut applying = unused.iter().enumerate();
         let next = applying.find_map(|(place, (base, block))| Some((place, moved(base, block, at)?)));
         let Some((place, to)) = next else { break };
         current = Some((to, unused.remove(place).1.span));
     }
-    let (module, name, key) = current.as_ref().map_or(from, |(slot, _)| slot).clone();
+    let (module, name, key) = current.as_ref().map_or(from, |(spec, _)| spec).clone();
     let implied = declared(graph, &(module.clone(), name.clone(), Key::None)).and_then(|object| {
         let key = match (graph[object].repetition()?, &key) {
             (Repetition::Count(_), Key::None) => Key::Index(0),
@@ -88,7 +93,11 @@ fn destination(graph: &Graph, blocks: &[(ModuleInstance, &Move)], from: &Slot) -
 }
 
 /// `base` is the module that declares the block, which applies in each of its instances.
-fn moved(base: &ModuleInstance, block: &Move, (module, name, key): &Slot) -> Option<Slot> {
+fn moved(
+    base: &ModuleInstance,
+    block: &Move,
+    (module, name, key): &AttributeSchema,
+) -> Option<AttributeSchema> {
     let (outer, inner) = module.steps().split_at_checked(base.steps().len())?;
     if !outer.iter().map(|(call, _)| call).eq(base.steps().iter().map(|(call, _)| call)) {
         return None;
@@ -115,7 +124,7 @@ fn moved(base: &ModuleInstance, block: &Move, (module, name, key): &Slot) -> Opt
     }
 }
 
-pub(super) fn declared(graph: &Graph, (module, name, _): &Slot) -> Option<ObjectId> {
+pub(super) fn declared(graph: &Graph, (module, name, _): &AttributeSchema) -> Option<ObjectId> {
     let inside = |module, (call, _): &(_, Key)| {
         graph.child_of(graph.find_call(module, smol_str::SmolStr::as_str(call))?)
     };

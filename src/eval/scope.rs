@@ -1,4 +1,4 @@
-use super::Fault;
+use super::EvalError;
 use crate::{
     load::Files,
     release::Release,
@@ -14,7 +14,7 @@ pub(crate) trait Scope {
     fn files(&self) -> &Files;
 
     /// The value that the start of a reference names, and the steps that are left to take from it.
-    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), Fault>;
+    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), EvalError>;
 
     /// Where parsed template files are kept from one expression to the next.
     fn templates(&self) -> Option<&super::modern::Templates> {

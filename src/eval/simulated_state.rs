@@ -2,12 +2,12 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::{Change, World};
+use super::{Change, EvalContext};
 use crate::{address::Address, graph::Objects};
 
 /// What earlier stages have done, on top of the state that we were given.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Progress {
+pub(crate) struct SimulatedState {
     pub(crate) applied: Objects,
     /// The instances among them that got a new object, even if their arguments ended up the same.
     pub(crate) replaced: Arc<BTreeSet<Address>>,
@@ -21,12 +21,12 @@ pub(crate) struct Progress {
     pub(crate) is_from_legacy: bool,
 }
 
-impl Progress {
-    pub(crate) fn new(world: &World) -> Self {
-        Self { has_state: world.state.has_resources(), ..Self::default() }
+impl SimulatedState {
+    pub(crate) fn new(context: &EvalContext) -> Self {
+        Self { has_state: context.state.has_resources(), ..Self::default() }
     }
 
-    pub(super) fn complete(world: &World) -> Self {
-        Self { applied: world.graph.ids().collect(), has_state: true, ..Self::default() }
+    pub(super) fn complete(context: &EvalContext) -> Self {
+        Self { applied: context.graph.ids().collect(), has_state: true, ..Self::default() }
     }
 }

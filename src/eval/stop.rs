@@ -10,14 +10,14 @@ pub(super) enum Stop {
     Limit,
 }
 
-pub(super) type Outcome<T = Value> = Result<T, Stop>;
+pub(super) type OpResult<T = Value> = Result<T, Stop>;
 
-pub(super) fn require(condition: bool, otherwise: &'static str) -> Outcome<()> {
+pub(super) fn require(condition: bool, otherwise: &'static str) -> OpResult<()> {
     if condition { Ok(()) } else { Err(Stop::Invalid(otherwise)) }
 }
 
 /// To be asked before a value of this size is built.
-pub(super) fn allow_size(size: usize) -> Outcome<()> {
+pub(super) fn allow_size(size: usize) -> OpResult<()> {
     if size > Contents::MAX_SIZE { Err(Stop::Limit) } else { Ok(()) }
 }
 

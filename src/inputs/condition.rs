@@ -13,7 +13,7 @@ use crate::{
     address::ObjectId,
     graph::Kind,
     syntax::{Expr, ExprKind},
-    value::{Certainty, Type, Unseen, Value},
+    value::{Certainty, MissingInput, Type, Value},
 };
 
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -25,15 +25,15 @@ pub(crate) struct Condition {
 
 /// The inputs that are left at their defaults and bear on what is watched, each as any value.
 pub(super) fn free_inputs(trial: &Trial) -> Vec<(ObjectId, Value)> {
-    let graph = trial.world.graph;
+    let graph = trial.context.graph;
     let above = graph.ancestors(trial.watched.iter().copied(), |_, _| true);
     let free = variables(graph).filter(|&(object, variable)| {
         let is_default = variable.default.is_some() && !graph.project.variables.contains_key(&variable.name);
         is_default && object != trial.input && above.contains(object)
     });
     let any = |object, variable: &crate::config::Variable| {
-        let ty = trial.world.declared_type(object, variable);
-        Value::opaque(ty, Unseen::Variable(variable.name.clone()))
+        let ty = trial.context.declared_type(object, variable);
+        Value::opaque(ty, MissingInput::Variable(variable.name.clone()))
     };
     free.map(|(object, variable)| (object, any(object, variable))).collect()
 }
@@ -42,7 +42,7 @@ pub(super) fn free_inputs(trial: &Trial) -> Vec<(ObjectId, Value)> {
 pub(super) fn explain(trial: &mut Trial, mut found: Found, free: &Others) -> Vec<Requirement> {
     let mut requirements = Vec::new();
     while let Some(first) = found.blocks.first().cloned() {
-        let above = trial.world.graph.ancestors([first.object], |_, _| true);
+        let above = trial.context.graph.ancestors([first.object], |_, _| true);
         let bearing = free.iter().filter(|(input, _)| above.contains(*input)).cloned().collect_vec();
         let mut inquiry = Inquiry { trial, value: &found.value, block: &first };
         let mut others = inquiry.fewest(&[], &bearing);
@@ -54,7 +54,7 @@ pub(super) fn explain(trial: &mut Trial, mut found: Found, free: &Others) -> Vec
             .retain(|block| !block.is_among(&blocks) && !block.is_among(std::slice::from_ref(&first)));
         for block in &mut blocks {
             let is_told = |name: &SmolStr| conditions.iter().any(|condition| condition.input == *name);
-            if matches!(block.certainty.hinge(), Some(Unseen::Variable(name)) if is_told(name)) {
+            if matches!(block.certainty.hinge(), Some(MissingInput::Variable(name)) if is_told(name)) {
                 block.certainty = Certainty::Certain;
             }
         }
@@ -93,7 +93,7 @@ impl Inquiry<'_, '_> {
 
     /// Where `others[at]` is a switch, and it is enough to throw that, it stays thrown.
     fn condition(&mut self, others: &mut Others, at: usize) -> Option<Condition> {
-        let Kind::Variable(variable, _) = self.trial.world.graph[others[at].0].kind else { return None };
+        let Kind::Variable(variable, _) = self.trial.context.graph[others[at].0].kind else { return None };
         let is_scalar = others[at].1.ty().is_primitive() || others[at].1.ty() == Type::Any;
         let thrown =
             variable.default.as_ref().filter(|_| is_scalar && !variable.sensitive).and_then(opposite);

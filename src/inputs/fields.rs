@@ -11,7 +11,7 @@ use crate::{
 /// An object with each field that is read from an element on the way from the input to `blocks`.
 /// `None` where none is, since then nothing shows that the elements are objects.
 pub(super) fn expected(trial: &Trial, blocks: &[Blockage]) -> Option<Type> {
-    let graph = trial.world.graph;
+    let graph = trial.context.graph;
     let above = graph.ancestors(blocks.iter().map(|block| block.object), |_, _| true);
     let mut names: Vec<SmolStr> = Vec::new();
     for object in graph.descendants([trial.input]).iter().filter(|&object| above.contains(object)) {

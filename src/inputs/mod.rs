@@ -18,7 +18,7 @@ use trial::Trial;
 use crate::{
     address::ObjectId,
     config::Variable,
-    eval::{Obstacle, Sink},
+    eval::{Blocker, Sink},
     graph::{Graph, Kind},
     schema::Catalog,
     source::Span,
@@ -102,8 +102,8 @@ impl Input<'_> {
 }
 
 impl Blockage {
-    fn new(obstacle: &Obstacle, certainty: Certainty) -> Self {
-        let argument = match &obstacle.sink {
+    fn new(blocker: &Blocker, certainty: Certainty) -> Self {
+        let argument = match &blocker.sink {
             Sink::Count => "count".into(),
             Sink::ForEach | Sink::UntypedSet => "for_each".into(),
             Sink::AssumedMatch => "contains()".into(),
@@ -119,7 +119,7 @@ impl Blockage {
             Sink::Connection { .. } | Sink::Misdirected { .. } => "the provider".into(),
             Sink::ShortenedList | Sink::DottedKey(_) | Sink::UnreadOutput => "a reference".into(),
         };
-        Self { object: obstacle.object, argument, span: obstacle.span, certainty }
+        Self { object: blocker.object, argument, span: blocker.span, certainty }
     }
 
     fn is_among(&self, others: &[Self]) -> bool {

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use smol_str::SmolStr;
 
-use crate::value::{ListKind, MapKind, Opaque, Type, Unseen, Value, convert};
+use crate::value::{ListKind, MapKind, MissingInput, Opaque, Type, Value, convert};
 
 /// The turns from the input to the place, each with the type that it is taken from.
 #[derive(Clone, Debug, Default)]
@@ -38,25 +38,25 @@ impl Part {
     }
 
     /// The whole input, with what `inner` makes at this place, and known to Terraform everywhere else.
-    pub(super) fn around(&self, inner: &dyn Fn() -> Value, unseen: &Unseen) -> Value {
-        around(&self.0, inner, unseen)
+    pub(super) fn around(&self, inner: &dyn Fn() -> Value, missing: &MissingInput) -> Value {
+        around(&self.0, inner, missing)
     }
 }
 
-fn around(turns: &[(Turn, Type)], inner: &dyn Fn() -> Value, unseen: &Unseen) -> Value {
+fn around(turns: &[(Turn, Type)], inner: &dyn Fn() -> Value, missing: &MissingInput) -> Value {
     let Some(((turn, ty), rest)) = turns.split_first() else { return inner() };
-    let next = || around(rest, inner, unseen);
+    let next = || around(rest, inner, missing);
     // Two elements, since a set of one unknown has a known length, and a larger one has not.
     match (turn, ty) {
         (Turn::Each, Type::Map(_)) => Value::map(MapKind::Map, ["a", "b"].map(|key| (key.into(), next()))),
         (Turn::Each, Type::Set(_)) => convert::set([next(), next()]),
         (Turn::Each, _) => Value::list(ListKind::List, [next(), next()]),
         (Turn::Picked, _) => {
-            let mut some = Opaque { element: Some(next()), ..Opaque::new(ty.clone(), unseen.clone()) };
+            let mut some = Opaque { element: Some(next()), ..Opaque::new(ty.clone(), missing.clone()) };
             (some.refinements.not_null, some.refinements.range) = (true, Some((1.0, f64::INFINITY)));
             some.into()
         }
-        _ => structure(ty, &|member, _| (member == turn).then(next), unseen),
+        _ => structure(ty, &|member, _| (member == turn).then(next), missing),
     }
 }
 
@@ -74,9 +74,13 @@ pub(super) fn members(ty: &Type) -> Vec<(Turn, Type)> {
 }
 
 /// An object or a tuple, whose members are opaque unless `given` has a value for them.
-pub(super) fn structure(ty: &Type, given: &dyn Fn(&Turn, &Type) -> Option<Value>, unseen: &Unseen) -> Value {
+pub(super) fn structure(
+    ty: &Type,
+    given: &dyn Fn(&Turn, &Type) -> Option<Value>,
+    missing: &MissingInput,
+) -> Value {
     let members = members(ty).into_iter().map(|(turn, ty)| {
-        let value = given(&turn, &ty).unwrap_or_else(|| Value::opaque(ty, unseen.clone()));
+        let value = given(&turn, &ty).unwrap_or_else(|| Value::opaque(ty, missing.clone()));
         (if let Turn::Field(name) = turn { name } else { SmolStr::default() }, value)
     });
     match ty {

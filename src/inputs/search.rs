@@ -66,7 +66,7 @@ impl Search<'_, '_> {
     }
 
     fn suppose(&mut self, part: &Part, ty: &Type, refinements: &Refinements) -> Found {
-        let value = part.around(&|| self.trial.unknown(ty, refinements.clone()), &self.trial.unseen());
+        let value = part.around(&|| self.trial.unknown(ty, refinements.clone()), &self.trial.missing());
         let blocks = self.trial.blocks(&value, self.others);
         Found { part: part.clone(), need: Need::Value, value, blocks }
     }
@@ -74,15 +74,15 @@ impl Search<'_, '_> {
     /// The type of an element of no declared type, where the module takes an object for it.
     fn as_object(&mut self, whole: &Found) -> Option<Type> {
         matches!(whole.part.turns().last()?, Turn::Each | Turn::Picked).then_some(())?;
-        let (ty, unseen) = (fields::expected(self.trial, &whole.blocks)?, self.trial.unseen());
-        let object = whole.part.around(&|| structure(&ty, &|_, _| None, &unseen), &unseen);
+        let (ty, missing) = (fields::expected(self.trial, &whole.blocks)?, self.trial.missing());
+        let object = whole.part.around(&|| structure(&ty, &|_, _| None, &missing), &missing);
         let failures = [&object, &whole.value].map(|value| self.trial.failures(value, self.others));
         (failures[0] <= failures[1]).then_some(ty)
     }
 
     /// Later releases may know of an unknown that it is not null, or how it starts.
     fn scalar(&mut self, whole: Found, ty: &Type) -> Vec<Found> {
-        if !self.trial.world.release.refines_expressions() {
+        if !self.trial.context.release.refines_expressions() {
             return vec![whole];
         }
         let not_null = Refinements { not_null: true, ..Refinements::default() };
@@ -102,7 +102,7 @@ impl Search<'_, '_> {
 
     fn collection(&mut self, whole: Found, ty: &Type) -> Vec<Found> {
         let element = match ty.element() {
-            Type::Any if self.trial.world.release.is_legacy() => Type::String,
+            Type::Any if self.trial.context.release.is_legacy() => Type::String,
             element => element,
         };
         let mut inner = self.part(&whole.part.then(Turn::Each, ty), &element);
@@ -120,11 +120,11 @@ impl Search<'_, '_> {
             [(turn, member)] => return self.part(&part.then(turn.clone(), ty), member),
             _ => {}
         }
-        let unseen = self.trial.unseen();
+        let missing = self.trial.missing();
         let given = |turn: &Turn, member: &Type| {
             among.iter().any(|(it, _)| it == turn).then(|| self.trial.unknown(member, Refinements::default()))
         };
-        let value = part.around(&|| structure(ty, &given, &unseen), &unseen);
+        let value = part.around(&|| structure(ty, &given, &missing), &missing);
         if self.trial.blocks(&value, self.others).is_empty() {
             return Vec::new();
         }

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use super::{
-    LoadError, Loader, Project, listing::is_for_opentofu, pins::pinned, signs::Signs, surroundings::LOCK_FILE,
+    LoadError, Loader, Project, hints::VersionHints, listing::is_for_opentofu, pins::pinned,
+    surroundings::LOCK_FILE,
 };
 use crate::{
-    config::Settings,
+    config::TerraformBlock,
     diagnostic::Rule,
     release::{Constraint, Release},
     state::State,
@@ -16,7 +17,7 @@ const SYNTAX: &str = "the syntax";
 
 impl Loader<'_> {
     /// Takes a pinned release, or else reads the project as each likely one until it fits.
-    pub(super) fn detect(&self, settings: &Settings, state: &State) -> Result<Project, LoadError> {
+    pub(super) fn detect(&self, settings: &TerraformBlock, state: &State) -> Result<Project, LoadError> {
         let required = constraints(settings);
         let is_allowed = |release: &Release| required.iter().all(|constraint| release.meets(constraint));
         let opentofu = self.sign_of_opentofu()?.or(self.request.runs_opentofu.then_some("the command"));
@@ -64,7 +65,7 @@ impl Loader<'_> {
     }
 }
 
-fn constraints(settings: &Settings) -> Vec<Constraint> {
+fn constraints(settings: &TerraformBlock) -> Vec<Constraint> {
     settings.required_versions.iter().filter_map(|text| Constraint::parse(&text.text)).collect()
 }
 
@@ -103,20 +104,21 @@ impl Misfit {
             faults.map(|span| length(span.file) - span.start as usize).reduce(|sum, more| sum + more);
         let files = modules.iter().flat_map(|module| &*module.files).chain(&project.variable_files);
         let total: usize = files.map(|&file| length(file)).sum();
-        let objects = |settings: &Settings| {
+        let objects = |settings: &TerraformBlock| {
             let required = constraints(settings);
             !required.is_empty()
                 && Release::candidates(&required).iter().all(|other| other.is_legacy() != release.is_legacy())
         };
-        let signs = modules.iter().map(|module| module.signs).fold(Signs::default(), Signs::and);
+        let hints =
+            modules.iter().map(|module| module.hints).fold(VersionHints::default(), VersionHints::and);
         Self {
             parsed: unparsed.map(|unparsed| Reverse(total.saturating_sub(unparsed))),
             errors: findings.iter().filter(|finding| finding.is_error()).count(),
-            objections: modules.iter().filter(|module| objects(&module.config.settings)).count(),
+            objections: modules.iter().filter(|module| objects(&module.config.terraform)).count(),
             is_foreign: if release.is_legacy() {
-                signs.later || !(signs.legacy || is_suggested)
+                hints.later || !(hints.legacy || is_suggested)
             } else {
-                signs.list_or_map_call && !release.takes(crate::release::Construct::ListOrMapCall)
+                hints.list_or_map_call && !release.takes(crate::release::Construct::ListOrMapCall)
             },
         }
     }

@@ -4,9 +4,9 @@ use std::{path::Path, sync::Arc};
 
 use rayon::prelude::*;
 
-use super::{Files, LoadError, Loader, listing::is_override, signs::Signs};
+use super::{Files, LoadError, Loader, hints::VersionHints, listing::is_override};
 use crate::{
-    config::{self, Module, Settings},
+    config::{self, Module, TerraformBlock},
     diagnostic::Finding,
     release::Release,
     source::FileId,
@@ -15,7 +15,7 @@ use crate::{
 pub(super) struct Folder {
     pub(super) config: Arc<Module>,
     pub(super) files: Arc<[FileId]>,
-    pub(super) signs: Signs,
+    pub(super) hints: VersionHints,
     pub(super) findings: Vec<Finding>,
 }
 
@@ -41,27 +41,27 @@ pub(super) fn read(files: &Files, folder: &Path, release: Release) -> Result<Fol
     let (config, findings) = config::module(primary, overrides, release, &files.sources);
     // With a file missing, the rest may only seem wrong.
     let findings = if faults.is_empty() { findings } else { faults };
-    Ok(Folder { signs: Signs::of(&config), config: Arc::new(config), files: ids.into(), findings })
+    Ok(Folder { hints: VersionHints::of(&config), config: Arc::new(config), files: ids.into(), findings })
 }
 
 impl Loader<'_> {
     /// What the root's `terraform` blocks say, which is needed before the release is known.
     /// The spans in it lead nowhere.
-    pub(super) fn root_settings(&self) -> Result<Settings, LoadError> {
+    pub(super) fn root_terraform_block(&self) -> Result<TerraformBlock, LoadError> {
         let files = self.files();
         let with_tofu = self.request.release.is_none_or(Release::reads_tofu_files);
         let releases =
             self.request.release.map_or(vec![Release::V1, Release::V0_11], |release| vec![release]);
         let mut names = files.configuration_names(&self.root, with_tofu)?;
         names.sort_by_key(|name| is_override(name));
-        let mut settings = Settings::default();
+        let mut settings = TerraformBlock::default();
         for name in names {
             let file = files.add(&self.root.join(&name))?;
             if !may_hold_settings(&files.sources.file(file).text) {
                 continue;
             }
             let found = releases.iter().find_map(|&release| {
-                Some(config::settings(
+                Some(config::terraform(
                     &files.parse_configuration(file, release).ok()?,
                     release,
                     &files.sources,

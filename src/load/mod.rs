@@ -5,6 +5,7 @@ mod environment;
 mod error;
 mod files;
 mod folder;
+mod hints;
 mod inherited;
 mod installed;
 mod listing;
@@ -15,7 +16,6 @@ mod project;
 mod read;
 mod repository;
 mod secrecy;
-mod signs;
 mod stored;
 mod surroundings;
 #[cfg(test)]
@@ -61,7 +61,7 @@ pub(crate) fn project(request: &Request, resolve_source: ResolveSource) -> Resul
 /// The workspace that Terraform would use for `request`.
 pub(crate) fn workspace(request: &Request) -> Result<SmolStr, LoadError> {
     let loader = Loader::new(request, Environment::current(), &|_, _, _| None)?;
-    Ok(loader.root_settings()?.cloud_workspace().cloned().unwrap_or(loader.workspace))
+    Ok(loader.root_terraform_block()?.cloud_workspace().cloned().unwrap_or(loader.workspace))
 }
 
 /// Each file of this module adds the methods for what it reads.
@@ -93,7 +93,7 @@ impl<'a> Loader<'a> {
     }
 
     fn project(&self) -> Result<Project, LoadError> {
-        let settings = self.root_settings()?;
+        let settings = self.root_terraform_block()?;
         let (state_origin, state) = self.state(&settings)?.unzip();
         let state = state.unwrap_or_default();
         let mut project = match self.request.release {
@@ -135,7 +135,7 @@ impl<'a> Loader<'a> {
             caller: None,
             path: tree::module_path(&self.root, &self.root, release),
             downloaded: false,
-            signs: root.signs,
+            hints: root.hints,
         });
         self.add_variables(&mut project)?;
         self.add_called_modules(&mut project)?;
@@ -156,7 +156,7 @@ impl<'a> Loader<'a> {
 
 /// Only a note, since asking about another release than the one required is a fair question.
 fn unmet_requirement(project: &Project) -> Option<Finding> {
-    let required = &project.modules.first()?.config.settings.required_versions;
+    let required = &project.modules.first()?.config.terraform.required_versions;
     let unmet = required
         .iter()
         .find(|text| Constraint::parse(&text.text).is_some_and(|wanted| !project.release.meets(&wanted)))?;

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use super::{Files, Inherited, StateLayout, signs::Signs};
+use super::{Files, Inherited, StateLayout, hints::VersionHints};
 use crate::{
     config::Module, diagnostic::Finding, release::Release, source::FileId, state::State, syntax::Expr,
 };
@@ -132,7 +132,7 @@ pub(crate) struct LoadedModule {
     /// It is, or lies in, a package that `terraform init` fetched, so it is never edited.
     pub(crate) downloaded: bool,
     /// Taken while the code is still in the processor's cache.
-    pub(super) signs: Signs,
+    pub(super) hints: VersionHints,
 }
 
 impl Project {

@@ -11,7 +11,7 @@ use smol_str::SmolStr;
 
 use super::{Files, LoadError, Loader, Project, StateSource, decode, read::read_stream, read_named_file};
 use crate::{
-    config::Settings,
+    config::TerraformBlock,
     diagnostic::{Finding, Rule, Severity},
     state::State,
 };
@@ -41,7 +41,7 @@ impl Loader<'_> {
     }
 
     /// Where the state came from, and the state.
-    pub(super) fn state(&self, settings: &Settings) -> Result<Option<(String, State)>, LoadError> {
+    pub(super) fn state(&self, settings: &TerraformBlock) -> Result<Option<(String, State)>, LoadError> {
         let (origin, text) = match &self.request.state {
             StateSource::None => return Ok(None),
             StateSource::Local if settings.remote_backend().is_some() => return Ok(None),
@@ -61,7 +61,7 @@ impl Loader<'_> {
         }
     }
 
-    pub(super) fn state_layout(&self, settings: &Settings) -> Result<StateLayout, LoadError> {
+    pub(super) fn state_layout(&self, settings: &TerraformBlock) -> Result<StateLayout, LoadError> {
         let mut layout = StateLayout {
             has_selection: self.data_folder.join("environment").exists(),
             ..StateLayout::default()
@@ -87,7 +87,7 @@ impl Loader<'_> {
         Ok(layout)
     }
 
-    fn local_state(&self, settings: &Settings, workspace: &str) -> Result<PathBuf, LoadError> {
+    fn local_state(&self, settings: &TerraformBlock, workspace: &str) -> Result<PathBuf, LoadError> {
         if workspace == "default" {
             return self.local_setting(settings, "path", "terraform.tfstate");
         }
@@ -98,7 +98,12 @@ impl Loader<'_> {
     }
 
     /// A path of the local backend, which `terraform init -backend-config` may have given it.
-    fn local_setting(&self, settings: &Settings, name: &str, default: &str) -> Result<PathBuf, LoadError> {
+    fn local_setting(
+        &self,
+        settings: &TerraformBlock,
+        name: &str,
+        default: &str,
+    ) -> Result<PathBuf, LoadError> {
         let record = if settings.backend.is_some() { self.backend_record()? } else { Json::Null };
         let initialised = record["config"][name].as_str().filter(|_| record["type"] == "local");
         let text = initialised.or(settings.backend_text(name).map(SmolStr::as_str));
@@ -113,7 +118,7 @@ impl Loader<'_> {
     }
 
     pub(super) fn state_not_read(&self, project: &Project) -> Option<Finding> {
-        let backend = project.modules.first()?.config.settings.remote_backend()?;
+        let backend = project.modules.first()?.config.terraform.remote_backend()?;
         let message =
             format!("the `{}` backend keeps the state, so this plan starts from nothing", backend.text);
         let program = project.release.program();

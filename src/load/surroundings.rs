@@ -51,9 +51,9 @@ impl Project {
 
     /// Something in its folder or its code that 0.11 neither makes nor runs.
     pub(crate) fn sign_of_later_release(&self) -> Option<&'static str> {
-        let is_later = |LoadedModule { signs, config, downloaded, .. }: &LoadedModule| {
-            let has_cloud = config.settings.backend.as_ref().is_some_and(|(name, _)| name.text == "cloud");
-            !downloaded && (signs.later || has_cloud || !config.settings.required_providers.is_empty())
+        let is_later = |LoadedModule { hints, config, downloaded, .. }: &LoadedModule| {
+            let has_cloud = config.terraform.backend.as_ref().is_some_and(|(name, _)| name.text == "cloud");
+            !downloaded && (hints.later || has_cloud || !config.terraform.required_providers.is_empty())
         };
         let in_code = || self.modules.iter().any(is_later).then_some("its code");
         self.files.left_by_later_release().or_else(in_code)

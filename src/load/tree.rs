@@ -31,11 +31,11 @@ const MAX_BLOCKS: usize = 5_000_000;
 
 impl Loader<'_> {
     pub(super) fn add_called_modules(&self, project: &mut Project) -> Result<(), LoadError> {
-        let LoadedModule { config, files, path, signs, .. } = &project.modules[0];
+        let LoadedModule { config, files, path, hints, .. } = &project.modules[0];
         let root = Folder {
             config: Arc::clone(config),
             files: Arc::clone(files),
-            signs: *signs,
+            hints: *hints,
             findings: Vec::new(),
         };
         let code = Code { folder: self.root.as_path().into(), path: path.clone(), ..Code::default() };
@@ -246,7 +246,7 @@ impl Tree<'_> {
             caller: Some((module, index)),
             path: code.path.clone(),
             downloaded: code.downloaded || caller.downloaded,
-            signs: folder.signs,
+            hints: folder.hints,
         };
         if self.blocks > MAX_BLOCKS {
             self.too_large(call.span, &format!("{MAX_BLOCKS} resources and named values"));

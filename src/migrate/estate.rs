@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// A folder, whoever calls it.
-pub(super) struct Unit {
+pub(super) struct ModuleFolder {
     /// The first root that reads it, and its place among the modules of that root.
     pub(super) root: usize,
     pub(super) module: usize,
@@ -21,8 +21,8 @@ pub(super) struct Unit {
 
 pub(super) struct Estate<'a> {
     pub(super) roots: &'a [Root<'a>],
-    pub(super) units: Vec<Unit>,
-    /// For each root, the unit of each of its modules.
+    pub(super) module_folders: Vec<ModuleFolder>,
+    /// For each root, the folder of each of its modules.
     places: Vec<Vec<usize>>,
     /// A number for each file, which links and roots share.
     numbers: FxHashMap<(usize, FileId), usize>,
@@ -30,7 +30,8 @@ pub(super) struct Estate<'a> {
 
 impl<'a> Estate<'a> {
     pub(super) fn new(roots: &'a [Root<'a>]) -> Self {
-        let mut estate = Self { roots, units: Vec::new(), places: Vec::new(), numbers: FxHashMap::default() };
+        let mut estate =
+            Self { roots, module_folders: Vec::new(), places: Vec::new(), numbers: FxHashMap::default() };
         let mut by_path: FxHashMap<PathBuf, usize> = FxHashMap::default();
         let mut by_files: FxHashMap<Vec<usize>, usize> = FxHashMap::default();
         for (root, Root { graph, variable_files, .. }) in roots.iter().enumerate() {
@@ -48,26 +49,30 @@ impl<'a> Estate<'a> {
             let mut places = Vec::new();
             for (module, loaded) in graph.project.modules.iter().enumerate() {
                 let files = loaded.files.iter().map(|&file| number(file)).collect();
-                let unit = *by_files.entry(files).or_insert(estate.units.len());
-                match estate.units.get_mut(unit) {
+                let module_folder = *by_files.entry(files).or_insert(estate.module_folders.len());
+                match estate.module_folders.get_mut(module_folder) {
                     Some(known) => known.is_root |= module == 0,
-                    None => estate.units.push(Unit { root, module, is_root: module == 0 }),
+                    None => estate.module_folders.push(ModuleFolder { root, module, is_root: module == 0 }),
                 }
-                places.push(unit);
+                places.push(module_folder);
             }
             estate.places.push(places);
         }
         estate
     }
 
-    pub(super) fn unit(&self, root: usize, module: usize) -> usize {
+    pub(super) fn module_folder(&self, root: usize, module: usize) -> usize {
         self.places[root][module]
     }
 
     /// The roots that read a folder.
-    pub(super) fn callers(&self, unit: &Unit) -> impl Iterator<Item = &Root<'a>> {
-        let unit = self.unit(unit.root, unit.module);
-        self.roots.iter().zip(&self.places).filter(move |(_, places)| places.contains(&unit)).map(|it| it.0)
+    pub(super) fn callers(&self, module_folder: &ModuleFolder) -> impl Iterator<Item = &Root<'a>> {
+        let module_folder = self.module_folder(module_folder.root, module_folder.module);
+        self.roots
+            .iter()
+            .zip(&self.places)
+            .filter(move |(_, places)| places.contains(&module_folder))
+            .map(|it| it.0)
     }
 
     pub(super) fn config(&self, root: usize, module: usize) -> &'a Module {

@@ -7,25 +7,25 @@ use crate::{
     address::Mode,
     config::Repetition,
     diagnostic::{Finding, Rule, Severity},
-    eval::{Run, Sink, World},
+    eval::{EvalContext, Run, Sink},
     rewrite::Pair,
     schema::Catalog,
     value::{Reason, Trace},
 };
 
 const CURE: &str =
-    "the code is right: one `terraform apply -refresh=false`, which changes nothing, mends the state";
+    "the code is right: one `terraform apply -refresh=false`, which changes nothing, updates the state";
 
 /// The findings are placed in the original.
 pub(crate) fn surprises(pair: &Pair, catalog: &Catalog) -> Vec<Finding> {
     let Pair { original, result, .. } = *pair;
-    let world = World::new(result, catalog);
-    let refresh = Run::refresh_after_upgrade(&world);
+    let context = EvalContext::new(result, catalog);
+    let refresh = Run::refresh_after_upgrade(&context);
     let (matches, refusals): (Vec<_>, Vec<_>) =
-        refresh.notes.obstacles.iter().partition(|obstacle| obstacle.sink == Sink::AssumedMatch);
-    let assumed = matches.into_iter().filter_map(|obstacle| {
-        let misread = Misread::in_trace(pair, &obstacle.trace, true)?;
-        let object = pair.predecessor(obstacle.object)?;
+        refresh.notes.blockers.iter().partition(|blocker| blocker.sink == Sink::AssumedMatch);
+    let assumed = matches.into_iter().filter_map(|blocker| {
+        let misread = Misread::in_trace(pair, &blocker.trace, true)?;
+        let object = pair.predecessor(blocker.object)?;
         let (address, span) = (original.address(object), original[object].span());
         let message = format!(
             "the first plan on 0.12 takes contains() in {address} for true, since it reads {}",
@@ -34,15 +34,15 @@ pub(crate) fn surprises(pair: &Pair, catalog: &Catalog) -> Vec<Finding> {
         let finding = misread.finding(Rule::AssumedMatch, message).at(span).about(address);
         Some(finding.note("that plan would read a data source with that answer"))
     });
-    let refused = refusals.into_iter().filter_map(|obstacle| {
-        let object = pair.predecessor(obstacle.object)?;
+    let refused = refusals.into_iter().filter_map(|blocker| {
+        let object = pair.predecessor(blocker.object)?;
         let (address, object) = (original.address(object), &original[object]);
-        let count = object.repetition().and_then(Repetition::expr).filter(|_| obstacle.sink == Sink::Count);
+        let count = object.repetition().and_then(Repetition::expr).filter(|_| blocker.sink == Sink::Count);
         let (span, reader) = count.map_or_else(
             || (object.span(), format!("the provider of {address}")),
             |count| (count.span, format!("the count of {address}")),
         );
-        let misread = Misread::in_trace(pair, &obstacle.trace, obstacle.certainty.is_certain())?;
+        let misread = Misread::in_trace(pair, &blocker.trace, blocker.certainty.is_certain())?;
         let fails = if misread.is_certain { "fails" } else { "may fail" };
         let message = format!("the first plan on 0.12 {fails}, since {reader} reads {}", misread.address);
         Some(misread.finding(Rule::AbsentFromState, message).at(span).about(address))
@@ -57,12 +57,12 @@ pub(crate) fn surprises(pair: &Pair, catalog: &Catalog) -> Vec<Finding> {
     });
     let found =
         refused.chain(deferred).chain(assumed).unique_by(|it| (it.rule, it.address.clone())).collect_vec();
-    if found.is_empty() || stays_empty(&world) { Vec::new() } else { found }
+    if found.is_empty() || stays_empty(&context) { Vec::new() } else { found }
 }
 
 /// With an empty state, refresh looks at no managed resource.
-fn stays_empty<'w>(world: &'w World<'w>) -> bool {
-    let (graph, settled) = (world.graph, Run::settled(world).plan);
+fn stays_empty<'w>(context: &'w EvalContext<'w>) -> bool {
+    let (graph, settled) = (context.graph, Run::settled(context).plan);
     !graph.ids().any(|object| settled.has_instances(object) || graph.is_uninstalled(object))
 }
 

@@ -21,16 +21,16 @@ pub(super) enum Holder {
     Output,
 }
 
-/// A named value of a unit.
-pub(super) type Slot = (usize, Holder, SmolStr);
+/// A named value of a folder.
+pub(super) type AttributeSchema = (usize, Holder, SmolStr);
 
 #[derive(Default)]
 pub(super) struct Flow {
-    shapes: FxHashMap<Slot, Shape>,
+    shapes: FxHashMap<AttributeSchema, Shape>,
     /// Those of the round before, which hold what later callers pass.
-    earlier: FxHashMap<Slot, Shape>,
+    earlier: FxHashMap<AttributeSchema, Shape>,
     pub(super) demands: Demands,
-    /// For a unit that shares its shapes with an earlier one, that one.
+    /// For a folder that shares its shapes with an earlier one, that one.
     pooled: FxHashMap<usize, usize>,
 }
 
@@ -59,20 +59,20 @@ impl Demands {
 
 impl Flow {
     /// For a variable, all that it is given, before its type has a say.
-    pub(super) fn shape(&self, slot: &Slot) -> Shape {
-        let slot = &self.pooled_slot(slot.clone());
-        match (self.shapes.get(slot), self.earlier.get(slot)) {
-            (Some(now), Some(earlier)) if slot.1 == Holder::Variable => now.clone().or(earlier),
+    pub(super) fn shape(&self, spec: &AttributeSchema) -> Shape {
+        let spec = &self.pooled_slot(spec.clone());
+        match (self.shapes.get(spec), self.earlier.get(spec)) {
+            (Some(now), Some(earlier)) if spec.1 == Holder::Variable => now.clone().or(earlier),
             (now, earlier) => now.or(earlier).cloned().unwrap_or_default(),
         }
     }
 
-    /// Lets each pair of units share the shapes of their names, so that code which both link to suits both.
+    /// Lets each pair of folders share the shapes of their names, so that code which both link to suits both.
     /// Whether any pair is new.
     pub(super) fn pool(&mut self, pairs: Vec<[usize; 2]>) -> bool {
         let before = self.pooled.len();
         for pair in pairs {
-            let [first, second] = pair.map(|unit| self.pool_of(unit));
+            let [first, second] = pair.map(|module_folder| self.pool_of(module_folder));
             if first != second {
                 self.pooled.insert(first.max(second), first.min(second));
             }
@@ -80,12 +80,14 @@ impl Flow {
         self.pooled.len() > before
     }
 
-    fn pool_of(&self, unit: usize) -> usize {
-        std::iter::successors(Some(unit), |it| self.pooled.get(it).copied()).last().unwrap_or(unit)
+    fn pool_of(&self, module_folder: usize) -> usize {
+        std::iter::successors(Some(module_folder), |it| self.pooled.get(it).copied())
+            .last()
+            .unwrap_or(module_folder)
     }
 
-    fn pooled_slot(&self, (unit, holder, name): Slot) -> Slot {
-        (self.pool_of(unit), holder, name)
+    fn pooled_slot(&self, (module_folder, holder, name): AttributeSchema) -> AttributeSchema {
+        (self.pool_of(module_folder), holder, name)
     }
 
     /// `orders` holds, for each root, the objects to look at with their dependencies first.
@@ -95,12 +97,12 @@ impl Flow {
             self.earlier = std::mem::take(&mut self.shapes);
             for (root, order) in orders.iter().enumerate() {
                 for &object in order {
-                    if let Some((slot, shape)) = self.stored_in(estate, root, object) {
-                        self.shapes.entry(self.pooled_slot(slot)).or_default().absorb(&shape.trimmed());
+                    if let Some((spec, shape)) = self.stored_in(estate, root, object) {
+                        self.shapes.entry(self.pooled_slot(spec)).or_default().absorb(&shape.trimmed());
                     }
                 }
-                for (slot, shape) in self.in_variable_files(estate, root) {
-                    self.shapes.entry(self.pooled_slot(slot)).or_default().absorb(&shape.trimmed());
+                for (spec, shape) in self.in_variable_files(estate, root) {
+                    self.shapes.entry(self.pooled_slot(spec)).or_default().absorb(&shape.trimmed());
                 }
             }
             if self.shapes == self.earlier {
@@ -110,7 +112,7 @@ impl Flow {
         self.earlier.clear();
     }
 
-    fn stored_in(&self, estate: &Estate, root: usize, object: ObjectId) -> Option<(Slot, Shape)> {
+    fn stored_in(&self, estate: &Estate, root: usize, object: ObjectId) -> Option<(AttributeSchema, Shape)> {
         let graph = estate.roots[root].graph;
         let module = graph[object].module;
         let within = |module, span| Rewriter::new(estate, self, root, module, span);
@@ -136,11 +138,11 @@ impl Flow {
             }
             _ => return None,
         };
-        Some(((estate.unit(root, module), holder, name.clone()), shape))
+        Some(((estate.module_folder(root, module), holder, name.clone()), shape))
     }
 
     /// Also in the files that this run does not read, such as one for each environment.
-    fn in_variable_files(&self, estate: &Estate, root: usize) -> Vec<(Slot, Shape)> {
+    fn in_variable_files(&self, estate: &Estate, root: usize) -> Vec<(AttributeSchema, Shape)> {
         let (project, variables) = (estate.roots[root].graph.project, &estate.config(root, 0).variables);
         let files = estate.roots[root].variable_files.iter();
         let parsed = files.filter_map(|&file| project.files.parse_values(file, project.release).ok());
@@ -148,7 +150,7 @@ impl Flow {
             let variable = variables.iter().find(|variable| variable.name == name.text)?;
             let shape =
                 Rewriter::new(estate, self, root, 0, value.span.file).constant_shape(variable, &value);
-            Some(((estate.unit(root, 0), Holder::Variable, name.text), shape))
+            Some(((estate.module_folder(root, 0), Holder::Variable, name.text), shape))
         };
         parsed.flat_map(|file| config::values(file.body)).filter_map(shaped).collect()
     }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{
     Rewritten,
     block::{Context, LEAST_RELEASE},
-    estate::{Estate, Unit},
+    estate::{Estate, ModuleFolder},
     flow::{Demands, Flow},
     rewriter::Rewriter,
     template, tidy,
@@ -19,7 +19,7 @@ use crate::{
 };
 
 pub(super) struct Folder<'a> {
-    pub(super) unit: &'a Unit,
+    pub(super) module_folder: &'a ModuleFolder,
     pub(super) pending: &'a [LegacyFile],
     /// No file of it is for 0.12 yet.
     pub(super) is_whole: bool,
@@ -37,7 +37,8 @@ impl Folder<'_> {
     pub(super) fn draft(&self, estate: &Estate, flow: &Flow) -> Draft {
         let mut draft = Draft::default();
         for LegacyFile { file, tree, holds_values, .. } in self.pending {
-            let rewriter = Rewriter::new(estate, flow, self.unit.root, self.unit.module, *file);
+            let rewriter =
+                Rewriter::new(estate, flow, self.module_folder.root, self.module_folder.module, *file);
             let rewriter = Rewriter { comments: &tree.comments, ..rewriter };
             draft
                 .texts
@@ -55,7 +56,7 @@ impl Folder<'_> {
         flow: &Flow,
         draft: Draft,
     ) -> (Vec<Rewritten>, Vec<Finding>) {
-        let (root, Draft { mut texts, mut findings, .. }) = (self.unit.root, draft);
+        let (root, Draft { mut texts, mut findings, .. }) = (self.module_folder.root, draft);
         let files = &estate.roots[root].graph.project.files;
         if self.is_whole {
             self.mark(estate, &mut texts);
@@ -70,15 +71,15 @@ impl Folder<'_> {
             }
             rewritten.push(Rewritten { root, file: pending.file, named_at: None, holds_values, text });
         }
-        let resources = &estate.config(root, self.unit.module).resources;
+        let resources = &estate.config(root, self.module_folder.module).resources;
         let is_pending = |span: Span| self.pending.iter().any(|it| it.file == span.file);
         let mut with_hil = None;
         for resource in resources.iter().filter(|it| it.name.kind == "template_file" && is_pending(it.span)) {
             let with_hil = *with_hil.get_or_insert_with(|| {
-                let callers = estate.callers(self.unit).map(template::renders_with_hil);
+                let callers = estate.callers(self.module_folder).map(template::renders_with_hil);
                 callers.dedup().exactly_one().ok().flatten()
             });
-            let rewriter = Rewriter::new(estate, flow, root, self.unit.module, resource.span.file);
+            let rewriter = Rewriter::new(estate, flow, root, self.module_folder.module, resource.span.file);
             if let Some((file, path, text)) = rewriter.template(resource, with_hil) {
                 rewritten.push(Rewritten { root, file, named_at: Some(path), holds_values: false, text });
             }
@@ -93,13 +94,16 @@ impl Folder<'_> {
 
     /// Where nothing else would tell a later run that the folder is done, `required_version` does.
     fn mark(&self, estate: &Estate, texts: &mut [String]) {
-        let files = &estate.roots[self.unit.root].graph.project.files;
+        let files = &estate.roots[self.module_folder.root].graph.project.files;
         let letters = |text: &str| text.split_whitespace().collect::<String>();
         let mut both = self.pending.iter().zip(texts.iter());
         let has_changed =
             both.clone().any(|(it, text)| letters(text) != letters(&files.sources.file(it.file).text));
-        let is_marked =
-            !estate.config(self.unit.root, self.unit.module).settings.required_versions.is_empty();
+        let is_marked = !estate
+            .config(self.module_folder.root, self.module_folder.module)
+            .terraform
+            .required_versions
+            .is_empty();
         let shows = |(it, text): (&LegacyFile, &String)| {
             !it.holds_values && files.parse_edited(it.file, text, Release::V0_11, false).is_err()
         };
@@ -126,7 +130,7 @@ impl Folder<'_> {
 pub(super) fn at_odds(estate: &Estate, folders: &[Folder], drafts: &[Draft]) -> Vec<[usize; 2]> {
     let texts = folders.iter().zip(drafts).enumerate().flat_map(|(at, (folder, draft))| {
         let code = folder.pending.iter().zip(&draft.texts).filter(|(it, _)| !it.holds_values);
-        code.map(move |(it, text)| (estate.file_number(folder.unit.root, it.file), (at, text)))
+        code.map(move |(it, text)| (estate.file_number(folder.module_folder.root, it.file), (at, text)))
     });
     let differing = texts.into_group_map().into_values().filter(|all| !all.iter().map(|it| it.1).all_equal());
     differing.flat_map(|all| all.into_iter().map(|it| it.0).tuple_windows().map(|(a, b)| [a, b])).collect()

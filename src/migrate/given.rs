@@ -18,7 +18,7 @@ pub(super) fn findings(root: &Root) -> Vec<Finding> {
     let encrypted = root.variable_files.iter().filter_map(|&file| encrypted(root, file));
     encrypted
         .chain(renamed(root))
-        .chain(unseen(root))
+        .chain(missing(root))
         .chain(given_together(root))
         .chain(merged_over_default(root))
         .collect()
@@ -89,7 +89,7 @@ fn renamed(root: &Root) -> Vec<Finding> {
 }
 
 /// A variable with no value anywhere has to get one from where we cannot look.
-fn unseen(root: &Root) -> Option<Finding> {
+fn missing(root: &Root) -> Option<Finding> {
     let project = root.graph.project;
     let trees =
         root.variable_files.iter().filter_map(|&it| root.files().parse_values(it, Release::V0_11).ok());

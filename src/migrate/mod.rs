@@ -129,17 +129,19 @@ impl Upgrade {
 /// The files of roots with an error are still among the result, until [`Migration::hold_back`].
 pub(crate) fn migrate(roots: &[Root], repository: &Repository) -> Migration {
     let estate = Estate::new(roots);
-    let verdicts = estate.units.par_iter().map(|unit| {
-        let root = &roots[unit.root];
-        if root.graph.project.modules[unit.module].downloaded {
+    let verdicts = estate.module_folders.par_iter().map(|module_folder| {
+        let root = &roots[module_folder.root];
+        if root.graph.project.modules[module_folder.module].downloaded {
             return Verdict::default();
         }
-        dialect::judge(root, unit.module, |path| repository.readers(path).any(|it| it.later().is_some()))
+        dialect::judge(root, module_folder.module, |path| {
+            repository.readers(path).any(|it| it.later().is_some())
+        })
     });
     let verdicts: Vec<_> = verdicts.collect();
     let mut upgrades = (0..roots.len()).map(|root| upgrade(&estate, root, &verdicts)).collect_vec();
-    let folders = estate.units.iter().zip(&verdicts).map(|(unit, verdict)| Folder {
-        unit,
+    let folders = estate.module_folders.iter().zip(&verdicts).map(|(module_folder, verdict)| Folder {
+        module_folder,
         pending: &verdict.pending,
         is_whole: !verdict.is_later,
     });
@@ -161,15 +163,18 @@ pub(crate) fn migrate(roots: &[Root], repository: &Repository) -> Migration {
     };
     let finished = folders.par_iter().zip(drafts).map(|(folder, draft)| folder.finish(&estate, &flow, draft));
     let (mut files, mut is_broken) = (Vec::new(), Vec::new());
-    for ((unit, verdict), (rewritten, findings)) in
-        estate.units.iter().zip(&verdicts).zip(finished.collect::<Vec<_>>())
+    for ((module_folder, verdict), (rewritten, findings)) in
+        estate.module_folders.iter().zip(&verdicts).zip(finished.collect::<Vec<_>>())
     {
         is_broken.push(!verdict.faults.is_empty() || findings.iter().any(Finding::is_error));
         files.extend(rewritten);
-        upgrades[unit.root].findings.extend(findings.into_iter().chain(verdict.faults.iter().cloned()));
+        upgrades[module_folder.root]
+            .findings
+            .extend(findings.into_iter().chain(verdict.faults.iter().cloned()));
     }
     for (at, (root, upgrade)) in roots.iter().zip(&mut upgrades).enumerate() {
-        let broken = (0..root.graph.project.modules.len()).find(|&module| is_broken[estate.unit(at, module)]);
+        let broken =
+            (0..root.graph.project.modules.len()).find(|&module| is_broken[estate.module_folder(at, module)]);
         if let Some(call) = broken.filter(|_| !upgrade.is_stopped()).and_then(|it| root.graph.call_of(it)) {
             let message =
                 format!("nothing of this root is written, since {} has an error", root.graph.address(call));
@@ -210,8 +215,9 @@ fn in_order(graph: &Graph) -> Vec<ObjectId> {
 fn upgrade(estate: &Estate, at: usize, verdicts: &[Verdict]) -> Upgrade {
     let root = &estate.roots[at];
     let (graph, project) = (root.graph, root.graph.project);
-    let modules = (0..project.modules.len()).unique_by(|&module| estate.unit(at, module)).collect_vec();
-    let verdict = |module: usize| &verdicts[estate.unit(at, module)];
+    let modules =
+        (0..project.modules.len()).unique_by(|&module| estate.module_folder(at, module)).collect_vec();
+    let verdict = |module: usize| &verdicts[estate.module_folder(at, module)];
     let is_later = |module: usize| root.later.is_some() || verdict(module).is_later;
     let is_whole = modules.iter().all(|&it| !is_later(it) && verdict(it).faults.is_empty());
     let is_due = is_whole || modules.iter().any(|&it| !verdict(it).pending.is_empty());
@@ -229,7 +235,7 @@ fn upgrade(estate: &Estate, at: usize, verdicts: &[Verdict]) -> Upgrade {
     let mut has_habits = false;
     for &module in &modules {
         // The first root to read the folder has named its files.
-        let judge = estate.units[estate.unit(at, module)].root;
+        let judge = estate.module_folders[estate.module_folder(at, module)].root;
         let is_among = |list: &[LegacyFile], file| {
             list.iter().any(|it| estate.file_number(judge, it.file) == estate.file_number(at, file))
         };

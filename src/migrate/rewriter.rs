@@ -70,7 +70,7 @@ impl<'a> Rewriter<'a> {
 
     /// Whether Terraform is run in this folder.
     pub(super) fn is_root(&self) -> bool {
-        self.estate.units[self.estate.unit(self.root, self.module)].is_root
+        self.estate.module_folders[self.estate.module_folder(self.root, self.module)].is_root
     }
 
     pub(super) fn source(&self, span: Span) -> &'a str {

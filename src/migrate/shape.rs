@@ -39,7 +39,7 @@ bitflags::bitflags! {
         const UNORDERED = 1 << 14;
         const NON_ASCII = 1 << 15;
         /// It holds text that we were not shown.
-        const UNSEEN = 1 << 16;
+        const NOT_SHOWN = 1 << 16;
         /// It holds the `path.module` of a called module.
         const MOVED_PATH = 1 << 17;
         /// It comes from `timestamp()` or `uuid()`.
@@ -52,7 +52,7 @@ bitflags::bitflags! {
         const SCALAR = Self::PLAIN.bits() | Self::FLAG.bits();
         /// What a string keeps of the values that it is made from.
         const INHERITED =
-            Self::NON_ASCII.bits() | Self::UNSEEN.bits() | Self::MOVED_PATH.bits() | Self::VOLATILE.bits();
+            Self::NON_ASCII.bits() | Self::NOT_SHOWN.bits() | Self::MOVED_PATH.bits() | Self::VOLATILE.bits();
     }
 }
 
@@ -96,11 +96,11 @@ impl From<Traits> for Shape {
 
 impl Shape {
     pub(super) fn unknown() -> Self {
-        (Traits::UNKNOWN | Traits::EMPTY | Traits::UNSEEN).into()
+        (Traits::UNKNOWN | Traits::EMPTY | Traits::NOT_SHOWN).into()
     }
 
     pub(super) fn unseen_string() -> Self {
-        (Traits::STRING | Traits::EMPTY | Traits::UNSEEN).into()
+        (Traits::STRING | Traits::EMPTY | Traits::NOT_SHOWN).into()
     }
 
     pub(super) fn list(elements: Self) -> Self {
@@ -255,12 +255,12 @@ impl Shape {
 
     /// Where 0.11 takes only a string, so that it cannot be a collection.
     pub(super) fn scalar(self) -> Self {
-        let unseen = if self.has(Traits::UNKNOWN) || !self.has(Traits::SCALAR) {
+        let missing = if self.has(Traits::UNKNOWN) || !self.has(Traits::SCALAR) {
             Self::unseen_string().traits | Traits::LOOSE
         } else {
             Traits::empty()
         };
-        Self { traits: (self.traits - Traits::UNKNOWN) | unseen, origins: self.origins, ..Self::default() }
+        Self { traits: (self.traits - Traits::UNKNOWN) | missing, origins: self.origins, ..Self::default() }
     }
 
     pub(super) fn change_members(&mut self, change: &impl Fn(Self) -> Self) {

@@ -10,7 +10,7 @@ use crate::{
     graph::Graph,
     inputs::{Blockage, Input, Need, Requirement},
     rules::origin,
-    value::Unseen,
+    value::MissingInput,
 };
 
 /// The most objects and alternative conditions that are named, unless all are asked for.
@@ -124,14 +124,14 @@ fn when(graph: &Graph, alike: &[&Requirement], most: usize, name: &dyn Fn(&str) 
         ways.push(format!("in {}", counted(rest, "other case")));
     }
     let conditions = (!ways.is_empty()).then(|| format!("if {}", ways.join(", or ")));
-    let hinges: Option<Vec<&Unseen>> =
+    let hinges: Option<Vec<&MissingInput>> =
         alike.iter().flat_map(|it| &it.blocks).map(|it| it.certainty.hinge()).collect();
-    let hinge = hinges.and_then(|hinges| hinges.first().copied()).map(|unseen| match unseen {
-        Unseen::Variable(other) => format!("depending on {}", name(other)),
-        Unseen::DataSource(object) | Unseen::Module(object) => {
+    let hinge = hinges.and_then(|hinges| hinges.first().copied()).map(|missing| match missing {
+        MissingInput::Variable(other) => format!("depending on {}", name(other)),
+        MissingInput::DataSource(object) | MissingInput::Module(object) => {
             format!("depending on {}", name(&graph.address(*object)))
         }
-        Unseen::Provider(_) => "depending on the provider".into(),
+        MissingInput::Provider(_) => "depending on the provider".into(),
         _ => "perhaps".into(),
     });
     conditions.into_iter().chain(hinge).join(", ")
@@ -155,7 +155,7 @@ pub(crate) fn json(graph: &Graph, inputs: &[Input]) -> String {
             "address": graph.address(block.object),
             "argument": block.argument.as_str(),
             "location": json::location(sources, block.span),
-            "hinges_on": block.certainty.hinge().map(|unseen| origin::hinge(graph, unseen).0),
+            "hinges_on": block.certainty.hinge().map(|missing| origin::hinge(graph, missing).0),
         })
     };
     let requirement = |it: &Requirement| {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     address::{ObjectId, Quoted},
     diagnostic::{Finding, Rule},
-    eval::{FaultKind, Run, Symbols, Walk, World, legacy},
+    eval::{EvalContext, EvalErrorKind, Run, Symbols, Walk, legacy},
     graph::{EdgeKind, Graph, Kind},
     schema::{Catalog, Schema},
     source::Span,
@@ -89,17 +89,17 @@ impl<'a> Pair<'a> {
         // An object that fails on a symbol is still compared where its inputs are left open.
         let mut tries = [[None, None]].into_iter().chain([None].into_iter().chain(numerals).map(symbols));
         let found = tries.find_map(|symbols| {
-            let [mut before, mut after] = [original, result].map(|graph| World::new(graph, catalog));
+            let [mut before, mut after] = [original, result].map(|graph| EvalContext::new(graph, catalog));
             [before.symbols, after.symbols] = symbols;
-            Some(self.in_worlds(&before, &after, &is_explained)).filter(|found| !found.is_empty())
+            Some(self.in_contexts(&before, &after, &is_explained)).filter(|found| !found.is_empty())
         });
         found.unwrap_or_default()
     }
 
-    fn in_worlds<'w>(
+    fn in_contexts<'w>(
         &self,
-        original: &'w World<'w>,
-        result: &'w World<'w>,
+        original: &'w EvalContext<'w>,
+        result: &'w EvalContext<'w>,
         is_explained: impl Fn(Span) -> bool,
     ) -> Vec<Finding> {
         let graph = original.graph;
@@ -156,10 +156,10 @@ impl<'a> Pair<'a> {
 
     /// Why each object of the original fails that did not before, where that is certain.
     fn new_failures<'w>(&self, before: &Walk, after: &'w Walk) -> FxHashMap<ObjectId, &'w str> {
-        let wrong_before = before.world.graph.descendants(before.notes.failures.iter().map(|it| it.object));
+        let wrong_before = before.context.graph.descendants(before.notes.failures.iter().map(|it| it.object));
         let certain = after.notes.failures.iter().filter(|it| it.certainty.is_certain());
         let new = certain.filter_map(|failure| match &*failure.fault.kind {
-            FaultKind::Invalid(cause) => Some((self.predecessor(failure.object)?, cause.as_str())),
+            EvalErrorKind::Invalid(cause) => Some((self.predecessor(failure.object)?, cause.as_str())),
             _ => None,
         });
         new.filter(|(object, _)| !wrong_before.contains(*object)).collect()
@@ -188,12 +188,12 @@ fn may_hold_secret(graph: &Graph, object: ObjectId, is_compared: bool) -> bool {
 }
 
 fn in_object((before, old): (&Walk, ObjectId), (after, new): (&Walk, ObjectId)) -> Option<Difference> {
-    let graph = before.world.graph;
+    let graph = before.context.graph;
     let values = |[was, is]: [&Expr; 2], is_typed| {
-        let value = |walk: &Walk, object, expr| walk.places(object).next()?.evaluate(expr).ok();
+        let value = |walk: &Walk, object, expr| walk.scopes(object).next()?.evaluate(expr).ok();
         between(&value(before, old, was)?, &value(after, new, is)?, None, is_typed)
     };
-    match (graph[old].kind, after.world.graph[new].kind) {
+    match (graph[old].kind, after.context.graph[new].kind) {
         (Kind::Output(was), Kind::Output(is)) if graph[old].module == 0 => {
             values([&was.value, &is.value], false)
         }
@@ -209,7 +209,7 @@ fn in_object((before, old): (&Walk, ObjectId), (after, new): (&Walk, ObjectId)) 
                 let values = [was.len(), is.len()].map(|count| count.to_string());
                 return Some(Difference { path: ".count".into(), values: Some(values) });
             }
-            let schema = before.world.schema(old).map(|schema| &**schema);
+            let schema = before.context.schema(old).map(|schema| &**schema);
             was.iter().zip(&is).find_map(|(was, is)| between(was, is, schema, true))
         }
         _ => None,
@@ -221,14 +221,14 @@ fn between(old: &Value, new: &Value, schema: Option<&Schema>, is_typed: bool) ->
     let differs = |values| Some(Difference { path: String::new(), values: Some(values) });
     match (old, new) {
         (Value::Map(old), Value::Map(new)) => old.iter().find_map(|(key, old)| {
-            let slot = schema.and_then(|schema| schema.field(key));
-            let inner = slot.and_then(|slot| slot.nested.as_ref()).map(|nested| &nested.schema);
+            let spec = schema.and_then(|schema| schema.field(key));
+            let inner = spec.and_then(|spec| spec.nested.as_ref()).map(|nested| &nested.schema);
             let found = match new.get(key) {
                 Some(new) => between(old, new, inner, is_typed),
                 None if new.kind == MapKind::Map => differs(["set".into(), "missing".into()]),
                 None => None,
             }?;
-            let values = found.values.filter(|_| slot.is_none_or(|slot| !slot.sensitive));
+            let values = found.values.filter(|_| spec.is_none_or(|spec| !spec.sensitive));
             Some(Difference { path: format!(".{key}{}", found.path), values })
         }),
         (Value::List(old), Value::List(new)) if new.kind == ListKind::Set => {

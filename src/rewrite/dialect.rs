@@ -80,7 +80,7 @@ pub(crate) fn later(project: &Project, setting: Option<(Release, &str)>) -> Opti
 }
 
 pub(crate) fn requires_later(project: &Project, module: usize) -> bool {
-    let required = project.modules[module].config.settings.required_versions.iter();
+    let required = project.modules[module].config.terraform.required_versions.iter();
     let allowed =
         Release::candidates(&required.filter_map(|text| Constraint::parse(&text.text)).collect_vec());
     !allowed.is_empty() && !allowed.iter().any(|it| it.is_legacy())

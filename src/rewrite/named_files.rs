@@ -6,7 +6,7 @@ use itertools::Itertools;
 use regex::Regex;
 
 use crate::{
-    eval::{self, Place, Run, Scope, World, legacy},
+    eval::{self, EvalContext, InstanceScope, Run, Scope, legacy},
     graph::{Graph, Kind},
     load::{self, Project},
     schema::Catalog,
@@ -24,12 +24,12 @@ pub(super) struct NamedFiles(Vec<(Span, String)>);
 impl NamedFiles {
     pub(super) fn of(project: &Project) -> Self {
         let (graph, catalog) = (Graph::new(project), Catalog::new(project.release));
-        let world = World::new(&graph, &catalog);
-        let walk = Run::settled(&world).plan;
+        let context = EvalContext::new(&graph, &catalog);
+        let walk = Run::settled(&context).plan;
         let mut found = Vec::new();
         for object in graph.ids() {
             let is_argument = matches!(graph[object].kind, Kind::Variable(..));
-            let place = walk.places(object).next().map(|it| if is_argument { it.in_caller() } else { it });
+            let place = walk.scopes(object).next().map(|it| if is_argument { it.in_caller() } else { it });
             let mut visit = |expr: &Expr| {
                 let Some(path) = path_in(expr) else { return };
                 let module = &project.modules[graph.scope_of(object)].path;
@@ -83,7 +83,7 @@ fn path_in(expr: &Expr) -> Option<&Expr> {
 }
 
 /// A module with no instances has no `place`, and may get some later.
-fn text_of(path: &Expr, place: Option<&Place>, module: &str) -> String {
+fn text_of(path: &Expr, place: Option<&InstanceScope>, module: &str) -> String {
     let known = |expr: &Expr| {
         let place = place?;
         let evaluate = if place.release().is_legacy() { legacy::evaluate_bare } else { eval::evaluate };

@@ -185,7 +185,7 @@ pub(crate) fn called_folders<'a>(roots: impl IntoIterator<Item = &'a Project>) -
 pub(crate) fn is_run(project: &Project) -> bool {
     project.state_origin.is_some()
         || !project.variable_files.is_empty()
-        || project.modules[0].config.settings.backend.is_some()
+        || project.modules[0].config.terraform.backend.is_some()
         || project.other_variable_files().is_ok_and(|files| !files.is_empty())
 }
 

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     diagnostic::{Finding, Rule, Severity},
-    eval::{FirstRun, Obstacle, Walk, World},
+    eval::{Blocker, EvalContext, FirstRun, Walk},
     graph::Graph,
     load::Project,
     schema::Catalog,
@@ -78,61 +78,61 @@ pub(crate) fn analyse_then(project: &Project, catalog: &Catalog, memory: Memory)
     if findings.iter().any(Finding::is_error) {
         return Analysis::invalid(project, findings);
     }
-    let world = World::new(&graph, catalog);
-    let first = FirstRun::new(&world);
-    let analysis = judge(&world, &first, findings);
+    let context = EvalContext::new(&graph, catalog);
+    let first = FirstRun::new(&context);
+    let analysis = judge(&context, &first, findings);
     memory.release(first);
     analysis
 }
 
-fn judge<'w>(world: &'w World<'w>, first: &FirstRun<'w>, mut findings: Vec<Finding>) -> Analysis {
-    let project = world.project;
-    findings.extend(failure::find(world, first));
+fn judge<'w>(context: &'w EvalContext<'w>, first: &FirstRun<'w>, mut findings: Vec<Finding>) -> Analysis {
+    let project = context.project;
+    findings.extend(failure::find(context, first));
     let is_invalid = findings.iter().any(Finding::is_error);
     let (schedule, (advice, collapses)) = rayon::join(
-        || stage::plan(world, first),
-        || (advice(&first.run.plan), collapsed_list::collapses(world, first)),
+        || stage::plan(context, first),
+        || (advice(&first.run.plan), collapsed_list::collapses(context, first)),
     );
-    findings.par_extend(schedule.obstacles.par_iter().map(|it| blocked::finding(world, it, &schedule)));
-    findings.extend(collapsed_list::harmless(collapses, &schedule.obstacles));
+    findings.par_extend(schedule.blockers.par_iter().map(|it| blocked::finding(context, it, &schedule)));
+    findings.extend(collapsed_list::harmless(collapses, &schedule.blockers));
     findings.extend(advice);
     if is_invalid {
         return Analysis::invalid(project, findings);
     }
-    let prevented = prevent_destroy::find(world.graph, &schedule);
+    let prevented = prevent_destroy::find(context.graph, &schedule);
     let is_prevented = !prevented.is_empty();
     findings.extend(prevented);
-    let outcome = match schedule.obstacles.iter().any(Obstacle::is_certain) {
+    let outcome = match schedule.blockers.iter().any(Blocker::is_certain) {
         _ if schedule.needs_edit || is_prevented => Outcome::NeedsEdit,
         true => Outcome::Staged,
         false => Outcome::Single,
     };
-    let mut refused = first.refused().iter().filter(|obstacle| obstacle.is_certain());
+    let mut refused = first.refused().iter().filter(|blocker| blocker.is_certain());
     let gets_through =
-        !is_prevented && schedule.impasses.is_empty() && refused.all(|obstacle| world.can_fix(obstacle));
+        !is_prevented && schedule.unstageable.is_empty() && refused.all(|blocker| context.can_fix(blocker));
     Analysis {
         findings: in_order(project, findings),
         outcome,
         stages: gets_through.then_some(schedule.stages),
         plain: Stage::plain(schedule.destroys),
-        unnamed: schedule.unnamed.filter(|_| gets_through).map(|cause| world.graph.address(cause)),
+        unnamed: schedule.unnamed.filter(|_| gets_through).map(|cause| context.graph.address(cause)),
     }
 }
 
 /// What passes the plan, and is not what its author meant.
 fn advice(plan: &Walk) -> Vec<Finding> {
-    let world = plan.world;
+    let context = plan.context;
     let templates = plan
         .notes
         .templates
         .iter()
-        .filter(|it| world.is_editable(it.object))
+        .filter(|it| context.is_editable(it.object))
         .unique_by(|it| it.template.span);
     let in_templates = templates.flat_map(|template| {
-        [escaped_interpolation::find(world, template), positional_identity::in_template(world, template)]
+        [escaped_interpolation::find(context, template), positional_identity::in_template(context, template)]
             .concat()
     });
-    let names = world.graph.ids().filter_map(|object| positional_identity::in_resource(plan, object));
+    let names = context.graph.ids().filter_map(|object| positional_identity::in_resource(plan, object));
     in_templates.chain(names).chain(empty_inline::find(plan)).collect()
 }
 

@@ -1,53 +1,57 @@
-//! What the findings for all obstacles share: their place, their causes and their doubt.
+//! What the findings for all blockers share: their place, their causes and their doubt.
 
 use super::{
-    assumed, collapsed_list, impasse,
+    assumed, collapsed_list,
     origin::{in_doubt, origins},
-    provider_setting, underline, unknown_count, unknown_map_key,
+    provider_setting, underline, unknown_count, unknown_map_key, unstageable,
 };
 use crate::{
     diagnostic::{Finding, Rule},
-    eval::{Obstacle, Sink, World},
+    eval::{Blocker, EvalContext, Sink},
     stage::Schedule,
     syntax::Expr,
     value::Route,
 };
 
-/// An obstacle, with what each rule needs to put it into words.
+/// A blocker, with what each rule needs to put it into words.
 pub(super) struct Blocked<'a> {
-    pub(super) world: &'a World<'a>,
-    pub(super) obstacle: &'a Obstacle,
+    pub(super) context: &'a EvalContext<'a>,
+    pub(super) blocker: &'a Blocker,
     pub(super) address: String,
     pub(super) routes: Vec<Route>,
 }
 
 impl<'a> Blocked<'a> {
     pub(super) fn error(&self, rule: Rule, message: String) -> Finding {
-        Finding::error(rule, self.obstacle.span, message)
+        Finding::error(rule, self.blocker.span, message)
     }
 
     /// The verb for a message, which claims no more than we know.
     pub(super) fn is(&self) -> &'static str {
-        if self.obstacle.is_certain() { "is" } else { "may be" }
+        if self.blocker.is_certain() { "is" } else { "may be" }
     }
 
     pub(super) fn expr(&self) -> Option<&'a Expr> {
-        self.world.graph[self.obstacle.object].expr_at(self.obstacle.span)
+        self.context.graph[self.blocker.object].expr_at(self.blocker.span)
     }
 
     pub(super) fn text(&self, span: crate::source::Span) -> &'a str {
-        self.world.project.files.sources.text(span)
+        self.context.project.files.sources.text(span)
     }
 }
 
-pub(super) fn finding<'a>(world: &'a World<'a>, obstacle: &'a Obstacle, schedule: &Schedule) -> Finding {
-    let graph = world.graph;
-    let mut routes = obstacle.trace.routes();
-    if obstacle.trace.is_certain() {
+pub(super) fn finding<'a>(
+    context: &'a EvalContext<'a>,
+    blocker: &'a Blocker,
+    schedule: &Schedule,
+) -> Finding {
+    let graph = context.graph;
+    let mut routes = blocker.trace.routes();
+    if blocker.trace.is_certain() {
         routes.retain(|route| route.certainty.is_certain());
     }
-    let blocked = Blocked { world, obstacle, address: graph.address(obstacle.object), routes };
-    let mut finding = match &obstacle.sink {
+    let blocked = Blocked { context, blocker, address: graph.address(blocker.object), routes };
+    let mut finding = match &blocker.sink {
         Sink::Count => unknown_count::count(&blocked, "count"),
         Sink::Enabled => unknown_count::count(&blocked, "enabled"),
         Sink::ForEach => unknown_count::for_each(&blocked),
@@ -74,20 +78,20 @@ pub(super) fn finding<'a>(world: &'a World<'a>, obstacle: &'a Obstacle, schedule
     };
     let Blocked { address, routes, .. } = blocked;
     if let Some(route) = routes.first() {
-        finding.labels = underline::labels(graph, obstacle.object, obstacle.span, route);
+        finding.labels = underline::labels(graph, blocker.object, blocker.span, route);
     }
     finding.causes = origins(graph, &routes);
-    if !world.is_editable(obstacle.object) && !finding.fix.is_empty() {
+    if !context.is_editable(blocker.object) && !finding.fix.is_empty() {
         finding.fix.clear();
         finding.help = vec!["this module is downloaded, so the edit belongs in its source".into()];
     }
     let finding = finding.about(address);
-    match obstacle.certainty.and(&obstacle.trace.certainty()).hinge() {
-        Some(unseen) => {
-            schedule.withheld.iter().fold(in_doubt(graph, finding, unseen), |finding, dependent| {
-                impasse::out_of_order(graph, finding, "no stage is printed as a precaution", dependent)
+    match blocker.certainty.and(&blocker.trace.certainty()).hinge() {
+        Some(missing) => {
+            schedule.withheld.iter().fold(in_doubt(graph, finding, missing), |finding, dependent| {
+                unstageable::out_of_order(graph, finding, "no stage is printed as a precaution", dependent)
             })
         }
-        None => impasse::explain(graph, finding, obstacle, &schedule.impasses),
+        None => unstageable::explain(graph, finding, blocker, &schedule.unstageable),
     }
 }

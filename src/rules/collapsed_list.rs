@@ -8,7 +8,7 @@ use super::{blocked::Blocked, origin::origins, underline};
 use crate::{
     address::ObjectId,
     diagnostic::{Edit, Finding, Rule, Severity, apply_edits},
-    eval::{FirstRun, Obstacle, Phase, World},
+    eval::{Blocker, EvalContext, FirstRun, Phase},
     graph::Kind,
     migrate,
     source::{Sources, Span},
@@ -19,9 +19,9 @@ use crate::{
 const BEFORE_STATE: &str = "0.11 checks this before it reads the state, so stages alone do not clear it";
 
 pub(super) fn list(blocked: &Blocked, name: &str) -> Finding {
-    let (span, address, is) = (blocked.obstacle.span, &blocked.address, blocked.is());
+    let (span, address, is) = (blocked.blocker.span, &blocked.address, blocked.is());
     let message = format!("{name} of {address} should be a list, but {is} wholly unknown");
-    let sources = &blocked.world.project.files.sources;
+    let sources = &blocked.context.project.files.sources;
     let text = blocked.text(span);
     let (fix, shown) = match blocked.expr().and_then(|expr| spelled_out(sources, expr)) {
         Some(edits) => {
@@ -39,8 +39,8 @@ pub(super) fn list(blocked: &Blocked, name: &str) -> Finding {
     };
     let finding = blocked.error(Rule::CollapsedList, message).note(BEFORE_STATE);
     let mut finding = Finding { fix, ..finding.help(format!("on 0.11, `tfstage fix` writes {shown}")) };
-    let (graph, catalog) = (blocked.world.graph, blocked.world.catalog);
-    let module = graph.scope_of(blocked.obstacle.object);
+    let (graph, catalog) = (blocked.context.graph, blocked.context.catalog);
+    let module = graph.scope_of(blocked.blocker.object);
     let migrated = blocked.expr().and_then(|expr| migrate::expression(graph, catalog, module, expr));
     finding.help.extend(migrated.map(|code| format!("for 0.12, `tfstage migrate` writes {code}")));
     finding
@@ -100,7 +100,7 @@ pub(super) fn bracketed_map(blocked: &Blocked, name: &str, element: Option<Span>
     let Some(element) = element else {
         return finding.help("join the maps with merge(), and remove the brackets");
     };
-    let span = blocked.obstacle.span;
+    let span = blocked.blocker.span;
     let before = blocked.text(Span { start: span.start + 1, end: element.start, ..span });
     let after = blocked.text(Span { start: element.end, end: span.end - 1, ..span });
     let comments = [before, after].map(|text| text.trim_matches(|it: char| it.is_whitespace() || it == ','));
@@ -119,38 +119,38 @@ pub(super) fn shortened(blocked: &Blocked) -> Finding {
     let finding = blocked
         .error(Rule::ShortenedList, message)
         .note("inside brackets, an unknown list counts as one element");
-    let finding =
-        if blocked.obstacle.phase == Phase::Validate { finding.note(BEFORE_STATE) } else { finding };
+    let finding = if blocked.blocker.phase == Phase::Validate { finding.note(BEFORE_STATE) } else { finding };
     finding.help(
         "remove the brackets around the list where it is passed to the module, or read it with element()",
     )
 }
 
-/// The collapses that no obstacle minds yet. A later `count` or list argument would.
-pub(super) fn harmless(collapses: Vec<(ObjectId, Finding)>, obstacles: &[Obstacle]) -> Vec<Finding> {
+/// The collapses that no blocker minds yet. A later `count` or list argument would.
+pub(super) fn harmless(collapses: Vec<(ObjectId, Finding)>, blockers: &[Blocker]) -> Vec<Finding> {
     if collapses.is_empty() {
         return Vec::new();
     }
-    let routes = obstacles.iter().flat_map(|obstacle| obstacle.trace.routes());
+    let routes = blockers.iter().flat_map(|blocker| blocker.trace.routes());
     let hops = routes.flat_map(|route| route.hops).map(|hop| hop.object);
-    let involved: FxHashSet<_> = obstacles.iter().map(|obstacle| obstacle.object).chain(hops).collect();
+    let involved: FxHashSet<_> = blockers.iter().map(|blocker| blocker.object).chain(hops).collect();
     collapses.into_iter().filter(|(object, _)| !involved.contains(object)).map(|(_, note)| note).collect()
 }
 
 /// Each list that collapses, with the note that it gets if it blocks nothing.
-pub(super) fn collapses<'w>(world: &'w World<'w>, first: &FirstRun<'w>) -> Vec<(ObjectId, Finding)> {
-    let graph = world.graph;
-    let objects = graph.ids().filter(|&it| world.release.is_legacy() && world.is_editable(it)).collect_vec();
+pub(super) fn collapses<'w>(context: &'w EvalContext<'w>, first: &FirstRun<'w>) -> Vec<(ObjectId, Finding)> {
+    let graph = context.graph;
+    let objects =
+        graph.ids().filter(|&it| context.release.is_legacy() && context.is_editable(it)).collect_vec();
     let each = objects.into_par_iter().flat_map_iter(|object| {
         let mut findings = Vec::new();
         graph[object].visit(&mut |expr| {
             if let Some(ExprKind::Call(call)) = expr.lone_interpolation().map(|inner| &inner.kind)
                 && matches!(call.name.text.as_str(), "list" | "concat")
                 && (graph[object].resource().is_none() || first.run.plan.has_instances(object))
-                && let Some(place) = first.run.plan.places(object).next()
-                && let place =
-                    if matches!(graph[object].kind, Kind::Variable(..)) { place.in_caller() } else { place }
-                && let Ok(Value::Unknown(unknown)) = place.evaluate(expr)
+                && let Some(scope) = first.run.plan.scopes(object).next()
+                && let scope =
+                    if matches!(graph[object].kind, Kind::Variable(..)) { scope.in_caller() } else { scope }
+                && let Ok(Value::Unknown(unknown)) = scope.evaluate(expr)
                 && unknown.trace.is_certain()
             {
                 let (address, routes) = (graph.address(object), unknown.trace.routes());

@@ -11,7 +11,7 @@ pub(super) fn find<'a>(plan: &'a Walk) -> impl Iterator<Item = Finding> + 'a {
 }
 
 fn finding(plan: &Walk, &EmptyInline { object, span, has_blank }: &EmptyInline) -> Finding {
-    let (graph, release) = (plan.world.graph, plan.world.release);
+    let (graph, release) = (plan.context.graph, plan.context.release);
     let address = graph.address(object);
     let (message, note) = if has_blank {
         (

@@ -2,7 +2,7 @@
 
 use crate::{
     diagnostic::{Finding, Rule, Severity},
-    eval::{RenderedTemplate, World, modern::functions},
+    eval::{EvalContext, RenderedTemplate, modern::functions},
     release::Release,
     source::Span,
     syntax::{Expr, ExprKind, modern::parse_expression},
@@ -12,8 +12,8 @@ use crate::{
 const INTERPOLATING_LANGUAGES: [&str; 12] =
     ["tf", "tofu", "tfvars", "hcl", "nomad", "js", "mjs", "ts", "groovy", "gradle", "kt", "kts"];
 
-pub(super) fn find(world: &World, rendered: &RenderedTemplate) -> Vec<Finding> {
-    let (sources, whole) = (&world.project.files.sources, rendered.template.span);
+pub(super) fn find(context: &EvalContext, rendered: &RenderedTemplate) -> Vec<Finding> {
+    let (sources, whole) = (&context.project.files.sources, rendered.template.span);
     let file = sources.file(whole.file);
     let name = file.path.file_name().unwrap_or_default().to_string_lossy();
     let escapes =
@@ -32,7 +32,7 @@ pub(super) fn find(world: &World, rendered: &RenderedTemplate) -> Vec<Finding> {
         let help = format!("to evaluate it, write {}", sources.text(Span { start: span.start + 1, ..span }));
         let finding =
             Finding::new(Rule::EscapedInterpolation, Severity::Warning, message).at(span).help(help);
-        Some(finding.about(world.graph.address(rendered.object)))
+        Some(finding.about(context.graph.address(rendered.object)))
     });
     calls.collect()
 }

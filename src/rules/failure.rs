@@ -7,12 +7,12 @@ use super::origin::in_doubt;
 use crate::{
     address::ObjectId,
     diagnostic::{Edit, Finding, Rule, nearest},
-    eval::{Failure, Fault, FaultKind, FirstRun, World, legacy, modern::functions},
+    eval::{EvalContext, EvalError, EvalErrorKind, Failure, FirstRun, legacy, modern::functions},
     graph::{EdgeKind, Graph, Kind, Undeclared},
     release::Release,
     source::Span,
     syntax::{Expr, ExprKind},
-    value::Unseen,
+    value::MissingInput,
 };
 
 pub(super) fn undeclared<'a>(graph: &'a Graph) -> impl Iterator<Item = Finding> + 'a {
@@ -22,29 +22,29 @@ pub(super) fn undeclared<'a>(graph: &'a Graph) -> impl Iterator<Item = Finding> 
         .map(|(object, span, name)| undeclared_name(*span, name).about(graph.address(*object)))
 }
 
-pub(super) fn find(world: &World, first: &FirstRun) -> Vec<Finding> {
+pub(super) fn find(context: &EvalContext, first: &FirstRun) -> Vec<Finding> {
     let failures = first.validate.iter().flat_map(|walk| &walk.notes.failures).chain(first.run.failures());
     // An instance that waits for a stage may never exist, and nothing that the user passes settles that.
-    let failures = failures.filter(|failure| failure.certainty.hinge() != Some(&Unseen::Applied));
+    let failures = failures.filter(|failure| failure.certainty.hinge() != Some(&MissingInput::Applied));
     let distinct =
         failures.sorted_by_key(|it| !it.certainty.is_certain()).unique_by(|it| (it.object, it.fault.span));
-    distinct.filter_map(|failure| finding(world, failure)).collect()
+    distinct.filter_map(|failure| finding(context, failure)).collect()
 }
 
-fn finding(world: &World, Failure { object, fault, certainty }: &Failure) -> Option<Finding> {
-    let graph = world.graph;
+fn finding(context: &EvalContext, Failure { object, fault, certainty }: &Failure) -> Option<Finding> {
+    let graph = context.graph;
     let span = match graph[*object].kind {
         // The line that gives a secret its value must not be shown.
         Kind::Variable(variable, None) if variable.sensitive => variable.span,
         _ => fault.span,
     };
-    let finding = of_fault(world, fault, span, world.is_editable(*object))?.about(graph.address(*object));
+    let finding = of_fault(context, fault, span, context.is_editable(*object))?.about(graph.address(*object));
     let is_about_values = matches!(finding.rule, Rule::InvalidValue | Rule::AbsentInstance);
     Some(match certainty.hinge() {
-        Some(unseen) if finding.rule != Rule::Limit => in_doubt(graph, finding, unseen),
+        Some(missing) if finding.rule != Rule::Limit => in_doubt(graph, finding, missing),
         None if is_about_values && let Some(name) = placeholder_default(graph, *object, span) => {
             let hinge = format!("var.{name}, which is left at its default");
-            let finding = in_doubt(graph, finding, &Unseen::Variable(name.clone()));
+            let finding = in_doubt(graph, finding, &MissingInput::Variable(name.clone()));
             Finding { hinge: Some(hinge), ..finding }
         }
         _ => finding,
@@ -52,33 +52,33 @@ fn finding(world: &World, Failure { object, fault, certainty }: &Failure) -> Opt
 }
 
 /// For an expression that belongs to no object. `None` where it only reads something that has failed.
-pub(crate) fn of_expression(world: &World, fault: &Fault) -> Option<Finding> {
-    if let FaultKind::ShortenedList(_) = *fault.kind {
+pub(crate) fn of_expression(context: &EvalContext, fault: &EvalError) -> Option<Finding> {
+    if let EvalErrorKind::ShortenedList(_) = *fault.kind {
         return Some(Finding::error(
             Rule::ShortenedList,
             fault.span,
             "an unknown list stands as one element here",
         ));
     }
-    of_fault(world, fault, fault.span, false)
+    of_fault(context, fault, fault.span, false)
 }
 
-fn of_fault(world: &World, fault: &Fault, span: Span, is_editable: bool) -> Option<Finding> {
-    let graph = world.graph;
+fn of_fault(context: &EvalContext, fault: &EvalError, span: Span, is_editable: bool) -> Option<Finding> {
+    let graph = context.graph;
     Some(match &*fault.kind {
-        FaultKind::Invalid(message) => Finding::error(Rule::InvalidValue, span, message),
-        FaultKind::Syntax(message) => Finding::error(Rule::Syntax, span, message),
-        FaultKind::Limit(message) => Finding::error(Rule::Limit, span, message),
-        FaultKind::Undeclared(name) => undeclared_name(span, name),
-        FaultKind::UnknownFunction(name) => unknown_function(world.release, span, name),
-        FaultKind::AbsentInstance { resource, instances } => {
+        EvalErrorKind::Invalid(message) => Finding::error(Rule::InvalidValue, span, message),
+        EvalErrorKind::Syntax(message) => Finding::error(Rule::Syntax, span, message),
+        EvalErrorKind::Limit(message) => Finding::error(Rule::Limit, span, message),
+        EvalErrorKind::Undeclared(name) => undeclared_name(span, name),
+        EvalErrorKind::UnknownFunction(name) => unknown_function(context.release, span, name),
+        EvalErrorKind::AbsentInstance { resource, instances } => {
             absent_instance(graph, span, *resource, *instances)
         }
-        FaultKind::UnboundTemplateName { name, bound, lone_symbol } => {
+        EvalErrorKind::UnboundTemplateName { name, bound, lone_symbol } => {
             let lone_symbol = lone_symbol.filter(|symbol| *symbol != span && is_editable);
-            unbound_template_name(world, span, name, bound, lone_symbol)
+            unbound_template_name(context, span, name, bound, lone_symbol)
         }
-        FaultKind::ShortenedList(_) | FaultKind::Upstream => return None,
+        EvalErrorKind::ShortenedList(_) | EvalErrorKind::Upstream => return None,
     })
 }
 
@@ -171,7 +171,7 @@ fn absent_instance(graph: &Graph, span: Span, resource: ObjectId, instances: usi
 }
 
 fn unbound_template_name(
-    world: &World,
+    context: &EvalContext,
     span: Span,
     name: &str,
     bound: &[SmolStr],
@@ -187,7 +187,7 @@ fn unbound_template_name(
     match (nearest(name, bound.iter().map(SmolStr::as_str)).filter(|_| !is_position), lone_symbol) {
         (Some(near), _) => finding.help(format!("did you mean {near}?")),
         (None, Some(symbol)) => {
-            let head = format!("%{{ for {name}, {} in … }}", world.project.files.sources.text(symbol));
+            let head = format!("%{{ for {name}, {} in … }}", context.project.files.sources.text(symbol));
             // Any other name may as well be a variable that the caller forgot.
             if !is_position {
                 return finding.help(format!(

@@ -8,16 +8,16 @@ mod cycle;
 mod empty_inline;
 mod escaped_interpolation;
 mod failure;
-mod impasse;
 mod new_keys;
 pub(crate) mod origin;
 mod positional_identity;
 mod prevent_destroy;
 mod provider_setting;
+mod suggestion;
 mod underline;
 mod unknown_count;
 mod unknown_map_key;
-mod way_out;
+mod unstageable;
 
 pub(crate) use analysis::*;
 pub(crate) use failure::of_expression;

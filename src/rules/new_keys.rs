@@ -6,7 +6,7 @@ use smol_str::{SmolStr, ToSmolStr};
 use super::blocked::Blocked;
 use crate::{
     address::{Address, Key},
-    eval::{Place, Run},
+    eval::{InstanceScope, Run},
     release::{Construct, Release},
     syntax::{Expr, ExprKind, For, Name},
     value::{Type, Value, convert::convert},
@@ -29,25 +29,25 @@ pub(super) fn caution(release: Release) -> String {
 }
 
 pub(super) fn moves(blocked: &Blocked, keys: Option<&NewKeys>) -> String {
-    let (world, object) = (blocked.world, blocked.obstacle.object);
-    if !world.has_stored(object) {
-        return caution(world.release);
+    let (context, object) = (blocked.context, blocked.blocker.object);
+    if !context.has_stored(object) {
+        return caution(context.release);
     }
-    let walk = Run::as_stored(world, object);
-    let places = walk.places(object).zip(walk.module_instances(world.graph[object].module));
-    let moves = places.flat_map(|(place, module)| {
-        let stored = world.stored_instances(module, object);
+    let walk = Run::as_stored(context, object);
+    let scopes = walk.scopes(object).zip(walk.module_instances(context.graph[object].module));
+    let moves = scopes.flat_map(|(scope, module)| {
+        let stored = context.stored_instances(module, object);
         let pairs =
-            keys.filter(|_| !stored.is_empty()).and_then(|keys| pairs(keys, &place)).unwrap_or_default();
+            keys.filter(|_| !stored.is_empty()).and_then(|keys| pairs(keys, &scope)).unwrap_or_default();
         let pairs = pairs.into_iter().rev().map(|(old, new)| (Key::Name(old), new));
         let pairs: rustc_hash::FxHashMap<_, _> = pairs.collect();
         stored.into_iter().map(move |from| (pairs.get(from.key()).cloned(), from))
     });
     let moves = moves.collect_vec();
     if moves.is_empty() {
-        return caution(world.release);
+        return caution(context.release);
     }
-    let has_blocks = world.release.takes(Construct::Moved);
+    let has_blocks = context.release.takes(Construct::Moved);
     let spelled = |(key, from): &(Option<SmolStr>, Address)| {
         let to = from.with_key(Key::Name(key.clone().unwrap_or("NEW KEY".into())));
         if has_blocks {
@@ -69,9 +69,9 @@ pub(super) fn moves(blocked: &Blocked, keys: Option<&NewKeys>) -> String {
 }
 
 /// Each old key that is known, with its new one.
-fn pairs(keys: &NewKeys, place: &Place) -> Option<Vec<(SmolStr, SmolStr)>> {
+fn pairs(keys: &NewKeys, scope: &InstanceScope) -> Option<Vec<(SmolStr, SmolStr)>> {
     let text = |value: &Value| convert(value.unmarked().0, &Type::String).ok()?.as_str().cloned();
-    let elements = |list: &Expr| match place.evaluate(list) {
+    let elements = |list: &Expr| match scope.evaluate(list) {
         Ok(Value::List(list)) => Some(list.iter().map(text).collect_vec()),
         _ => None,
     };

@@ -6,7 +6,7 @@ use crate::{
     address::Mode,
     diagnostic::{Finding, Label, Origin, Severity},
     graph::Graph,
-    value::{Cause, Reason, Route, Unseen},
+    value::{Cause, MissingInput, Reason, Route},
 };
 
 /// One for each attribute, however many instances have it.
@@ -66,41 +66,41 @@ pub(super) fn reason(graph: &Graph, cause: &Cause) -> String {
 }
 
 /// Makes `finding` a warning that says what it hinges on, and how to settle that.
-pub(super) fn in_doubt(graph: &Graph, finding: Finding, unseen: &Unseen) -> Finding {
-    let (hinge, help) = hinge(graph, unseen);
+pub(super) fn in_doubt(graph: &Graph, finding: Finding, missing: &MissingInput) -> Finding {
+    let (hinge, help) = hinge(graph, missing);
     let mut finding = Finding { severity: Severity::Warning, hinge: Some(hinge), ..finding };
     finding.help.push(help);
     finding
 }
 
 /// What completes "this hinges on …", and how to settle that.
-pub(crate) fn hinge(graph: &Graph, unseen: &Unseen) -> (String, String) {
-    match unseen {
-        Unseen::Variable(name) => (
+pub(crate) fn hinge(graph: &Graph, missing: &MissingInput) -> (String, String) {
+    match missing {
+        MissingInput::Variable(name) => (
             format!("var.{name}, which has no value"),
             format!("to settle it, pass --var {name}=… or --var-file"),
         ),
-        Unseen::Module(call) => (
+        MissingInput::Module(call) => (
             format!("{}, which is not installed", graph.address(*call)),
             format!("to settle it, run `{} init`", graph.project.release.program()),
         ),
-        Unseen::DataSource(source) => {
+        MissingInput::DataSource(source) => {
             (format!("the answer of {}", graph.address(*source)), "only a real plan can settle it".into())
         }
-        Unseen::Function(name) => (
+        MissingInput::Function(name) => (
             format!("the result of {name}(), which tfstage cannot work out"),
             "only a real plan can settle it".into(),
         ),
-        Unseen::Provider(object) => {
+        MissingInput::Provider(object) => {
             let provider = match graph[*object].resource() {
                 Some(resource) => format!("what the provider does with {}", resource.name.kind),
                 None => format!("what {} falls back on", graph.address(*object)),
             };
             (provider, "only a real plan can settle it".into())
         }
-        Unseen::Applied => {
+        MissingInput::Applied => {
             ("what an earlier stage makes".into(), "to settle it, plan again after that stage".into())
         }
-        Unseen::Secret => ("a sensitive value".into(), "only a real plan can settle it".into()),
+        MissingInput::Secret => ("a sensitive value".into(), "only a real plan can settle it".into()),
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     address::{Mode, ObjectId},
     config::Repetition,
     diagnostic::{Finding, Rule, Severity},
-    eval::{RenderedTemplate, Walk, World},
+    eval::{EvalContext, RenderedTemplate, Walk},
     source::Span,
     syntax::{Expr, ExprKind, Loop, Part},
 };
@@ -13,13 +13,13 @@ use crate::{
 const RENAMES: &str = "removing an element in the middle renames all that follow it";
 
 /// A loop that prints the position of each element.
-pub(super) fn in_template(world: &World, rendered: &RenderedTemplate) -> Vec<Finding> {
+pub(super) fn in_template(context: &EvalContext, rendered: &RenderedTemplate) -> Vec<Finding> {
     let ExprKind::Template(parts) = &rendered.template.kind else { return Vec::new() };
     let mut findings = Vec::new();
     each_printed(parts, &mut Vec::new(), &mut |printed, loops| {
         let Some(head) = loops.iter().rfind(|head| prints_position(printed, head)) else { return };
-        let list = world.project.files.sources.text(head.collection.span);
-        let finding = note(world, rendered.object, printed.span, list);
+        let list = context.project.files.sources.text(head.collection.span);
+        let finding = note(context, rendered.object, printed.span, list);
         findings.push(finding.help("for names that last, loop over a map and print its keys"));
     });
     findings
@@ -27,25 +27,25 @@ pub(super) fn in_template(world: &World, rendered: &RenderedTemplate) -> Vec<Fin
 
 /// A resource that has an instance for each element of a list, and is named after `count.index`.
 pub(super) fn in_resource(plan: &Walk, object: ObjectId) -> Option<Finding> {
-    let (world, sources) = (plan.world, &plan.world.project.files.sources);
-    let resource = world.graph[object].resource().filter(|it| it.name.mode == Mode::Managed)?;
+    let (context, sources) = (plan.context, &plan.context.project.files.sources);
+    let resource = context.graph[object].resource().filter(|it| it.name.mode == Mode::Managed)?;
     let Repetition::Count(count) = &resource.repetition else { return None };
     let [list] = count.call_of("length")?.arguments.as_slice() else { return None };
     let is_index = |expr: &Expr| matches!(&expr.kind, ExprKind::Reference(it) if it.root == "count");
     let mut names = ["name", "hostname"].into_iter().filter_map(|name| resource.body.attribute(name));
     let name = names.find(|name| prints(name, &is_index))?;
-    (world.is_editable(object) && plan.has_instances(object)).then(|| {
-        let finding = note(world, object, name.span, sources.text(list.span));
+    (context.is_editable(object) && plan.has_instances(object)).then(|| {
+        let finding = note(context, object, name.span, sources.text(list.span));
         let finding =
             finding.help("for names that last, use for_each (from 0.12 on) and name each after its key");
-        finding.help(new_keys::caution(world.release))
+        finding.help(new_keys::caution(context.release))
     })
 }
 
-fn note(world: &World, object: ObjectId, span: Span, list: &str) -> Finding {
+fn note(context: &EvalContext, object: ObjectId, span: Span, list: &str) -> Finding {
     let message = format!("this name comes from a position in {list}");
     let finding = Finding::new(Rule::PositionalIdentity, Severity::Note, message);
-    finding.at(span).about(world.graph.address(object)).note(RENAMES)
+    finding.at(span).about(context.graph.address(object)).note(RENAMES)
 }
 
 fn each_printed<'a>(parts: &'a [Part], loops: &mut Vec<&'a Loop>, visit: &mut impl FnMut(&Expr, &[&Loop])) {

@@ -24,14 +24,14 @@ pub(super) fn disconnected(
     setting: &str,
     request: Request,
 ) -> Finding {
-    let (address, provider) = (&blocked.address, blocked.world.graph.address(provider));
-    let cannot = if blocked.obstacle.is_certain() { "cannot" } else { "may fail to" };
+    let (address, provider) = (&blocked.address, blocked.context.graph.address(provider));
+    let cannot = if blocked.blocker.is_certain() { "cannot" } else { "may fail to" };
     let message = format!("{provider} {cannot} {} {address} while its `{setting}` is unknown", verb(request));
     let finding = blocked.error(Rule::UnknownProviderSetting, message).note(AS_UNSET);
-    match (request, blocked.world.graph[blocked.obstacle.object].resource()) {
+    match (request, blocked.context.graph[blocked.blocker.object].resource()) {
         (Request::Read, Some(_)) if let Some(cause) = blocked.routes.first().and_then(|route| route.cause.object()) => {
-            let graph = blocked.world.graph;
-            let is_near = graph[cause].module == graph[blocked.obstacle.object].module;
+            let graph = blocked.context.graph;
+            let is_near = graph[cause].module == graph[blocked.blocker.object].module;
             let awaited = if is_near { graph[cause].name() } else { "what makes the server".into() };
             finding.help(format!("to do without a stage, defer the read with `depends_on` on {awaited}"))
         }
@@ -43,7 +43,7 @@ pub(super) fn disconnected(
 }
 
 pub(super) fn misdirected(blocked: &Blocked, provider: ObjectId, setting: &str, request: Request) -> Finding {
-    let (address, provider) = (&blocked.address, blocked.world.graph.address(provider));
+    let (address, provider) = (&blocked.address, blocked.context.graph.address(provider));
     let message = format!(
         "{provider} may {} {address} in the wrong account or cluster while its `{setting}` is unknown",
         verb(request)

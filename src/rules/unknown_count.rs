@@ -1,6 +1,6 @@
 //! `count`, `for_each`, `enabled` and the `id` of an import, which a plan has to know.
 
-use super::{blocked::Blocked, way_out};
+use super::{blocked::Blocked, suggestion};
 use crate::{
     diagnostic::{Finding, Rule},
     graph::Kind,
@@ -8,13 +8,14 @@ use crate::{
 
 pub(super) fn count(blocked: &Blocked, argument: &str) -> Finding {
     let message = format!("{argument} of {} {} unknown at plan time", blocked.address, blocked.is());
-    let help = way_out::narrower_wait(blocked).or_else(|| way_out::for_count(blocked));
+    let help = suggestion::narrower_wait(blocked).or_else(|| suggestion::for_count(blocked));
     Finding { help: help.into_iter().collect(), ..blocked.error(Rule::UnknownCount, message) }
 }
 
 pub(super) fn for_each(blocked: &Blocked) -> Finding {
     let message = format!("for_each of {} {} unknown at plan time", blocked.address, blocked.is());
-    let help = way_out::narrower_wait(blocked).map_or_else(|| way_out::for_keys(blocked), |it| vec![it]);
+    let help =
+        suggestion::narrower_wait(blocked).map_or_else(|| suggestion::for_keys(blocked), |it| vec![it]);
     Finding { help, ..blocked.error(Rule::UnknownForEach, message) }
 }
 
@@ -23,11 +24,14 @@ pub(super) fn untyped_set(blocked: &Blocked) -> Finding {
         format!("for_each of {} {} a set of no type while 0.12 validates", blocked.address, blocked.is());
     let finding = blocked.error(Rule::UnknownForEach, message);
     let finding = finding.note("0.12 checks this before it reads the state, so no stage clears it");
-    let graph = blocked.world.graph;
+    let graph = blocked.context.graph;
     let mut causes = blocked.routes.iter().filter_map(|route| route.cause.object());
     let untyped = causes.find(|&cause| matches!(graph[cause].kind, Kind::Variable(..)));
     let give_type = |variable| format!("give {} a `type` that has no `any` in it", graph.address(variable));
-    Finding { help: untyped.map_or_else(|| way_out::for_keys(blocked), |it| vec![give_type(it)]), ..finding }
+    Finding {
+        help: untyped.map_or_else(|| suggestion::for_keys(blocked), |it| vec![give_type(it)]),
+        ..finding
+    }
 }
 
 pub(super) fn import_id(blocked: &Blocked) -> Finding {

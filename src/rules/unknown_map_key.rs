@@ -14,9 +14,9 @@ pub(super) fn dotted(blocked: &Blocked, key: Option<Span>) -> Finding {
         .note("in a 0.11 plan an unknown map has no keys to follow with a dot");
     let Some(key) = key else { return finding };
     let name = blocked.text(key).trim_start_matches('.');
-    let is_json = blocked.world.project.files.is_json(key.file, blocked.world.release);
+    let is_json = blocked.context.project.files.is_json(key.file, blocked.context.release);
     let quote = if is_json { "\\\"" } else { "\"" };
-    let map = blocked.text(Span { end: key.start, ..blocked.obstacle.span });
+    let map = blocked.text(Span { end: key.start, ..blocked.blocker.span });
     let help = format!("to do without a stage, `tfstage fix` writes {map}[\"{name}\"]");
     Finding { fix: vec![Edit::replace(key, format!("[{quote}{name}{quote}]"))], ..finding.help(help) }
 }

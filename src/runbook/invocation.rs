@@ -123,7 +123,7 @@ impl<'a> Invocation<'a> {
 
     /// A `cloud` block may name the only one, and on HCP Terraform none is called `default`.
     fn can_name_workspace(&self) -> bool {
-        self.project.modules[0].config.settings.cloud_workspace().is_none()
+        self.project.modules[0].config.terraform.cloud_workspace().is_none()
             && !(self.may_run_remotely() && self.project.workspace == "default")
     }
 
@@ -132,7 +132,7 @@ impl<'a> Invocation<'a> {
     }
 
     pub(super) fn backend(&self) -> &str {
-        self.project.modules[0].config.settings.remote_backend().map_or("local", |name| &name.text)
+        self.project.modules[0].config.terraform.remote_backend().map_or("local", |name| &name.text)
     }
 
     /// Only the server knows whether a workspace of HCP Terraform runs there.

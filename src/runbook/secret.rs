@@ -122,11 +122,11 @@ fn by_name(name: &str) -> Secrecy {
 /// What the argument that is given the reference at `read` tells.
 fn in_body(body: &Body, schema: Option<&Schema>, read: Span) -> Secrecy {
     let each = body.items.iter().map(|item| {
-        let slot = schema.and_then(|schema| schema.field(&item.name().text));
+        let spec = schema.and_then(|schema| schema.field(&item.name().text));
         match item {
-            Item::Block(it) => in_body(&it.body, slot.and_then(|it| Some(&it.nested.as_ref()?.schema)), read),
+            Item::Block(it) => in_body(&it.body, spec.and_then(|it| Some(&it.nested.as_ref()?.schema)), read),
             Item::Attribute(it) if !passes_on(&it.value, read) => Secrecy::Unknown,
-            Item::Attribute(_) if slot.is_some_and(|slot| slot.sensitive) => Secrecy::Secret,
+            Item::Attribute(_) if spec.is_some_and(|spec| spec.sensitive) => Secrecy::Secret,
             Item::Attribute(it) => by_name(&it.name.text),
         }
     });

@@ -18,8 +18,8 @@ impl Invocation<'_> {
     pub(crate) fn stages(&self, analysis: &Analysis, wants_saved_plans: bool) -> Runbook {
         let Some(stages) = &analysis.stages else { return Runbook::default() };
         let wants_saved_plans = wants_saved_plans || self.needs_saved_plans();
-        let obstacle = self.obstacle_to_saved_plans().filter(|_| wants_saved_plans);
-        let saves_plans = wants_saved_plans && obstacle.is_none();
+        let blocker = self.reason_against_saved_plans().filter(|_| wants_saved_plans);
+        let saves_plans = wants_saved_plans && blocker.is_none();
         let needs_edit = analysis.outcome == Outcome::NeedsEdit;
         let edit = needs_edit.then(|| {
             let (requirements, call) = self.tfstage(&["fix", "--write"]);
@@ -45,7 +45,7 @@ impl Invocation<'_> {
             None => apply((&analysis.plain, stages.len() + 1)),
         };
         let unsaved =
-            obstacle.map(|it| format!("No plan is saved, since {it}. Each apply shows its plan, and asks."));
+            blocker.map(|it| format!("No plan is saved, since {it}. Each apply shows its plan, and asks."));
         Runbook {
             notes: unsaved.into_iter().chain(self.notes(!stages.is_empty())).collect(),
             steps: edit.into_iter().chain(stages.iter().zip(1..).map(apply)).chain([last]).collect(),
@@ -111,11 +111,11 @@ impl Invocation<'_> {
     pub(super) fn needs_variables_again(&self) -> bool {
         let root = &self.project.modules[0].config;
         root.variables.iter().any(|variable| variable.ephemeral)
-            || root.settings.has_encryption
+            || root.terraform.has_encryption
             || self.project.environment.contains_key("TF_ENCRYPTION")
     }
 
-    fn obstacle_to_saved_plans(&self) -> Option<String> {
+    fn reason_against_saved_plans(&self) -> Option<String> {
         let release = self.project.release;
         if self.backend() == "remote" || (self.backend() == "cloud" && !release.cloud_saves_plans()) {
             return Some("a remote run refuses -out".into());

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use smol_str::SmolStr;
 
-use super::{Nested, NestedSyntax, Presence, Schema, Slot, catalog::Section};
+use super::{AttributeSchema, Nested, NestedSyntax, Presence, Schema, catalog::Section};
 use crate::value::{Type, Value};
 
 #[derive(Deserialize)]
@@ -153,8 +153,8 @@ impl Block {
     }
 
     fn schema(&self, origin: Origin) -> Schema {
-        let blocks = self.nestings.iter().map(|(name, nesting)| (name.into(), nesting.slot(origin)));
-        Schema { open: self.open, ..origin.schema(origin.slots(&self.attributes).chain(blocks)) }
+        let blocks = self.nestings.iter().map(|(name, nesting)| (name.into(), nesting.spec(origin)));
+        Schema { open: self.open, ..origin.schema(origin.specs(&self.attributes).chain(blocks)) }
     }
 }
 
@@ -166,14 +166,17 @@ struct Origin {
 }
 
 impl Origin {
-    fn schema(self, fields: impl Iterator<Item = (SmolStr, Slot)>) -> Schema {
+    fn schema(self, fields: impl Iterator<Item = (SmolStr, AttributeSchema)>) -> Schema {
         let mut fields: Vec<_> = fields.collect();
         fields.sort_by(|a, b| a.0.cmp(&b.0));
         Schema { fields, fully_recorded: self.fully_recorded, framework: self.framework, open: false }
     }
 
-    fn slots(self, attributes: &BTreeMap<String, Attribute>) -> impl Iterator<Item = (SmolStr, Slot)> {
-        attributes.iter().map(move |(name, attribute)| (name.into(), attribute.slot(self)))
+    fn specs(
+        self,
+        attributes: &BTreeMap<String, Attribute>,
+    ) -> impl Iterator<Item = (SmolStr, AttributeSchema)> {
+        attributes.iter().map(move |(name, attribute)| (name.into(), attribute.spec(self)))
     }
 
     /// The fields of a list or set of objects, of which an export gives only the types.
@@ -184,16 +187,16 @@ impl Origin {
             Presence::Computed => (Presence::Computed, NestedSyntax::Attribute),
             _ => (Presence::Optional, NestedSyntax::AttributeOrBlock),
         };
-        let slots = fields.iter().map(|(name, field)| {
+        let specs = fields.iter().map(|(name, field)| {
             let nested = self.implied(&field.ty, presence);
-            (name.clone(), Slot { nested, ..Slot::new(field.ty.clone(), presence) })
+            (name.clone(), AttributeSchema { nested, ..AttributeSchema::new(field.ty.clone(), presence) })
         });
-        Some(Nested { schema: self.schema(slots), syntax })
+        Some(Nested { schema: self.schema(specs), syntax })
     }
 }
 
 impl Attribute {
-    fn slot(&self, origin: Origin) -> Slot {
+    fn spec(&self, origin: Origin) -> AttributeSchema {
         let presence = match (self.required, self.optional, self.computed) {
             (true, ..) => Presence::Required,
             (_, true, true) => Presence::OptionalComputed,
@@ -202,12 +205,12 @@ impl Attribute {
         };
         let (ty, nested) = match &self.nested_type {
             Some(nested) => {
-                let schema = origin.schema(origin.slots(&nested.attributes));
+                let schema = origin.schema(origin.specs(&nested.attributes));
                 (nested.nesting_mode.ty(&schema), Some(Nested { schema, syntax: NestedSyntax::Attribute }))
             }
             None => (self.ty.0.clone(), origin.implied(&self.ty.0, presence)),
         };
-        Slot {
+        AttributeSchema {
             ty,
             presence,
             sensitive: self.sensitive,
@@ -220,7 +223,7 @@ impl Attribute {
 }
 
 impl Nesting {
-    fn slot(&self, origin: Origin) -> Slot {
+    fn spec(&self, origin: Origin) -> AttributeSchema {
         let presence = match (self.min_items, self.computed) {
             (1.., _) => Presence::Required,
             (0, true) => Presence::OptionalComputed,
@@ -228,19 +231,19 @@ impl Nesting {
         };
         let schema = self.block.schema(origin);
         let syntax = if self.attribute { NestedSyntax::AttributeOrBlock } else { NestedSyntax::Block };
-        let slot = Slot::new(self.mode.ty(&schema), presence);
-        Slot {
+        let spec = AttributeSchema::new(self.mode.ty(&schema), presence);
+        AttributeSchema {
             nested: Some(Nested { schema, syntax }),
             sensitive: self.sensitive,
             replaces: self.replaces,
-            ..slot
+            ..spec
         }
     }
 }
 
 impl NestingMode {
     fn ty(self, schema: &Schema) -> Type {
-        let fields = schema.fields.iter().map(|(name, slot)| (name.clone(), slot.ty.clone()));
+        let fields = schema.fields.iter().map(|(name, spec)| (name.clone(), spec.ty.clone()));
         let object = if schema.open { Type::Any } else { Type::object(fields) };
         match self {
             Self::Single => object,
@@ -251,7 +254,7 @@ impl NestingMode {
     }
 }
 
-impl Slot {
+impl AttributeSchema {
     fn new(ty: Type, presence: Presence) -> Self {
         Self {
             ty,

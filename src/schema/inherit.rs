@@ -1,6 +1,6 @@
 //! A user's schema wins on all that an export can say. The rest comes from the shipped facts.
 
-use super::{NestedSyntax, Schema, Slot};
+use super::{AttributeSchema, NestedSyntax, Schema};
 
 impl Schema {
     pub(super) fn inherit(&mut self, shipped: Self) {
@@ -10,7 +10,7 @@ impl Schema {
                 .fields
                 .iter()
                 .zip(&shipped.fields)
-                .all(|((name, slot), (other_name, other))| name == other_name && slot.ty == other.ty);
+                .all(|((name, spec), (other_name, other))| name == other_name && spec.ty == other.ty);
         self.inherit_fields(shipped, same);
     }
 
@@ -24,7 +24,7 @@ impl Schema {
     }
 }
 
-impl Slot {
+impl AttributeSchema {
     fn inherit(&mut self, shipped: Self, same: bool) {
         if same {
             if shipped.default.is_some() {
@@ -36,9 +36,9 @@ impl Slot {
         let (Some(nested), Some(other)) = (&mut self.nested, shipped.nested) else { return };
         if nested.syntax == NestedSyntax::AttributeOrBlock && other.syntax == nested.syntax {
             // The export has only the types of these fields.
-            for (name, slot) in &mut nested.schema.fields {
+            for (name, spec) in &mut nested.schema.fields {
                 if let Some(other) = other.schema.field(name) {
-                    slot.presence = other.presence;
+                    spec.presence = other.presence;
                 }
             }
         }

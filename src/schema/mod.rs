@@ -22,7 +22,7 @@ pub(crate) fn is_logical(kind: &str) -> bool {
 #[derive(Debug, Default)]
 pub(crate) struct Schema {
     /// Sorted by name.
-    pub(crate) fields: Vec<(SmolStr, Slot)>,
+    pub(crate) fields: Vec<(SmolStr, AttributeSchema)>,
     /// Defaults and replacing arguments are recorded for every field, not only for some.
     pub(crate) fully_recorded: bool,
     /// Built on the plugin framework, which keeps a collection with an unknown element partly known.
@@ -33,7 +33,7 @@ pub(crate) struct Schema {
 }
 
 impl Schema {
-    pub(crate) fn field(&self, name: &str) -> Option<&Slot> {
+    pub(crate) fn field(&self, name: &str) -> Option<&AttributeSchema> {
         let at = self.fields.binary_search_by(|(field, _)| field.as_str().cmp(name)).ok()?;
         Some(&self.fields[at].1)
     }
@@ -41,7 +41,7 @@ impl Schema {
 
 /// An attribute or a kind of nested block.
 #[derive(Debug)]
-pub(crate) struct Slot {
+pub(crate) struct AttributeSchema {
     /// For blocks, the type of their value as a whole.
     pub(crate) ty: Type,
     pub(crate) presence: Presence,

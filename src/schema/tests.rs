@@ -1,20 +1,20 @@
-use super::{Catalog, NestedSyntax, Presence, Schema, Slot};
+use super::{AttributeSchema, Catalog, NestedSyntax, Presence, Schema};
 use crate::{
     address::Mode,
     release::Release,
     value::{Type, Value},
 };
 
-/// The slot at a dotted path.
-fn slot<'a>(schema: &'a Schema, path: &str) -> &'a Slot {
+/// The attribute at a dotted path.
+fn spec<'a>(schema: &'a Schema, path: &str) -> &'a AttributeSchema {
     match path.split_once('.') {
-        Some((name, rest)) => slot(&slot(schema, name).nested.as_ref().unwrap().schema, rest),
+        Some((name, rest)) => spec(&spec(schema, name).nested.as_ref().unwrap().schema, rest),
         None => schema.field(path).unwrap_or_else(|| panic!("no field {path}")),
     }
 }
 
 fn syntax(schema: &Schema, path: &str) -> NestedSyntax {
-    slot(schema, path).nested.as_ref().unwrap().syntax
+    spec(schema, path).nested.as_ref().unwrap().syntax
 }
 
 #[test]
@@ -47,19 +47,19 @@ fn a_security_group_as_0_11_sees_it() {
         ("ingress.from_port", Presence::Required),
         ("ingress.cidr_blocks", Presence::Optional),
     ] {
-        assert_eq!(slot(&group, path).presence, presence, "{path}");
+        assert_eq!(spec(&group, path).presence, presence, "{path}");
     }
     assert_eq!(syntax(&group, "ingress"), NestedSyntax::AttributeOrBlock);
     assert_eq!(syntax(&group, "timeouts"), NestedSyntax::Block);
-    assert_eq!(slot(&group, "ingress.cidr_blocks").ty, Type::list(Type::String));
+    assert_eq!(spec(&group, "ingress.cidr_blocks").ty, Type::list(Type::String));
     assert!(!group.fully_recorded && !group.framework);
-    assert_eq!((&slot(&group, "description").default, slot(&group, "description").replaces), (&None, None));
+    assert_eq!((&spec(&group, "description").default, spec(&group, "description").replaces), (&None, None));
 }
 
 #[test]
 fn only_some_data_sources_take_an_id() {
     let catalog = Catalog::new(Release::V0_11);
-    let id = |kind| slot(&catalog.resource(Mode::Data, kind).unwrap(), "id").presence;
+    let id = |kind| spec(&catalog.resource(Mode::Data, kind).unwrap(), "id").presence;
     assert_eq!(id("aws_vpc"), Presence::OptionalComputed);
     assert_eq!(id("aws_caller_identity"), Presence::Computed);
 }
@@ -68,14 +68,14 @@ fn only_some_data_sources_take_an_id() {
 fn built_ins() {
     let legacy = Catalog::new(Release::V0_11);
     let remote = legacy.provisioner("remote-exec").unwrap();
-    assert!(slot(&remote, "inline").accepts_scalar && !slot(&remote, "scripts").accepts_scalar);
+    assert!(spec(&remote, "inline").accepts_scalar && !spec(&remote, "scripts").accepts_scalar);
     assert_eq!(
-        slot(&legacy.provisioner("habitat").unwrap(), "service.bind.alias").presence,
+        spec(&legacy.provisioner("habitat").unwrap(), "service.bind.alias").presence,
         Presence::Required
     );
     assert!(legacy.resource(Mode::Data, "terraform_remote_state").unwrap().open);
     let later = Catalog::new(Release::V0_12).resource(Mode::Data, "terraform_remote_state").unwrap();
-    assert_eq!(slot(&later, "outputs").presence, Presence::Computed);
+    assert_eq!(spec(&later, "outputs").presence, Presence::Computed);
 }
 
 #[test]
@@ -104,15 +104,15 @@ fn the_utility_providers_are_recorded() {
             ("tls_self_signed_cert", "early_renewal_hours", Some(0_i64.into()), false),
         ] {
             let schema = catalog.resource(Mode::Managed, kind).unwrap();
-            let slot = slot(&schema, path);
+            let spec = spec(&schema, path);
             assert_eq!((schema.fully_recorded, schema.framework), (true, framework), "{kind} on {release}");
-            let found = (slot.presence, &slot.default, slot.replaces);
+            let found = (spec.presence, &spec.default, spec.replaces);
             assert_eq!(found, (Presence::Optional, &default, Some(replaces)), "{kind}.{path} on {release}");
         }
     }
     let data = Catalog::new(Release::V1).resource(Mode::Managed, "terraform_data").unwrap();
-    assert_eq!(slot(&data, "input").replaces, Some(false));
-    assert_eq!(slot(&data, "triggers_replace").replaces, Some(true));
+    assert_eq!(spec(&data, "input").replaces, Some(false));
+    assert_eq!(spec(&data, "triggers_replace").replaces, Some(true));
 }
 
 #[test]
@@ -130,8 +130,8 @@ fn the_record_carries_over_only_to_the_same_fields() {
         catalog.add_json(&export).unwrap();
         let pet = catalog.resource(Mode::Managed, "random_pet").unwrap();
         assert_eq!(pet.fully_recorded, same);
-        assert_eq!(slot(&pet, "separator").default, same.then(|| "-".into()));
-        assert_eq!(slot(&pet, "separator").presence == Presence::Optional, same);
+        assert_eq!(spec(&pet, "separator").default, same.then(|| "-".into()));
+        assert_eq!(spec(&pet, "separator").presence == Presence::Optional, same);
     }
 }
 
@@ -139,7 +139,7 @@ fn the_record_carries_over_only_to_the_same_fields() {
 fn blocks_too_deep_to_ship_are_open() {
     fn has_open(schema: &Schema) -> bool {
         schema.open
-            || schema.fields.iter().filter_map(|(_, slot)| slot.nested.as_ref()).any(|n| has_open(&n.schema))
+            || schema.fields.iter().filter_map(|(_, spec)| spec.nested.as_ref()).any(|n| has_open(&n.schema))
     }
     let catalog = Catalog::new(Release::V1);
     let open = |kind| has_open(&catalog.resource(Mode::Managed, kind).unwrap());
@@ -161,10 +161,10 @@ fn a_given_schema_wins_and_keeps_what_it_cannot_say() {
     catalog.add_json(EXPORT).unwrap();
     let group = catalog.resource(Mode::Managed, "aws_security_group").unwrap();
     assert!(group.field("arn").is_none());
-    assert_eq!(slot(&group, "id").presence, Presence::Computed);
-    assert_eq!(slot(&group, "ingress").presence, Presence::Optional);
-    assert_eq!(slot(&group, "ingress.from_port").presence, Presence::Required);
-    assert_eq!(slot(&group, "ingress.new").presence, Presence::Optional);
+    assert_eq!(spec(&group, "id").presence, Presence::Computed);
+    assert_eq!(spec(&group, "ingress").presence, Presence::Optional);
+    assert_eq!(spec(&group, "ingress.from_port").presence, Presence::Required);
+    assert_eq!(spec(&group, "ingress.new").presence, Presence::Optional);
     assert!(catalog.provider("aws").unwrap().field("zone").is_some());
     assert!(catalog.resource(Mode::Managed, "aws_vpc").is_some());
     assert!(catalog.resource(Mode::Data, "terraform_remote_state").unwrap().open);

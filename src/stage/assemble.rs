@@ -3,20 +3,22 @@
 use itertools::Itertools;
 
 use super::{
-    Dependent, Impasse, Purpose, Stage, Target,
+    Dependent, Purpose, Stage, Target, UnstageableReason,
     effects::Effects,
     rounds::Planner,
-    target::{Aim, aim_at},
+    target::{TargetCandidate, candidate_for},
 };
 use crate::{
     address::{Mode, ObjectId},
-    eval::{ApplySet, Filter, Obstacle, PartialOutput, Phase, PlanOptions, Progress, Run, Simulation, Walk},
+    eval::{
+        ApplySet, Blocker, Filter, PartialOutput, Phase, PlanOptions, Run, SimulatedState, Simulation, Walk,
+    },
     graph::{Graph, Kind, Objects},
 };
 
 pub(super) struct Assembly<'a, 'w> {
     pub(super) planner: &'a Planner<'a, 'w>,
-    pub(super) before: &'a Progress,
+    pub(super) before: &'a SimulatedState,
     /// A plain plan at this point.
     pub(super) plan: &'a Walk<'w>,
     /// What the stage may not hold.
@@ -30,47 +32,55 @@ pub(super) enum Refusal {
     Blocked(Vec<ObjectId>),
     /// The stage would change an object apart from this dependent, which is blocked.
     Order(Box<Dependent>),
-    Impasse(Box<Impasse>),
+    UnstageableReason(Box<UnstageableReason>),
 }
 
 impl<'w> Assembly<'_, 'w> {
     /// Gives the stage with the state after it. Where one way to keep a plain apply's order fails, tries a narrower one.
-    pub(super) fn assemble(&self, aims: Vec<Aim>) -> Result<(Stage, Progress), Refusal> {
+    pub(super) fn assemble(
+        &self,
+        candidates: Vec<TargetCandidate>,
+    ) -> Result<(Stage, SimulatedState), Refusal> {
         if self.before.changes.is_empty() {
-            return self.complete(aims, true);
+            return self.complete(candidates, true);
         }
-        let whole = self.complete(aims.clone(), true).or_else(|_| self.complete(aims.clone(), false));
+        let whole =
+            self.complete(candidates.clone(), true).or_else(|_| self.complete(candidates.clone(), false));
         whole.or_else(|refusal| {
             let narrow = matches!(refusal, Refusal::Order(_))
-                .then(|| self.complete(self.sparing_deletions(&aims), false));
+                .then(|| self.complete(self.sparing_deletions(&candidates), false));
             narrow.and_then(Result::ok).ok_or(refusal)
         })
     }
 
-    /// Adds to `aims` until the stage passes.
-    fn complete(&self, mut aims: Vec<Aim>, is_thorough: bool) -> Result<(Stage, Progress), Refusal> {
-        aims.extend(self.moves()?);
+    /// Adds to `candidates` until the stage passes.
+    fn complete(
+        &self,
+        mut candidates: Vec<TargetCandidate>,
+        is_thorough: bool,
+    ) -> Result<(Stage, SimulatedState), Refusal> {
+        candidates.extend(self.moves()?);
         let mut orphans: Vec<Target> = Vec::new();
         loop {
             let for_orphans =
-                orphans.iter().flat_map(|orphan| self.planner.world.needed_to_delete(&orphan.address));
-            let nodes = aims.iter().map(|aim| aim.node).chain(for_orphans).collect_vec();
+                orphans.iter().flat_map(|orphan| self.planner.context.needed_to_delete(&orphan.address));
+            let nodes = candidates.iter().map(|candidate| candidate.node).chain(for_orphans).collect_vec();
             let options = PlanOptions { filter: Filter::Targets(&nodes), watched: None };
             let simulation = self.planner.first.simulate(&options, self.before);
             let added = self.wanted(&simulation, &nodes);
             if !added.is_empty() {
-                aims.extend(added);
+                candidates.extend(added);
                 continue;
             }
             let failing_output = self.failing_output(&simulation)?.map(|output| self.graph().address(output));
-            let targets = self.targets(&simulation.run, &aims).chain(orphans.iter().cloned());
+            let targets = self.targets(&simulation.run, &candidates).chain(orphans.iter().cloned());
             let targets = targets.unique_by(|target| target.address.clone()).collect_vec();
-            let objects = aims.iter().map(|aim| aim.object).collect_vec();
+            let objects = candidates.iter().map(|candidate| candidate.object).collect_vec();
             let addresses = targets.iter().map(|target| &target.address).collect_vec();
             let applied = simulation.apply(&objects, &addresses, self.plan);
             match self.effects(&simulation.selection.planned, &addresses, applied, is_thorough)? {
                 Effects::Lacks(more, more_orphans) => {
-                    aims.extend(more);
+                    candidates.extend(more);
                     orphans.extend(more_orphans);
                 }
                 Effects::InOrder { destroys, at_risk, after } => {
@@ -82,11 +92,11 @@ impl<'w> Assembly<'_, 'w> {
     }
 
     fn graph(&self) -> &'w Graph<'w> {
-        self.planner.world.graph
+        self.planner.context.graph
     }
 
     /// What the plan of the stage lacks beside its `nodes`.
-    fn wanted(&self, simulation: &Simulation<'_, 'w>, nodes: &[ObjectId]) -> Vec<Aim> {
+    fn wanted(&self, simulation: &Simulation<'_, 'w>, nodes: &[ObjectId]) -> Vec<TargetCandidate> {
         let Simulation { selection, run, applied, failing_outputs, .. } = simulation;
         let cut_short = applied.objects.iter().filter(|&resource| self.is_cut_short(applied, resource));
         let filler = (!simulation.fills_state()).then(|| self.fillers().next()).flatten();
@@ -98,15 +108,15 @@ impl<'w> Assembly<'_, 'w> {
             .unique_by(|(object, _)| *object)
             .filter(|(object, _)| !nodes.contains(object))
             .filter_map(|(it, purpose)| {
-                aim_at(self.walk_of(run, &selection.planned, it), it, purpose, self.blocked)
+                candidate_for(self.walk_of(run, &selection.planned, it), it, purpose, self.blocked)
             })
-            .filter(|aim| !nodes.contains(&aim.node))
+            .filter(|candidate| !nodes.contains(&candidate.node))
             .collect()
     }
 
     /// The output that fails although the changes are made. Anything else that fails refuses the stage.
     fn failing_output(&self, simulation: &Simulation) -> Result<Option<ObjectId>, Refusal> {
-        let in_stage = simulation.obstacles().filter(|it| self.planner.stands(it));
+        let in_stage = simulation.blockers().filter(|it| self.planner.stands(it));
         let (refused, forgiven): (Vec<_>, Vec<_>) = in_stage.partition(|it| self.planner.stops_stage(it));
         let refused = refused.iter().filter(|it| it.is_certain()).map(|it| it.object).collect_vec();
         if !refused.is_empty() {
@@ -114,13 +124,13 @@ impl<'w> Assembly<'_, 'w> {
         }
         let outputs = &simulation.failing_outputs;
         if let Some(output) = outputs.iter().find(|output| output.phase != Phase::Apply && self.required) {
-            return Err(Refusal::Impasse(Box::new(Impasse::Output(output.clone()))));
+            return Err(Refusal::UnstageableReason(Box::new(UnstageableReason::Output(output.clone()))));
         }
-        let beside = simulation.trailing_obstacles().filter(|it| self.planner.stands(it));
-        if let Some(impasse) =
+        let beside = simulation.trailing_blockers().filter(|it| self.planner.stands(it));
+        if let Some(unstageable) =
             beside.clone().find_map(|it| self.blocked_module(it, &simulation.selection.trailing))
         {
-            return Err(Refusal::Impasse(Box::new(impasse)));
+            return Err(Refusal::UnstageableReason(Box::new(unstageable)));
         }
         let blocked_output =
             beside.chain(forgiven).map(|it| it.object).find(|&it| self.graph()[it].is_output());
@@ -133,28 +143,32 @@ impl<'w> Assembly<'_, 'w> {
         if call.is_none_or(|call| kept.contains(call)) { &run.plan } else { &self.planner.first.run.plan }
     }
 
-    fn moves(&self) -> Result<Vec<Aim>, Refusal> {
-        let mut aims = Vec::new();
-        for pending in self.planner.world.moves.iter().filter(|_| self.is_first) {
+    fn moves(&self) -> Result<Vec<TargetCandidate>, Refusal> {
+        let mut candidates = Vec::new();
+        for pending in self.planner.context.moves.iter().filter(|_| self.is_first) {
             if pending.objects.iter().any(|&object| self.blocked.contains(object)) {
-                return Err(Refusal::Impasse(Box::new(Impasse::Move(pending.clone()))));
+                return Err(Refusal::UnstageableReason(Box::new(UnstageableReason::Move(pending.clone()))));
             }
             let addresses = vec![pending.from.clone(), pending.to.clone()];
-            let aim =
-                |&object| Aim { object, node: object, addresses: addresses.clone(), purpose: Purpose::Move };
-            aims.extend(pending.objects.iter().map(aim));
+            let candidate = |&object| TargetCandidate {
+                object,
+                node: object,
+                addresses: addresses.clone(),
+                purpose: Purpose::Move,
+            };
+            candidates.extend(pending.objects.iter().map(candidate));
         }
-        Ok(aims)
+        Ok(candidates)
     }
 
-    /// The impasse where `obstacle` is that of a module which one of the `trailing` outputs reads.
-    fn blocked_module(&self, obstacle: &Obstacle, trailing: &Objects) -> Option<Impasse> {
-        let (graph, call) = (self.graph(), obstacle.object);
-        graph.child_of(call).filter(|_| obstacle.is_certain())?;
+    /// The reason where `blocker` is that of a module which one of the `trailing` outputs reads.
+    fn blocked_module(&self, blocker: &Blocker, trailing: &Objects) -> Option<UnstageableReason> {
+        let (graph, call) = (self.graph(), blocker.object);
+        graph.child_of(call).filter(|_| blocker.is_certain())?;
         let mut below = graph.descendants([call]).iter();
         let output =
             below.find(|&it| trailing.contains(it) && graph[it].is_output() && graph[it].module == 0)?;
-        Some(Impasse::Module { output, call })
+        Some(UnstageableReason::Module { output, call })
     }
 
     /// What an output lacks. A variable or another output cannot be named, but a resource that reads it can.
@@ -182,9 +196,9 @@ impl<'w> Assembly<'_, 'w> {
     }
 
     /// Whether the apply leaves out instances of a resource that a later plan would miss.
-    fn is_cut_short(&self, held: &ApplySet, resource: ObjectId) -> bool {
+    fn is_cut_short(&self, applied: &ApplySet, resource: ObjectId) -> bool {
         let (graph, plain) = (self.graph(), &self.planner.first.run.plan);
-        let Some(keys) = held.only_instances(resource) else { return false };
+        let Some(keys) = applied.only_instances(resource) else { return false };
         let mut others = graph
             .dependents(resource)
             .filter(|(_, edge)| graph.key_named(*edge).is_none_or(|key| !keys.contains(&key)));
@@ -198,7 +212,7 @@ impl<'w> Assembly<'_, 'w> {
 
     /// Whether a change to any instance of `resource` puts off a data source that a later plan needs.
     pub(super) fn defers_data(&self, resource: ObjectId) -> bool {
-        let (graph, release) = (self.graph(), self.planner.world.release);
+        let (graph, release) = (self.graph(), self.planner.context.release);
         let is_needed = |object: &ObjectId| self.planner.above_watched.contains(*object);
         let waits_for_upstream = |object: ObjectId| match graph[object].kind {
             Kind::Call(call, _) => !call.depends_on.is_empty(),
@@ -214,22 +228,25 @@ impl<'w> Assembly<'_, 'w> {
     }
 
     /// Drops each cause that another target is sure to pull in.
-    fn targets(&self, run: &Run, aims: &[Aim]) -> impl Iterator<Item = Target> {
+    fn targets(&self, run: &Run, candidates: &[TargetCandidate]) -> impl Iterator<Item = Target> {
         let graph = self.graph();
-        let passes_through = self.planner.world.release.stages_pass_through_unchanged();
+        let passes_through = self.planner.context.release.stages_pass_through_unchanged();
         let surely_changes = |resource| run.plan.surely_changes(resource);
         // A cause stays in sight beside its dependents.
-        let holders = aims.iter().filter(|aim| !matches!(aim.purpose, Purpose::Dependent(..)));
-        let holders = holders.filter(|aim| passes_through || surely_changes(aim.node));
-        let held = ApplySet::beside(graph, holders.map(|aim| aim.node), surely_changes);
-        let is_spare = move |aim: &Aim| {
-            matches!(aim.purpose, Purpose::Cause(_))
-                && graph[aim.node].is(Mode::Managed)
-                && held.objects.contains(aim.node)
-                && !self.is_cut_short(&held, aim.node)
+        let holders =
+            candidates.iter().filter(|candidate| !matches!(candidate.purpose, Purpose::Dependent(..)));
+        let holders = holders.filter(|candidate| passes_through || surely_changes(candidate.node));
+        let applied = ApplySet::beside(graph, holders.map(|candidate| candidate.node), surely_changes);
+        let is_spare = move |candidate: &TargetCandidate| {
+            matches!(candidate.purpose, Purpose::Cause(_))
+                && graph[candidate.node].is(Mode::Managed)
+                && applied.objects.contains(candidate.node)
+                && !self.is_cut_short(&applied, candidate.node)
         };
-        aims.iter().filter(move |aim| !is_spare(aim)).flat_map(|Aim { addresses, purpose, .. }| {
-            addresses.iter().map(|address| Target { address: address.clone(), purpose: purpose.clone() })
-        })
+        candidates.iter().filter(move |candidate| !is_spare(candidate)).flat_map(
+            |TargetCandidate { addresses, purpose, .. }| {
+                addresses.iter().map(|address| Target { address: address.clone(), purpose: purpose.clone() })
+            },
+        )
     }
 }

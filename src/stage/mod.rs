@@ -19,20 +19,20 @@ pub(crate) use target::{Purpose, Target};
 
 use crate::{
     address::ObjectId,
-    eval::{FirstRun, Obstacle, PartialOutput, PendingMove, World},
-    value::{Route, Unseen},
+    eval::{Blocker, EvalContext, FirstRun, PartialOutput, PendingMove},
+    value::{MissingInput, Route},
 };
 
 #[derive(Debug, Default)]
 pub(crate) struct Schedule {
     /// What is blocked in any round. Each place stands once, as certain if it ever is, and a second
     /// time where a later stage for it hinges on what an earlier one makes.
-    pub(crate) obstacles: Vec<Obstacle>,
+    pub(crate) blockers: Vec<Blocker>,
     /// Without the plain apply that ends them. They assume that the mechanical edits are made.
     pub(crate) stages: Vec<Stage>,
     /// What that plain apply destroys.
     pub(crate) destroys: Destroys,
-    pub(crate) impasses: Vec<Impasse>,
+    pub(crate) unstageable: Vec<UnstageableReason>,
     /// Why a warning gets no stage as a precaution.
     pub(crate) withheld: Option<Dependent>,
     /// Stages alone do not get through.
@@ -45,7 +45,7 @@ impl Schedule {
     /// Whether it gets as far as `other` in fewer stages, of which the required ones count first.
     fn improves_on(&self, other: &Self) -> bool {
         let length = |it: &Self| (it.stages.iter().filter(|it| it.required).count(), it.stages.len());
-        self.impasses.is_empty() && self.unnamed == other.unnamed && length(self) < length(other)
+        self.unstageable.is_empty() && self.unnamed == other.unnamed && length(self) < length(other)
     }
 }
 
@@ -70,9 +70,9 @@ impl Stage {
 
 /// Why no stages get a blocked object through.
 #[derive(Clone, Debug)]
-pub(crate) enum Impasse {
+pub(crate) enum UnstageableReason {
     /// The cause is unknown in every plan.
-    Lasting { blocked: ObjectId, route: Route },
+    AlwaysUnknown { blocked: ObjectId, route: Route },
     /// Each stage would evaluate an output that reads something blocked.
     Output(PartialOutput),
     /// Each stage would evaluate this output, and with it the blocked module that it reads.
@@ -85,28 +85,28 @@ pub(crate) enum Impasse {
     Stuck(ObjectId),
 }
 
-pub(crate) fn plan<'w>(world: &'w World<'w>, first: &FirstRun<'w>) -> Schedule {
-    let is_refused = first.refused().iter().any(Obstacle::is_certain);
-    let planner = Planner::new(world, first, is_refused);
+pub(crate) fn plan<'w>(context: &'w EvalContext<'w>, first: &FirstRun<'w>) -> Schedule {
+    let is_refused = first.refused().iter().any(Blocker::is_certain);
+    let planner = Planner::new(context, first, is_refused);
     let mut schedule = planner.shortest();
     if is_refused
         && schedule.stages.is_empty()
-        && schedule.impasses.is_empty()
+        && schedule.unstageable.is_empty()
         && let Some((stage, destroys)) = planner.causes_first()
     {
         (schedule.stages, schedule.destroys) = (vec![stage], destroys);
     }
-    schedule.needs_edit = is_refused || !schedule.impasses.is_empty();
-    if !is_refused && schedule.needs_edit && schedule.obstacles.iter().any(|it| world.can_fix(it)) {
-        let after_fix = Planner::new(world, first, true).shortest();
-        if after_fix.impasses.is_empty() {
+    schedule.needs_edit = is_refused || !schedule.unstageable.is_empty();
+    if !is_refused && schedule.needs_edit && schedule.blockers.iter().any(|it| context.can_fix(it)) {
+        let after_fix = Planner::new(context, first, true).shortest();
+        if after_fix.unstageable.is_empty() {
             schedule = Schedule { needs_edit: true, ..after_fix };
         }
     }
-    let all = first.refused().iter().cloned().chain(schedule.obstacles);
-    let certain_first = all.sorted_by_key(|obstacle| !obstacle.is_certain());
-    let hinges_on_stage = |it: &Obstacle| it.trace.certainty().hinge() == Some(&Unseen::Applied);
-    let place = |it: &Obstacle| (it.object, it.span, std::mem::discriminant(&it.sink), hinges_on_stage(it));
-    schedule.obstacles = certain_first.unique_by(place).collect();
+    let all = first.refused().iter().cloned().chain(schedule.blockers);
+    let certain_first = all.sorted_by_key(|blocker| !blocker.is_certain());
+    let hinges_on_stage = |it: &Blocker| it.trace.certainty().hinge() == Some(&MissingInput::Applied);
+    let place = |it: &Blocker| (it.object, it.span, std::mem::discriminant(&it.sink), hinges_on_stage(it));
+    schedule.blockers = certain_first.unique_by(place).collect();
     schedule
 }

@@ -1,14 +1,14 @@
-//! What the obstacles of one round ask for.
+//! What the blockers of one round ask for.
 
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use super::{Impasse, rounds::Planner};
+use super::{UnstageableReason, rounds::Planner};
 use crate::{
     address::ObjectId,
-    eval::{Obstacle, Phase, Progress},
+    eval::{Blocker, Phase, SimulatedState},
     graph::{Graph, Objects},
     value::{Cause, Route},
 };
@@ -21,7 +21,7 @@ pub(super) struct Needs {
     pub(super) blocked: Objects,
     /// The same, if nothing that is in doubt turns out to be blocked.
     pub(super) surely_blocked: Objects,
-    pub(super) impasses: Vec<Impasse>,
+    pub(super) unstageable: Vec<UnstageableReason>,
 }
 
 #[derive(Clone, Default)]
@@ -33,27 +33,27 @@ pub(super) struct Need {
 }
 
 impl Needs {
-    pub(super) fn new(planner: &Planner, progress: &Progress, obstacles: &[&Obstacle]) -> Self {
-        let graph = planner.world.graph;
+    pub(super) fn new(planner: &Planner, progress: &SimulatedState, blockers: &[&Blocker]) -> Self {
+        let graph = planner.context.graph;
         let mut needs = Self::default();
         let (mut blocked, mut surely_blocked) = (Vec::new(), Vec::new());
-        for obstacle in obstacles {
+        for blocker in blockers {
             let (lasting, passing): (Vec<Route>, Vec<Route>) =
-                obstacle.trace.routes().into_iter().partition(|route| route.cause.is_lasting());
-            let is_certain = |route: &Route| obstacle.certainty.and(&route.certainty).is_certain();
+                blocker.trace.routes().into_iter().partition(|route| route.cause.is_always_unknown());
+            let is_certain = |route: &Route| blocker.certainty.and(&route.certainty).is_certain();
             let mut can_be_cured = false;
             if let Some(route) = lasting.into_iter().find(is_certain) {
-                needs.impasses.push(Impasse::Lasting { blocked: obstacle.object, route });
+                needs.unstageable.push(UnstageableReason::AlwaysUnknown { blocked: blocker.object, route });
             } else {
                 for route in &passing {
-                    can_be_cured |= needs.add(route, obstacle.object, is_certain(route), progress);
+                    can_be_cured |= needs.add(route, blocker.object, is_certain(route), progress);
                 }
             }
             // A first stage refreshes only the data sources that it names, so it may get past this.
-            let spares_stages = obstacle.phase == Phase::Refresh && !progress.has_state;
-            if !spares_stages && planner.stops_stage(obstacle) && (can_be_cured || obstacle.is_certain()) {
-                blocked.push(obstacle.object);
-                surely_blocked.extend(obstacle.is_certain().then_some(obstacle.object));
+            let spares_stages = blocker.phase == Phase::Refresh && !progress.has_state;
+            if !spares_stages && planner.stops_stage(blocker) && (can_be_cured || blocker.is_certain()) {
+                blocked.push(blocker.object);
+                surely_blocked.extend(blocker.is_certain().then_some(blocker.object));
             }
         }
         for need in needs.causes.values_mut() {
@@ -66,7 +66,7 @@ impl Needs {
     }
 
     /// Says whether the cause is still to be applied.
-    fn add(&mut self, route: &Route, reader: ObjectId, is_certain: bool, progress: &Progress) -> bool {
+    fn add(&mut self, route: &Route, reader: ObjectId, is_certain: bool, progress: &SimulatedState) -> bool {
         let Cause::Attribute { object, name, .. } = &route.cause else { return false };
         if progress.applied.contains(*object) {
             return false;

@@ -10,7 +10,7 @@ use smol_str::{SmolStr, ToSmolStr};
 
 use crate::{
     address::{Address, ObjectId},
-    eval::{Action, Change, World},
+    eval::{Action, Change, EvalContext},
     graph::{Graph, Objects, Referent},
     schema::is_logical,
 };
@@ -39,13 +39,13 @@ pub(crate) enum Tie {
 
 /// The dependents of the changes `made` by a stage that has `kept` in its plan and leaves the changes `later`.
 pub(super) fn dependents(
-    world: &World,
+    context: &EvalContext,
     kept: &Objects,
     made: &[&Change],
     later: &[Change],
 ) -> Vec<Dependent> {
-    let graph = world.graph;
-    let mut found: Vec<Dependent> = triggered(world, kept, made).collect();
+    let graph = context.graph;
+    let mut found: Vec<Dependent> = triggered(context, kept, made).collect();
     let destroyed: Vec<&Change> = made.iter().copied().filter(|it| it.destroys()).collect();
     if destroyed.is_empty() {
         return found;
@@ -62,11 +62,11 @@ pub(super) fn dependents(
     for (object, &with) in replaced.filter_map(|it| Some((it.object?, it))) {
         let below = (!forced_in_stage.contains(object)).then(|| graph.descendants([object]));
         let forcing =
-            below.iter().flat_map(Objects::iter).filter(creates_first).find(|&it| world.has_stored(it));
+            below.iter().flat_map(Objects::iter).filter(creates_first).find(|&it| context.has_stored(it));
         found.extend(forcing.and_then(|it| block(graph, it, with, Tie::CreatesFirst)));
     }
 
-    let index = Index::new(world);
+    let index = Index::new(context);
     let [below_outliving, below_real, below_any] = [outliving, real, destroyed].map(|it| index.below(it));
     for change in later {
         let name = block_name(&change.address);
@@ -82,7 +82,7 @@ pub(super) fn dependents(
         }));
     }
     // We cannot see what changes in a module that is not installed.
-    for call in graph.ids().filter(|&it| graph.is_uninstalled(it) && world.has_stored(it)) {
+    for call in graph.ids().filter(|&it| graph.is_uninstalled(it) && context.has_stored(it)) {
         let name = graph.address(call);
         let tied = below_real.get(name.as_str());
         found.extend(tied.and_then(|with| block(graph, call, with, Tie::GoesFirst)));
@@ -91,11 +91,11 @@ pub(super) fn dependents(
 }
 
 fn triggered<'a>(
-    world: &'a World,
+    context: &'a EvalContext,
     kept: &'a Objects,
     made: &'a [&Change],
 ) -> impl Iterator<Item = Dependent> {
-    let graph = world.graph;
+    let graph = context.graph;
     let firing = made.iter().filter(|it| it.replaces() || it.action == Action::Update);
     let firing: FxHashMap<ObjectId, &Change> = firing.filter_map(|&it| Some((it.object?, it))).collect();
     graph.ids().filter(|&it| !made.is_empty() && !kept.contains(it)).filter_map(move |reader| {
@@ -107,7 +107,7 @@ fn triggered<'a>(
                 }
             });
         }
-        block(graph, reader, with.filter(|_| world.has_stored(reader))?, Tie::Triggered)
+        block(graph, reader, with.filter(|_| context.has_stored(reader))?, Tie::Triggered)
     })
 }
 
@@ -136,17 +136,17 @@ struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    fn new(world: &'a World) -> Self {
-        let graph = world.graph;
+    fn new(context: &'a EvalContext) -> Self {
+        let graph = context.graph;
         let mut stored_dependents = FxHashMap::<_, FxHashSet<_>>::default();
-        for (address, dependencies) in world.stored_dependencies() {
+        for (address, dependencies) in context.stored_dependencies() {
             let name = block_name(&address);
             for dependency in dependencies {
                 stored_dependents.entry(dependency.clone()).or_default().insert(name.clone());
             }
         }
         // The state still names what has moved by its old address.
-        for pending in &world.moves {
+        for pending in &context.moves {
             let dependents = stored_dependents.get(&block_name(&pending.from)).cloned().unwrap_or_default();
             stored_dependents.entry(block_name(&pending.to)).or_default().extend(dependents);
         }

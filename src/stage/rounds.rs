@@ -5,20 +5,20 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::{
-    Destroys, Impasse, Purpose, Schedule, Stage,
+    Destroys, Purpose, Schedule, Stage, UnstageableReason,
     assemble::{Assembly, Refusal},
     need::{Need, Needs},
-    target::{Aim, aim_at},
+    target::{TargetCandidate, candidate_for},
 };
 use crate::{
     address::{Mode, ObjectId},
-    eval::{Filter, FirstRun, Obstacle, Phase, PlanOptions, Progress, Run, Selection, World},
+    eval::{Blocker, EvalContext, Filter, FirstRun, Phase, PlanOptions, Run, Selection, SimulatedState},
     graph::Objects,
 };
 
 #[derive(Clone)]
 pub(super) struct Planner<'a, 'w> {
-    pub(super) world: &'w World<'w>,
+    pub(super) context: &'w EvalContext<'w>,
     pub(super) first: &'a FirstRun<'w>,
     /// `fix` runs before the stages, so what it clears needs none.
     assumes_fix: bool,
@@ -28,7 +28,7 @@ pub(super) struct Planner<'a, 'w> {
     watched: Objects,
     /// The same, with all that it depends on.
     pub(super) above_watched: Objects,
-    start: Progress,
+    start: SimulatedState,
 }
 
 /// Each one that is tried costs a walk.
@@ -37,12 +37,12 @@ const MOST_FILLERS: usize = 32;
 type Causes = BTreeMap<ObjectId, Need>;
 
 impl<'a, 'w> Planner<'a, 'w> {
-    pub(super) fn new(world: &'w World<'w>, first: &'a FirstRun<'w>, assumes_fix: bool) -> Self {
-        let at_risk = world.graph.ids().filter(|&object| world.may_be_blocked(object));
-        let watched: Objects = at_risk.chain(first.run.obstacles().map(|obstacle| obstacle.object)).collect();
-        let above_watched = world.graph.ancestors(watched.iter(), |_, _| true);
+    pub(super) fn new(context: &'w EvalContext<'w>, first: &'a FirstRun<'w>, assumes_fix: bool) -> Self {
+        let at_risk = context.graph.ids().filter(|&object| context.may_be_blocked(object));
+        let watched: Objects = at_risk.chain(first.run.blockers().map(|blocker| blocker.object)).collect();
+        let above_watched = context.graph.ancestors(watched.iter(), |_, _| true);
         Self {
-            world,
+            context,
             first,
             assumes_fix,
             forgives_outputs: false,
@@ -52,21 +52,21 @@ impl<'a, 'w> Planner<'a, 'w> {
         }
     }
 
-    pub(super) fn stands(&self, obstacle: &Obstacle) -> bool {
-        !(self.assumes_fix && self.world.can_fix(obstacle))
+    pub(super) fn stands(&self, blocker: &Blocker) -> bool {
+        !(self.assumes_fix && self.context.can_fix(blocker))
     }
 
-    /// Whether no stage may hold the object of `obstacle`.
-    pub(super) fn stops_stage(&self, obstacle: &Obstacle) -> bool {
-        !(self.forgives_outputs && self.world.graph[obstacle.object].is_output())
+    /// Whether no stage may hold the object of `blocker`.
+    pub(super) fn stops_stage(&self, blocker: &Blocker) -> bool {
+        !(self.forgives_outputs && self.context.graph[blocker.object].is_output())
     }
 
     /// Where a stage of 0.11 has to forgive one output anyway, it need not wait for any other.
     pub(super) fn shortest(&self) -> Schedule {
         let mut best = self.earliest();
         let forgiving = |it: &Schedule| it.stages.iter().filter(|it| it.failing_output.is_some()).count();
-        if self.world.release.can_pass_over_output_errors()
-            && best.impasses.is_empty()
+        if self.context.release.can_pass_over_output_errors()
+            && best.unstageable.is_empty()
             && forgiving(&best) > 0
         {
             let other = Self { forgives_outputs: true, ..self.clone() }.earliest();
@@ -81,7 +81,7 @@ impl<'a, 'w> Planner<'a, 'w> {
     fn earliest(&self) -> Schedule {
         let mut early = Causes::new();
         let (mut best, mut late) = self.rounds(&early);
-        while !late.is_empty() && best.impasses.is_empty() {
+        while !late.is_empty() && best.unstageable.is_empty() {
             early.append(&mut late);
             let (other, still_late) = self.rounds(&early);
             if !other.improves_on(&best) {
@@ -95,27 +95,28 @@ impl<'a, 'w> Planner<'a, 'w> {
 
     /// Also gives the causes that were found later than they could have been applied.
     fn rounds(&self, early: &Causes) -> (Schedule, Causes) {
-        let graph = self.world.graph;
+        let graph = self.context.graph;
         let (mut schedule, mut late) = (Schedule::default(), Causes::new());
         let mut current = self.start.clone();
         let mut later_run: Option<Run> = None;
         let mut blocked_before: Option<Objects> = None;
         loop {
             let run = later_run.as_ref().unwrap_or(&self.first.run);
-            schedule.obstacles.extend(run.obstacles().cloned());
-            let obstacles: Vec<&Obstacle> = run.obstacles().filter(|it| self.stands(it)).collect();
-            let mut needs = Needs::new(self, &current, &obstacles);
-            schedule.impasses.append(&mut needs.impasses);
+            schedule.blockers.extend(run.blockers().cloned());
+            let blockers: Vec<&Blocker> = run.blockers().filter(|it| self.stands(it)).collect();
+            let mut needs = Needs::new(self, &current, &blockers);
+            schedule.unstageable.append(&mut needs.unstageable);
             if !needs.causes.is_empty() {
                 for (cause, need) in early.iter().filter(|(cause, _)| !current.applied.contains(**cause)) {
                     needs.causes.entry(*cause).or_insert_with(|| need.clone());
                 }
             }
-            let mut aims = Vec::new();
+            let mut candidates = Vec::new();
             for cause in needs.ready(graph) {
                 let need = &needs.causes[&cause];
-                match aim_at(&run.plan, cause, Purpose::Cause(need.attributes.clone()), &needs.blocked) {
-                    Some(aim) => aims.push(aim),
+                match candidate_for(&run.plan, cause, Purpose::Cause(need.attributes.clone()), &needs.blocked)
+                {
+                    Some(candidate) => candidates.push(candidate),
                     None if need.is_certain => schedule.unnamed = Some(cause),
                     None => {}
                 }
@@ -126,12 +127,11 @@ impl<'a, 'w> Planner<'a, 'w> {
                 }
             }
             let is_first = schedule.stages.is_empty();
-            let is_stuck_at_refresh =
-                obstacles.iter().any(|it| it.is_certain() && it.phase == Phase::Refresh);
+            let is_stuck_at_refresh = blockers.iter().any(|it| it.is_certain() && it.phase == Phase::Refresh);
             let (plan, blocked) = (&run.plan, &needs.blocked);
             let assembly =
                 Assembly { planner: self, before: &current, plan, blocked, is_first, required: true };
-            let stage = self.stage(aims, &needs, &assembly).or_else(|refusal| {
+            let stage = self.stage(candidates, &needs, &assembly).or_else(|refusal| {
                 is_stuck_at_refresh.then(|| self.fill_state(&assembly)).flatten().ok_or(refusal)
             });
             match stage {
@@ -140,15 +140,19 @@ impl<'a, 'w> Planner<'a, 'w> {
                     current = after;
                 }
                 Err(refusal) => {
-                    let certain = obstacles.iter().filter(|obstacle| obstacle.is_certain());
-                    let stuck: Vec<Impasse> =
-                        certain.map(|obstacle| Impasse::Stuck(obstacle.object)).collect();
+                    let certain = blockers.iter().filter(|blocker| blocker.is_certain());
+                    let stuck: Vec<UnstageableReason> =
+                        certain.map(|blocker| UnstageableReason::Stuck(blocker.object)).collect();
                     match refusal {
-                        Refusal::Impasse(impasse) if !stuck.is_empty() => schedule.impasses.push(*impasse),
+                        Refusal::UnstageableReason(unstageable) if !stuck.is_empty() => {
+                            schedule.unstageable.push(*unstageable)
+                        }
                         Refusal::Order(dependent) if stuck.is_empty() => schedule.withheld = Some(*dependent),
-                        Refusal::Order(dependent) => schedule.impasses.push(Impasse::Order(*dependent)),
-                        _ if schedule.impasses.is_empty() && schedule.unnamed.is_none() => {
-                            schedule.impasses = stuck;
+                        Refusal::Order(dependent) => {
+                            schedule.unstageable.push(UnstageableReason::Order(*dependent))
+                        }
+                        _ if schedule.unstageable.is_empty() && schedule.unnamed.is_none() => {
+                            schedule.unstageable = stuck;
                         }
                         _ => {}
                     }
@@ -162,28 +166,28 @@ impl<'a, 'w> Planner<'a, 'w> {
         }
     }
 
-    /// Makes a stage of as many of `aims` as can go now.
+    /// Makes a stage of as many of `candidates` as can go now.
     fn stage(
         &self,
-        mut aims: Vec<Aim>,
+        mut candidates: Vec<TargetCandidate>,
         needs: &Needs,
         round: &Assembly,
-    ) -> Result<(Stage, Progress), Refusal> {
+    ) -> Result<(Stage, SimulatedState), Refusal> {
         let is_certain = |object| needs.causes.get(&object).is_some_and(|need| need.is_certain);
         let mut blocked = needs.blocked.clone();
-        while !aims.is_empty() {
-            let required = aims.iter().any(|aim| is_certain(aim.object));
+        while !candidates.is_empty() {
+            let required = candidates.iter().any(|candidate| is_certain(candidate.object));
             let assembly = Assembly { blocked: &blocked, required, ..*round };
-            match assembly.assemble(aims.clone()) {
+            match assembly.assemble(candidates.clone()) {
                 Ok((stage, after)) => {
                     let required = after.applied.iter().any(is_certain);
                     return Ok((Stage { required, ..stage }, after));
                 }
                 Err(Refusal::Blocked(objects)) => {
-                    let below = self.world.graph.descendants(objects);
-                    let before = aims.len();
-                    aims.retain(|aim| !below.contains(aim.node));
-                    if aims.len() == before {
+                    let below = self.context.graph.descendants(objects);
+                    let before = candidates.len();
+                    candidates.retain(|candidate| !below.contains(candidate.node));
+                    if candidates.len() == before {
                         if below.iter().all(|object| blocked.contains(object)) {
                             break;
                         }
@@ -192,66 +196,72 @@ impl<'a, 'w> Planner<'a, 'w> {
                     }
                 }
                 // A stage that lacks one of the resources above an output leaves that output out.
-                Err(Refusal::Impasse(impasse)) if let Impasse::Module { output, .. } = *impasse => {
-                    let graph = self.world.graph;
-                    let above = Selection::new(self.world, Filter::Targets(&[output]), round.before).planned;
-                    let lowest =
-                        aims.iter().position_max_by_key(|it| (above.contains(it.node), graph.depth(it.node)));
-                    match lowest.filter(|_| aims.len() > 1) {
-                        Some(at) => drop(aims.remove(at)),
-                        None => return Err(Refusal::Impasse(impasse)),
+                Err(Refusal::UnstageableReason(unstageable))
+                    if let UnstageableReason::Module { output, .. } = *unstageable =>
+                {
+                    let graph = self.context.graph;
+                    let above =
+                        Selection::new(self.context, Filter::Targets(&[output]), round.before).planned;
+                    let lowest = candidates
+                        .iter()
+                        .position_max_by_key(|it| (above.contains(it.node), graph.depth(it.node)));
+                    match lowest.filter(|_| candidates.len() > 1) {
+                        Some(at) => drop(candidates.remove(at)),
+                        None => return Err(Refusal::UnstageableReason(unstageable)),
                     }
                 }
                 // The other causes may go first, and clear the way for that dependent.
                 Err(Refusal::Order(dependent)) => {
-                    let (below, before) = (self.world.graph.descendants(dependent.with.object), aims.len());
-                    aims.retain(|aim| !below.contains(aim.node));
-                    if aims.len() == before {
-                        let fails_alone = |aim: &Aim| assembly.assemble(vec![aim.clone()]).is_err();
-                        aims.remove(aims.iter().position(fails_alone).unwrap_or(before - 1));
+                    let (below, before) =
+                        (self.context.graph.descendants(dependent.with.object), candidates.len());
+                    candidates.retain(|candidate| !below.contains(candidate.node));
+                    if candidates.len() == before {
+                        let fails_alone =
+                            |candidate: &TargetCandidate| assembly.assemble(vec![candidate.clone()]).is_err();
+                        candidates.remove(candidates.iter().position(fails_alone).unwrap_or(before - 1));
                     }
-                    if aims.is_empty() {
+                    if candidates.is_empty() {
                         return Err(Refusal::Order(dependent));
                     }
                 }
-                Err(impasse) => return Err(impasse),
+                Err(unstageable) => return Err(unstageable),
             }
         }
         Err(Refusal::Blocked(Vec::new()))
     }
 
     /// A stage that only fills the empty state of 0.11, for when no stage can hold the causes.
-    fn fill_state(&self, round: &Assembly) -> Option<(Stage, Progress)> {
-        if round.before.has_state || self.world.release.every_apply_fills_state() {
+    fn fill_state(&self, round: &Assembly) -> Option<(Stage, SimulatedState)> {
+        if round.before.has_state || self.context.release.every_apply_fills_state() {
             return None;
         }
         let assembly = Assembly { is_first: true, ..*round };
         assembly.fillers().take(MOST_FILLERS).find_map(|filler| {
-            let aim = aim_at(&self.first.run.plan, filler, Purpose::FillState, round.blocked)?;
-            assembly.assemble(vec![aim]).ok().filter(|(_, after)| after.has_state)
+            let candidate = candidate_for(&self.first.run.plan, filler, Purpose::FillState, round.blocked)?;
+            assembly.assemble(vec![candidate]).ok().filter(|(_, after)| after.has_state)
         })
     }
 
     /// The order that people expect for a collapsed list, where it works with nothing added.
     /// Also gives what the plain apply after it destroys.
     pub(super) fn causes_first(&self) -> Option<(Stage, Destroys)> {
-        let (graph, plan) = (self.world.graph, &self.first.run.plan);
+        let (graph, plan) = (self.context.graph, &self.first.run.plan);
         let before = &self.start;
-        let refused: Vec<&Obstacle> = self.first.refused().iter().filter(|it| it.is_certain()).collect();
-        let below = graph.descendants(refused.iter().map(|obstacle| obstacle.object));
+        let refused: Vec<&Blocker> = self.first.refused().iter().filter(|it| it.is_certain()).collect();
+        let below = graph.descendants(refused.iter().map(|blocker| blocker.object));
         let causes = Needs::new(self, before, &refused).causes.into_iter();
-        let aims: Vec<Aim> = causes
+        let candidates: Vec<TargetCandidate> = causes
             .filter(|&(cause, _)| {
                 graph[cause].is(Mode::Managed) && plan.has_change(cause) && !below.contains(cause)
             })
-            .filter_map(|(cause, need)| aim_at(plan, cause, Purpose::Cause(need.attributes), &below))
+            .filter_map(|(cause, need)| candidate_for(plan, cause, Purpose::Cause(need.attributes), &below))
             .collect();
-        if aims.is_empty() {
+        if candidates.is_empty() {
             return None;
         }
         let assembly =
             Assembly { planner: self, before, plan, blocked: &below, is_first: true, required: false };
-        let (stage, after) = assembly.assemble(aims).ok()?;
+        let (stage, after) = assembly.assemble(candidates).ok()?;
         let is_plain = stage.targets.iter().all(|target| matches!(target.purpose, Purpose::Cause(_)));
         (is_plain && stage.failing_output.is_none())
             .then(|| (stage, Destroys::of(graph, after.changes.iter())))

@@ -39,7 +39,7 @@ pub(crate) enum Purpose {
 
 /// An object that a stage is to hold.
 #[derive(Clone, Debug)]
-pub(super) struct Aim {
+pub(super) struct TargetCandidate {
     pub(super) object: ObjectId,
     /// What the addresses select: the object, or a whole module that holds it.
     pub(super) node: ObjectId,
@@ -50,8 +50,13 @@ pub(super) struct Aim {
 /// Names the object in each instance of its module, since a target without their keys matches nothing.
 ///
 /// Where we lack a key, only the whole module can be named. `None` where that is `blocked`.
-pub(super) fn aim_at(walk: &Walk, object: ObjectId, purpose: Purpose, blocked: &Objects) -> Option<Aim> {
-    let graph = walk.world.graph;
+pub(super) fn candidate_for(
+    walk: &Walk,
+    object: ObjectId,
+    purpose: Purpose,
+    blocked: &Objects,
+) -> Option<TargetCandidate> {
+    let graph = walk.context.graph;
     let is_exact = |module| walk.module_instances(module).all(ModuleInstance::is_exact);
     let outwards = [object].into_iter().chain(graph.calls_around(graph[object].module));
     let named = outwards.into_iter().find(|&it| is_exact(graph[it].module))?;
@@ -66,5 +71,10 @@ pub(super) fn aim_at(walk: &Walk, object: ObjectId, purpose: Purpose, blocked: &
     };
     let node = if graph[named].resource().is_some() { named } else { Graph::whole_of(named) };
     let addresses = walk.module_instances(graph[named].module).filter_map(address).collect_vec();
-    (!blocked.contains(node) && !addresses.is_empty()).then_some(Aim { object, node, addresses, purpose })
+    (!blocked.contains(node) && !addresses.is_empty()).then_some(TargetCandidate {
+        object,
+        node,
+        addresses,
+        purpose,
+    })
 }

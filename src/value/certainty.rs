@@ -1,4 +1,4 @@
-use super::Unseen;
+use super::MissingInput;
 
 /// Whether something that we say of a plan holds, whatever we were not shown.
 ///
@@ -14,7 +14,7 @@ use super::Unseen;
 pub(crate) enum Certainty {
     #[default]
     Certain,
-    HingesOn(Unseen),
+    HingesOn(MissingInput),
 }
 
 impl Certainty {
@@ -34,23 +34,23 @@ impl Certainty {
 
     /// For whether an instance exists: a count that an earlier stage decides is taken to give some.
     pub(crate) fn after_earlier_stages(&self) -> Self {
-        if *self == Self::HingesOn(Unseen::Applied) { Self::Certain } else { self.clone() }
+        if *self == Self::HingesOn(MissingInput::Applied) { Self::Certain } else { self.clone() }
     }
 
     pub(crate) fn is_certain(&self) -> bool {
         *self == Self::Certain
     }
 
-    pub(crate) fn hinge(&self) -> Option<&Unseen> {
+    pub(crate) fn hinge(&self) -> Option<&MissingInput> {
         match self {
             Self::Certain => None,
-            Self::HingesOn(unseen) => Some(unseen),
+            Self::HingesOn(missing) => Some(missing),
         }
     }
 }
 
-impl From<Option<&Unseen>> for Certainty {
-    fn from(hinge: Option<&Unseen>) -> Self {
+impl From<Option<&MissingInput>> for Certainty {
+    fn from(hinge: Option<&MissingInput>) -> Self {
         hinge.cloned().map_or(Self::Certain, Self::HingesOn)
     }
 }
@@ -59,19 +59,19 @@ impl From<Option<&Unseen>> for Certainty {
 mod tests {
     use proptest::{prelude::*, sample::select};
 
-    use super::{Certainty, Unseen};
+    use super::{Certainty, MissingInput};
     use crate::address::ObjectId;
 
     fn any() -> impl Strategy<Value = Certainty> {
         let hinges = [
-            Unseen::Applied,
-            Unseen::Function("f".into()),
-            Unseen::DataSource(ObjectId(1)),
-            Unseen::DataSource(ObjectId(2)),
-            Unseen::Provider(ObjectId(1)),
-            Unseen::Module(ObjectId(1)),
-            Unseen::Variable("v".into()),
-            Unseen::Secret,
+            MissingInput::Applied,
+            MissingInput::Function("f".into()),
+            MissingInput::DataSource(ObjectId(1)),
+            MissingInput::DataSource(ObjectId(2)),
+            MissingInput::Provider(ObjectId(1)),
+            MissingInput::Module(ObjectId(1)),
+            MissingInput::Variable("v".into()),
+            MissingInput::Secret,
         ];
         select(hinges.map(Certainty::HingesOn).into_iter().chain([Certainty::Certain]).collect::<Vec<_>>())
     }

@@ -134,7 +134,7 @@ impl Join {
             if let Value::Opaque(opaque) = value {
                 result.chosen |= opaque.chosen;
                 result.volatile |= opaque.volatile;
-                result.unseen = result.unseen.max(opaque.unseen.clone());
+                result.missing = result.missing.max(opaque.missing.clone());
             }
         }
         let elements = values.iter().filter_map(|value| self.representative(value)).collect_vec();
@@ -188,7 +188,7 @@ impl Join {
     }
 
     fn doubted(&self, value: &Value) -> Value {
-        let Some(unseen) = self.certainty.hinge().filter(|_| !value.is_wholly_known()) else {
+        let Some(missing) = self.certainty.hinge().filter(|_| !value.is_wholly_known()) else {
             return value.clone();
         };
         match value {
@@ -199,7 +199,7 @@ impl Join {
             Value::Resource(_) => self.lazy(vec![value.clone()], true),
             Value::Opaque(opaque) => opaque.map_members(|member| self.doubted(member)).into(),
             Value::Sensitive(inner) => self.doubted(inner).sensitive_if(true),
-            _ => value.doubted(unseen),
+            _ => value.doubted(missing),
         }
     }
 
@@ -306,11 +306,11 @@ mod tests {
     use super::*;
     use crate::{
         source::Span,
-        value::{Cause, MapKind, Unseen},
+        value::{Cause, MapKind, MissingInput},
     };
 
     fn condition() -> Opaque {
-        Opaque::new(Type::Bool, Unseen::Variable("flag".into()))
+        Opaque::new(Type::Bool, MissingInput::Variable("flag".into()))
     }
 
     fn unknown() -> Value {
@@ -342,8 +342,9 @@ mod tests {
 
     #[test]
     fn a_branch_that_an_earlier_stage_picks_is_in_doubt() {
-        let joined = Value::either_branch(&Opaque::new(Type::Bool, Unseen::Applied), &unknown(), &"a".into());
-        assert_eq!(joined.trace().unwrap().certainty(), Certainty::HingesOn(Unseen::Applied));
+        let joined =
+            Value::either_branch(&Opaque::new(Type::Bool, MissingInput::Applied), &unknown(), &"a".into());
+        assert_eq!(joined.trace().unwrap().certainty(), Certainty::HingesOn(MissingInput::Applied));
     }
 
     #[test]

@@ -30,7 +30,7 @@ use std::sync::Arc;
 pub(crate) use certainty::Certainty;
 pub(crate) use collection::{Contents, List, ListKind, Map, MapKind};
 pub(crate) use number::Number;
-pub(crate) use opaque::{Opaque, Unseen};
+pub(crate) use opaque::{MissingInput, Opaque};
 use smol_str::SmolStr;
 pub(crate) use trace::{Cause, Hop, Reason, Route, Trace};
 pub(crate) use types::{Field, Type};
@@ -79,8 +79,8 @@ impl Value {
         Unknown { ty, trace, refinements: Refinements::default() }.into()
     }
 
-    pub(crate) fn opaque(ty: Type, unseen: Unseen) -> Self {
-        Opaque::new(ty, unseen).into()
+    pub(crate) fn opaque(ty: Type, missing: MissingInput) -> Self {
+        Opaque::new(ty, missing).into()
     }
 
     /// The result of an operation that needs all of every operand, unless they are all concrete.
@@ -156,14 +156,14 @@ impl Value {
         self.map_unknowns(&|unknown| unknown.with_trace(unknown.trace.through(hop)))
     }
 
-    /// The same value, with each unknown in it being there only for some answers to `unseen`.
-    pub(crate) fn doubted(&self, unseen: &Unseen) -> Self {
-        self.map_unknowns(&|unknown| unknown.with_trace(unknown.trace.doubted(unseen)))
+    /// The same value, with each unknown in it being there only for some answers to `missing`.
+    pub(crate) fn doubted(&self, missing: &MissingInput) -> Self {
+        self.map_unknowns(&|unknown| unknown.with_trace(unknown.trace.doubted(missing)))
     }
 
     /// With each unknown in it unknown only where `certainty` holds too.
     pub(crate) fn and(&self, certainty: &Certainty) -> Self {
-        certainty.hinge().map_or_else(|| self.clone(), |unseen| self.doubted(unseen))
+        certainty.hinge().map_or_else(|| self.clone(), |missing| self.doubted(missing))
     }
 
     pub(crate) fn sensitive_if(self, sensitive: bool) -> Self {

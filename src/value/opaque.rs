@@ -8,7 +8,7 @@ use crate::address::ObjectId;
 pub(crate) struct Opaque {
     pub(crate) ty: Type,
     /// Of all that went into it, what leaves the most in doubt.
-    pub(crate) unseen: Unseen,
+    pub(crate) missing: MissingInput,
     /// It is one of the two results of a condition that we cannot decide.
     pub(crate) chosen: bool,
     /// It differs in every run, as `uuid()` does in 0.11.
@@ -25,7 +25,7 @@ pub(crate) struct Opaque {
 
 /// Something that we were not shown, from the least to the most in doubt.
 #[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub(crate) enum Unseen {
+pub(crate) enum MissingInput {
     /// What an earlier stage will have made.
     Applied,
     /// The result of a function that we do not work out.
@@ -58,10 +58,10 @@ impl Opaque {
         }
     }
 
-    pub(crate) fn new(ty: Type, unseen: Unseen) -> Self {
+    pub(crate) fn new(ty: Type, missing: MissingInput) -> Self {
         Self {
             ty,
-            unseen,
+            missing,
             chosen: false,
             volatile: false,
             element: None,
@@ -83,7 +83,7 @@ impl Opaque {
 
     /// Another value that we do not know for the same reason.
     pub(crate) fn like(&self, ty: Type) -> Self {
-        Self { chosen: self.chosen, volatile: self.volatile, ..Self::new(ty, self.unseen.clone()) }
+        Self { chosen: self.chosen, volatile: self.volatile, ..Self::new(ty, self.missing.clone()) }
     }
 
     /// What stands for each element, with its unknowns in doubt where there may be no element.
@@ -107,14 +107,14 @@ impl Opaque {
 
     /// Of what holds only for some of its values.
     pub(crate) fn certainty(&self) -> Certainty {
-        Certainty::HingesOn(self.unseen.clone())
+        Certainty::HingesOn(self.missing.clone())
     }
 
     /// That there is any instance or element, where this is a count or a collection.
     pub(crate) fn has_some(&self) -> Certainty {
-        match self.unseen {
+        match self.missing {
             _ if self.refinements.range.is_some_and(|(least, _)| least >= 1.0) => Certainty::Certain,
-            Unseen::Function(_) | Unseen::DataSource(_) if !self.chosen => Certainty::Certain,
+            MissingInput::Function(_) | MissingInput::DataSource(_) if !self.chosen => Certainty::Certain,
             _ => self.certainty().after_earlier_stages(),
         }
     }
@@ -127,8 +127,8 @@ fn absorb(result: &mut Option<Opaque>, value: &Value) {
             let result = result.get_or_insert_with(|| opaque.like(Type::Any));
             result.chosen |= opaque.chosen;
             result.volatile |= opaque.volatile;
-            if opaque.unseen > result.unseen {
-                result.unseen = opaque.unseen.clone();
+            if opaque.missing > result.missing {
+                result.missing = opaque.missing.clone();
             }
         }
         Value::List(list) => list.iter().for_each(|element| absorb(result, element)),

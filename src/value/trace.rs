@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::{Certainty, Unseen};
+use super::{Certainty, MissingInput};
 use crate::{
     address::{Key, ModuleInstance, ObjectId},
     source::Span,
@@ -27,7 +27,7 @@ struct Link {
 enum Event {
     Cause(Cause),
     Hop(Hop),
-    Doubt(Unseen),
+    Doubt(MissingInput),
     Join,
 }
 
@@ -56,7 +56,7 @@ impl Cause {
     }
 
     /// Whether it is unknown in every plan, whatever was applied before.
-    pub(crate) fn is_lasting(&self) -> bool {
+    pub(crate) fn is_always_unknown(&self) -> bool {
         matches!(self.reason(), None | Some(Reason::Unsettled(_) | Reason::DependsOn | Reason::NeverListed))
     }
 }
@@ -130,14 +130,14 @@ impl Trace {
         Self(Arc::new(Link { event: Event::Hop(hop), earlier, certain }))
     }
 
-    pub(crate) fn doubted(&self, unseen: &Unseen) -> Self {
+    pub(crate) fn doubted(&self, missing: &MissingInput) -> Self {
         let earlier = vec![self.clone()];
-        Self(Arc::new(Link { event: Event::Doubt(unseen.clone()), earlier, certain: false }))
+        Self(Arc::new(Link { event: Event::Doubt(missing.clone()), earlier, certain: false }))
     }
 
     /// Unknown only where `certainty` holds too.
     pub(crate) fn and(self, certainty: &Certainty) -> Self {
-        certainty.hinge().map(|unseen| self.doubted(unseen)).unwrap_or(self)
+        certainty.hinge().map(|missing| self.doubted(missing)).unwrap_or(self)
     }
 
     /// That of the likeliest route.
@@ -171,8 +171,8 @@ impl Trace {
                     hops.reverse();
                     routes.push(Route { cause: cause.clone(), hops, certainty: Certainty::from(hinge) });
                 }
-                Event::Doubt(unseen) if hinge.is_none() => {
-                    doubtful.extend(earlier.map(|trace| (trace, last, Some(unseen))));
+                Event::Doubt(missing) if hinge.is_none() => {
+                    doubtful.extend(earlier.map(|trace| (trace, last, Some(missing))));
                     continue;
                 }
                 Event::Hop(hop) => {

@@ -29,7 +29,7 @@ struct Fix<'a> {
 
 pub(super) struct Edits {
     pub(super) changes: Changes,
-    /// How many places they mend.
+    /// How many places they change.
     pub(super) count: usize,
     /// For each root, why none of its edits are made.
     pub(super) refusals: Vec<Vec<Finding>>,

@@ -70,7 +70,7 @@ enum Format {
 }
 
 /// What there is to say of one root.
-struct Outcome<'a> {
+struct RootReport<'a> {
     loaded: &'a Loaded,
     findings: Vec<Finding>,
     phases: Vec<Phase>,
@@ -113,22 +113,22 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     }
     let is_pending = !arguments.write && !changes.is_empty();
     let mut rewrites = is_pending;
-    let outcomes = loaded.iter().zip(upgrades).map(|(loaded, upgrade)| {
-        let outcome = outcome(arguments, loaded, upgrade, rewrites);
-        rewrites &= outcome.phases.is_empty();
-        outcome
+    let reports = loaded.iter().zip(upgrades).map(|(loaded, upgrade)| {
+        let report = report(arguments, loaded, upgrade, rewrites);
+        rewrites &= report.phases.is_empty();
+        report
     });
-    let mut outcomes = outcomes.collect_vec();
+    let mut reports = reports.collect_vec();
     // Roots that share a module meet the same faults in it.
     let mut said = BTreeSet::new();
-    for Outcome { loaded, findings, .. } in &mut outcomes {
+    for RootReport { loaded, findings, .. } in &mut reports {
         loaded.project.conceal_private(findings);
         let sources = &loaded.project.files.sources;
         findings.retain(|it| {
             said.insert((it.span.map(|span| sources.locate(span).to_string()), it.message.clone()))
         });
     }
-    for finding in outcomes.iter().flat_map(|outcome| &outcome.findings) {
+    for finding in reports.iter().flat_map(|report| &report.findings) {
         status = status.max(match finding.severity {
             Severity::Error if finding.rule == Rule::Syntax || !arguments.recursive => Status::Failed,
             Severity::Error | Severity::Warning => Status::Findings,
@@ -136,10 +136,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
         });
     }
     match arguments.format {
-        Format::Json => output::exact(&document(&outcomes, &changes, arguments.write))?,
+        Format::Json => output::exact(&document(&reports, &changes, arguments.write))?,
         Format::Text => {
             output::diff(&changes.diff())?;
-            output::aside(&text(arguments, &outcomes, &changes));
+            output::aside(&text(arguments, &reports, &changes));
         }
     }
     Ok(if is_pending { status.max(Status::Findings) } else { status })
@@ -159,7 +159,7 @@ fn load_roots(arguments: &Arguments) -> Result<(Vec<Loaded>, Status), Error> {
 }
 
 /// `rewrites` where the command that writes the files is to be among those of this root.
-fn outcome<'a>(arguments: &Arguments, loaded: &'a Loaded, upgrade: Upgrade, rewrites: bool) -> Outcome<'a> {
+fn report<'a>(arguments: &Arguments, loaded: &'a Loaded, upgrade: Upgrade, rewrites: bool) -> RootReport<'a> {
     let analysis = upgrade.is_whole.then(|| rules::analyse(&loaded.project, &loaded.catalog));
     let invocation = loaded.invocation(Audience::Operator);
     let rewrite = rewrites.then(|| invocation.rewrite(&arguments.folder, arguments.recursive));
@@ -171,7 +171,7 @@ fn outcome<'a>(arguments: &Arguments, loaded: &'a Loaded, upgrade: Upgrade, rewr
     };
     let mut findings = analysis.map(lasting_faults).unwrap_or_default();
     findings.extend(upgrade.findings);
-    Outcome { loaded, findings, phases }
+    RootReport { loaded, findings, phases }
 }
 
 /// What is wrong on 0.11 whatever its variables are, and so stays wrong.
@@ -181,38 +181,38 @@ fn lasting_faults(analysis: Analysis) -> Vec<Finding> {
 }
 
 /// With several roots, all that needs 0.11 comes before the one rewrite.
-fn in_order<'a>(outcomes: &'a [Outcome]) -> impl Iterator<Item = (&'a Loaded, &'a Phase)> {
-    (0..2).flat_map(|at| outcomes.iter().filter_map(move |it| Some((it.loaded, it.phases.get(at)?))))
+fn in_order<'a>(reports: &'a [RootReport]) -> impl Iterator<Item = (&'a Loaded, &'a Phase)> {
+    (0..2).flat_map(|at| reports.iter().filter_map(move |it| Some((it.loaded, it.phases.get(at)?))))
 }
 
-fn text(arguments: &Arguments, outcomes: &[Outcome], changes: &Changes) -> String {
-    let findings = outcomes
+fn text(arguments: &Arguments, reports: &[RootReport], changes: &Changes) -> String {
+    let findings = reports
         .iter()
         .map(|it| findings::text(&it.loaded.project.files.sources, &it.findings, arguments.verbose));
     let count = counted(changes.paths().len(), "file");
     let made = match (changes.is_empty(), arguments.write) {
-        (true, _) if outcomes.iter().flat_map(|it| &it.findings).any(Finding::is_error) => {
+        (true, _) if reports.iter().flat_map(|it| &it.findings).any(Finding::is_error) => {
             "Nothing is rewritten.".into()
         }
         (true, _) => "Nothing to rewrite.".into(),
         (_, true) => format!("Rewrote {count}."),
         (_, false) => format!("Found {count} to rewrite; --write makes the change."),
     };
-    let left = outcomes.iter().flat_map(|it| &it.findings).filter(|it| it.is_problem()).count();
+    let left = reports.iter().flat_map(|it| &it.findings).filter(|it| it.is_problem()).count();
     let left =
         if left == 0 { String::new() } else { format!(" Left for a person: {}.", counted(left, "place")) };
-    let commands = in_order(outcomes).map(|(loaded, phase)| {
+    let commands = in_order(reports).map(|(loaded, phase)| {
         let folder = path_clean::clean(&loaded.request.folder);
-        migration::text(phase, (outcomes.len() > 1).then(|| folder.to_string_lossy()).as_deref())
+        migration::text(phase, (reports.len() > 1).then(|| folder.to_string_lossy()).as_deref())
     });
     format!("{}{made}{left}\n{}", findings.format(""), commands.format(""))
 }
 
-fn document(outcomes: &[Outcome], changes: &Changes, written: bool) -> String {
-    let findings = outcomes.iter().flat_map(|Outcome { loaded, findings, .. }| {
+fn document(reports: &[RootReport], changes: &Changes, written: bool) -> String {
+    let findings = reports.iter().flat_map(|RootReport { loaded, findings, .. }| {
         findings.iter().map(|finding| json::finding(&loaded.project.files.sources, finding))
     });
-    let commands = in_order(outcomes).flat_map(|(_, phase)| &phase.steps).map(posix::line);
+    let commands = in_order(reports).flat_map(|(_, phase)| &phase.steps).map(posix::line);
     json::document(&json!({
         "format_version": json::FORMAT_VERSION,
         "written": written,

@@ -7,7 +7,7 @@ use base64::{
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::{
-    eval::stop::{Outcome, Stop},
+    eval::stop::{OpResult, Stop},
     release::Release,
 };
 
@@ -20,7 +20,7 @@ pub(crate) fn to_base64(bytes: impl AsRef<[u8]>) -> String {
     BASE64.encode(bytes)
 }
 
-pub(crate) fn from_base64(text: &str) -> Outcome<Vec<u8>> {
+pub(crate) fn from_base64(text: &str) -> OpResult<Vec<u8>> {
     BASE64.decode(text.replace(['\r', '\n'], "")).map_err(|_| Stop::Invalid("this string is not base64"))
 }
 

@@ -6,11 +6,11 @@ use ipnet::IpNet;
 use itertools::Itertools;
 
 use crate::{
-    eval::stop::{Outcome, Stop, require},
+    eval::stop::{OpResult, Stop, require},
     release::Release,
 };
 
-pub(crate) fn host(network: IpNet, number: i64) -> Outcome {
+pub(crate) fn host(network: IpNet, number: i64) -> OpResult {
     let host = i128::from(number);
     let host_bits = network.max_prefix_len() - network.prefix_len();
     // Counting back from the end overflows in Terraform.
@@ -22,7 +22,7 @@ pub(crate) fn host(network: IpNet, number: i64) -> Outcome {
     Ok(address(network, host.rem_euclid(hosts) as u128).to_string().into())
 }
 
-pub(crate) fn subnet(network: IpNet, added: i64, number: i64, release: Release) -> Outcome {
+pub(crate) fn subnet(network: IpNet, added: i64, number: i64, release: Release) -> OpResult {
     let room = network.max_prefix_len() - network.prefix_len();
     require(
         added <= 32 || release.extends_prefixes_freely(),
@@ -39,7 +39,7 @@ pub(crate) fn subnet(network: IpNet, added: i64, number: i64, release: Release) 
     Ok(format!("{start}/{}", network.prefix_len() + added).into())
 }
 
-pub(crate) fn prefix(text: &str) -> Outcome<IpNet> {
+pub(crate) fn prefix(text: &str) -> OpResult<IpNet> {
     let network = parse_prefix(text).ok_or(Stop::Invalid("this is not a prefix such as 10.0.0.0/16"))?;
     match network.network() {
         // Go treats these partly as IPv4.

@@ -5,9 +5,9 @@ use std::{cell::RefCell, rc::Rc};
 use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
-use crate::eval::stop::{Outcome, Stop, allow_size};
+use crate::eval::stop::{OpResult, Stop, allow_size};
 
-pub(super) fn replace_all(text: &str, expression: &str, replacement: &str) -> Outcome {
+pub(super) fn replace_all(text: &str, expression: &str, replacement: &str) -> OpResult {
     let regex = compiled(expression)?;
     let references = replacement.matches('$').count();
     let mut result = String::new();
@@ -52,7 +52,7 @@ fn group_name(text: &str) -> Option<(&str, &str)> {
 }
 
 /// Compiling costs far more than matching, and every instance of a resource asks for the same few.
-pub(crate) fn compiled(expression: &str) -> Outcome<Rc<Regex>> {
+pub(crate) fn compiled(expression: &str) -> OpResult<Rc<Regex>> {
     thread_local!(static COMPILED: RefCell<FxHashMap<String, Rc<Regex>>> = RefCell::default());
     COMPILED.with_borrow_mut(|compiled| {
         if let Some(regex) = compiled.get(expression) {
@@ -72,7 +72,7 @@ const MALFORMED: Stop = Stop::Invalid("the pattern is not a regular expression t
 const NAMED_CLASSES: &str =
     "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";
 
-fn translate(expression: &str) -> Outcome<String> {
+fn translate(expression: &str) -> OpResult<String> {
     let mut result = String::new();
     let mut rest = expression;
     let mut open_groups = 0_usize;
@@ -116,7 +116,7 @@ fn take(rest: &mut &str) -> Option<char> {
 }
 
 /// The rest of the operator that `first` starts, as in `*?` or `{2,3}`. Any other brace is a character.
-fn repetition(first: char, rest: &str) -> Outcome<Option<&str>> {
+fn repetition(first: char, rest: &str) -> OpResult<Option<&str>> {
     const MOST_REPEATS: u32 = 1000;
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let length = match (first, rest.find('}').filter(|_| first == '{')) {
@@ -146,7 +146,7 @@ fn group_options(rest: &str) -> Option<&str> {
     (is_named || rest[end..].starts_with([':', ')'])).then(|| &rest[..=end])
 }
 
-fn escape(rest: &mut &str, result: &mut String) -> Outcome<()> {
+fn escape(rest: &mut &str, result: &mut String) -> OpResult<()> {
     // Go's shorthands match only ASCII.
     match take(rest).ok_or(MALFORMED)? {
         'd' => result.push_str("[0-9]"),
@@ -180,7 +180,7 @@ fn escape(rest: &mut &str, result: &mut String) -> Outcome<()> {
 }
 
 /// The crate reads `[`, `&&`, `~~` and `--` in a class as set operations, and Go as characters.
-fn class(rest: &mut &str, result: &mut String) -> Outcome<()> {
+fn class(rest: &mut &str, result: &mut String) -> OpResult<()> {
     result.push('[');
     if let Some(after) = rest.strip_prefix('^') {
         result.push('^');
@@ -215,7 +215,7 @@ fn class(rest: &mut &str, result: &mut String) -> Outcome<()> {
     }
 }
 
-fn member(rest: &mut &str, result: &mut String) -> Outcome<()> {
+fn member(rest: &mut &str, result: &mut String) -> OpResult<()> {
     match take(rest).ok_or(MALFORMED)? {
         '\\' => escape(rest, result)?,
         c => literal(c, result),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::pattern;
 use crate::{
-    eval::stop::{Outcome, Stop, allow_size},
+    eval::stop::{OpResult, Stop, allow_size},
     value::Value,
 };
 
@@ -43,14 +43,14 @@ fn initial(c: char) -> char {
     ['ǅ', 'ǈ', 'ǋ', 'ǲ'].into_iter().find(|pair| capital(*pair) == capital(c)).unwrap_or_else(|| capital(c))
 }
 
-pub(crate) fn indent(spaces: i64, text: &str) -> Outcome {
+pub(crate) fn indent(spaces: i64, text: &str) -> OpResult {
     let spaces = usize::try_from(spaces).map_err(|_| Stop::Invalid("an indent cannot be negative"))?;
     allow_size(spaces)?;
     replace_all(text, "\n", &("\n".to_owned() + &" ".repeat(spaces)))
 }
 
 /// `search` is a pattern where it stands between slashes. An opaque `replacement` is `None`.
-pub(crate) fn replace(text: &str, search: &str, replacement: Option<&str>) -> Outcome {
+pub(crate) fn replace(text: &str, search: &str, replacement: Option<&str>) -> OpResult {
     let replacement = replacement.ok_or(Stop::Opaque);
     match search.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
         Some(expression) => pattern::replace_all(text, expression, replacement?),
@@ -59,7 +59,7 @@ pub(crate) fn replace(text: &str, search: &str, replacement: Option<&str>) -> Ou
     }
 }
 
-fn replace_all(text: &str, search: &str, replacement: &str) -> Outcome {
+fn replace_all(text: &str, search: &str, replacement: &str) -> OpResult {
     allow_size(text.matches(search).count().saturating_mul(replacement.len()))?;
     Ok(text.replace(search, replacement).into())
 }

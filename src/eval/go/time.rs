@@ -2,9 +2,9 @@
 
 use jiff::{SignedDuration, civil::DateTime};
 
-use crate::eval::stop::{Outcome, Stop};
+use crate::eval::stop::{OpResult, Stop};
 
-pub(crate) fn add(time: &str, duration: &str) -> Outcome {
+pub(crate) fn add(time: &str, duration: &str) -> OpResult {
     let duration = parse_duration(duration).ok_or(Stop::Invalid("this is not a duration such as 1h30m"))?;
     let (time, zone) = parse(time)?;
     let later = time.checked_add(duration).ok().filter(|later| later.year() >= 0).ok_or(Stop::Opaque)?;
@@ -13,7 +13,7 @@ pub(crate) fn add(time: &str, duration: &str) -> Outcome {
 }
 
 /// The time on the clock, and the offset as it is written.
-pub(crate) fn parse(text: &str) -> Outcome<(DateTime, &str)> {
+pub(crate) fn parse(text: &str) -> OpResult<(DateTime, &str)> {
     parse_time(text).ok_or(Stop::Invalid("this is not a time such as 2017-11-22T00:00:00Z"))
 }
 

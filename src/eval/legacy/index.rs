@@ -2,7 +2,7 @@
 
 use super::{
     kind::Kind,
-    stop::{Outcome, Stop},
+    stop::{OpResult, Stop},
 };
 use crate::value::{Number, Opaque, Trace, Type, Value};
 
@@ -26,7 +26,7 @@ pub(super) fn element_kind(target: &Value) -> Result<Kind, &'static str> {
     }
 }
 
-pub(super) fn element(target: &Value, key: &Value, is_spliced: bool) -> Outcome {
+pub(super) fn element(target: &Value, key: &Value, is_spliced: bool) -> OpResult {
     match (target, key) {
         (Value::List(list), Value::Number(Number::Integer(position))) => {
             let found = usize::try_from(*position).ok().and_then(|position| list.get(position));
@@ -50,7 +50,7 @@ pub(super) fn element(target: &Value, key: &Value, is_spliced: bool) -> Outcome 
 }
 
 /// What is true of whichever of the `candidates` an opaque `key` picks.
-pub(super) fn any_of<'a>(key: &Opaque, candidates: impl Iterator<Item = &'a Value>) -> Outcome {
+pub(super) fn any_of<'a>(key: &Opaque, candidates: impl Iterator<Item = &'a Value>) -> OpResult {
     Value::one_of(key, candidates).ok_or(Stop::Opaque)
 }
 

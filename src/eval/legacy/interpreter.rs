@@ -8,17 +8,17 @@ use super::{
     index,
     kind::Kind,
     operators,
-    stop::{Outcome, Stop, is_too_large},
+    stop::{OpResult, Stop, is_too_large},
     text::Text,
 };
 use crate::{
-    eval::{Fault, FaultKind, Scope},
+    eval::{EvalError, EvalErrorKind, Scope},
     source::Span,
     syntax::{BinaryOperator, Call, Expr, ExprKind, Part, Reference, Step, StepKind, UnaryOperator},
-    value::{Opaque, Trace, Type, Unseen, Value},
+    value::{MissingInput, Opaque, Trace, Type, Value},
 };
 
-pub(super) fn interpret(expr: &Expr, scope: &dyn Scope) -> Result<Value, Fault> {
+pub(super) fn interpret(expr: &Expr, scope: &dyn Scope) -> Result<Value, EvalError> {
     let mut interpreter = Interpreter { scope, fault: None, halt: None };
     let result = interpreter.expr(expr)?;
     interpreter.fault.map_or(Ok(result.value), |(_, fault)| Err(fault))
@@ -34,7 +34,7 @@ enum Phase {
 
 struct Interpreter<'a> {
     scope: &'a dyn Scope,
-    fault: Option<(Phase, Fault)>,
+    fault: Option<(Phase, EvalError)>,
     /// The first unknown. Terraform stops running there, and we go on only to find the other causes.
     halt: Option<Trace>,
 }
@@ -49,7 +49,7 @@ struct Operand {
     is_reached: bool,
 }
 
-type Evaluated = Result<Operand, Fault>;
+type Evaluated = Result<Operand, EvalError>;
 
 impl Interpreter<'_> {
     fn expr(&mut self, expr: &Expr) -> Evaluated {
@@ -137,7 +137,7 @@ impl Interpreter<'_> {
             }
             match index::element_kind(&target.value) {
                 Ok(element) => kind = element,
-                Err(message) => self.refuse(Phase::Types, Fault::invalid(span, message)),
+                Err(message) => self.refuse(Phase::Types, EvalError::invalid(span, message)),
             }
         }
         let operands = [target.value, key.value];
@@ -158,8 +158,8 @@ impl Interpreter<'_> {
             arguments.push(self.expr(argument)?);
         }
         let Some(function) = functions::find(&call.name.text) else {
-            let unknown = FaultKind::UnknownFunction(call.name.text.clone());
-            self.refuse(Phase::Names, Fault::new(call.name.span, unknown));
+            let unknown = EvalErrorKind::UnknownFunction(call.name.text.clone());
+            self.refuse(Phase::Names, EvalError::new(call.name.span, unknown));
             return Ok(self.given(Value::Null, span));
         };
         Ok(self.call_with(function, arguments, span))
@@ -168,7 +168,7 @@ impl Interpreter<'_> {
     fn call_with(&mut self, function: &Function, mut arguments: Vec<Operand>, span: Span) -> Operand {
         let (name, signature) = (function.name, &function.signature);
         if let Some(message) = signature.miscount(name, arguments.len()) {
-            self.refuse(Phase::Names, Fault::invalid(span, message));
+            self.refuse(Phase::Names, EvalError::invalid(span, message));
         }
         let mut kind = signature.result;
         for (at, (argument, wanted)) in arguments.iter_mut().zip(signature.kinds()).enumerate() {
@@ -202,7 +202,7 @@ impl Interpreter<'_> {
         if kind != Kind::Unknown
             && let Some(message) = operators::refusal(operator, wanted)
         {
-            self.refuse(Phase::Types, Fault::invalid(span, message));
+            self.refuse(Phase::Types, EvalError::invalid(span, message));
         }
         let operands = operands.map(|operand| operand.value);
         self.apply(kind, result, &operands, span, || operators::apply(operator, wanted, &operands))
@@ -222,7 +222,7 @@ impl Interpreter<'_> {
             kind = if first == Kind::Unknown || (is_typed && first == Kind::String) { second } else { first };
             if first.is_collection() || (is_typed && second.is_collection()) {
                 let message = "a conditional cannot choose between lists or maps in Terraform 0.11";
-                self.refuse(Phase::Types, Fault::invalid(span, message));
+                self.refuse(Phase::Types, EvalError::invalid(span, message));
             } else if is_typed {
                 self.expect(&mut then, kind, "like the other result, this one");
                 self.expect(&mut otherwise, kind, "like the other result, this one");
@@ -254,7 +254,7 @@ impl Interpreter<'_> {
     fn expect(&mut self, operand: &mut Operand, wanted: Kind, role: impl std::fmt::Display) {
         if !operand.kind.converts_to(wanted) {
             let message = format!("{role} must be {wanted}, not {}", operand.kind);
-            self.refuse(Phase::Types, Fault::invalid(operand.span, message));
+            self.refuse(Phase::Types, EvalError::invalid(operand.span, message));
         } else if operand.kind != wanted {
             match wanted.convert(&operand.value) {
                 Ok(Some(converted)) => operand.value = converted,
@@ -271,7 +271,7 @@ impl Interpreter<'_> {
         result: Kind,
         operands: &[Value],
         span: Span,
-        run: impl FnOnce() -> Outcome,
+        run: impl FnOnce() -> OpResult,
     ) -> Operand {
         let value = if self.fault.is_some() {
             Value::Null
@@ -291,15 +291,15 @@ impl Interpreter<'_> {
     fn fail(&mut self, stop: Stop, result: Kind, span: Span, is_reached: bool) -> Value {
         let fault = match (stop, &self.halt) {
             (_, Some(halt)) if !is_reached => return Value::unknown(result.ty(), halt.clone()),
-            (Stop::Invalid(message), _) => Fault::invalid(span, message),
-            (Stop::ShortenedList(trace), _) => Fault::new(span, FaultKind::ShortenedList(trace)),
-            (Stop::Limit | Stop::Opaque, _) => Fault::too_large(span),
+            (Stop::Invalid(message), _) => EvalError::invalid(span, message),
+            (Stop::ShortenedList(trace), _) => EvalError::new(span, EvalErrorKind::ShortenedList(trace)),
+            (Stop::Limit | Stop::Opaque, _) => EvalError::too_large(span),
         };
         self.refuse(Phase::Run, fault);
         Value::Null
     }
 
-    fn refuse(&mut self, phase: Phase, fault: Fault) {
+    fn refuse(&mut self, phase: Phase, fault: EvalError) {
         if self.fault.as_ref().is_none_or(|(earlier, _)| phase < *earlier) {
             self.fault = Some((phase, fault));
         }
@@ -320,9 +320,9 @@ impl Interpreter<'_> {
 /// A result that is opaque because of its operands, or else because we do not work out `operation`.
 pub(super) fn opaque_from(ty: Type, operands: &[Value], operation: &'static str) -> Opaque {
     Opaque::derived(ty.clone(), operands)
-        .unwrap_or_else(|| Opaque::new(ty, Unseen::Function(operation.into())))
+        .unwrap_or_else(|| Opaque::new(ty, MissingInput::Function(operation.into())))
 }
 
-fn not_in_this_release(span: Span) -> Fault {
-    Fault::invalid(span, "Terraform 0.11 has no such expression")
+fn not_in_this_release(span: Span) -> EvalError {
+    EvalError::invalid(span, "Terraform 0.11 has no such expression")
 }

@@ -7,7 +7,7 @@ use smol_str::ToSmolStr;
 use super::{
     bounds::Bounds,
     numeral,
-    stop::{Outcome, Stop},
+    stop::{OpResult, Stop},
 };
 use crate::{
     eval::go::text::parse_bool,
@@ -106,7 +106,7 @@ impl Kind {
     }
 
     /// `value` as this kind, or `None` where it can stay as it is.
-    pub(super) fn convert(self, value: &Value) -> Outcome<Option<Value>> {
+    pub(super) fn convert(self, value: &Value) -> OpResult<Option<Value>> {
         Ok(Some(match (value, self) {
             (Value::String(text), Self::Integer) => {
                 numeral::parse_integer(text).ok_or(Stop::Invalid("this string is not a whole number"))?.into()

@@ -4,7 +4,7 @@ use super::{
     bounds::{Bounds, same_text},
     interpreter::opaque_from,
     kind::Kind,
-    stop::{Outcome, Stop},
+    stop::{OpResult, Stop},
 };
 use crate::{
     syntax::BinaryOperator::{
@@ -35,7 +35,7 @@ pub(super) fn refusal(operator: BinaryOperator, operands: Kind) -> Option<&'stat
     }
 }
 
-pub(super) fn apply(operator: BinaryOperator, kind: Kind, operands: &[Value; 2]) -> Outcome {
+pub(super) fn apply(operator: BinaryOperator, kind: Kind, operands: &[Value; 2]) -> OpResult {
     let [left, right] = operands;
     let decided = |answer: Option<bool>| answer.map(Value::from).ok_or(Stop::Opaque);
     match operator {
@@ -84,7 +84,7 @@ fn at_most(left: &Value, right: &Value) -> Option<bool> {
     }
 }
 
-fn arithmetic(operator: BinaryOperator, kind: Kind, operands: &[Value; 2]) -> Outcome {
+fn arithmetic(operator: BinaryOperator, kind: Kind, operands: &[Value; 2]) -> OpResult {
     use Number::{Float, Integer};
     match (operator, operands) {
         (Divide | Modulo, [_, Value::Number(Integer(0))]) => Err(Stop::Invalid("this divides by zero")),

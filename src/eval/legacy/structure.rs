@@ -11,7 +11,7 @@ use super::{
     stop::{MAX_ELEMENTS, allow_size, is_too_large},
 };
 use crate::{
-    eval::{Fault, Scope},
+    eval::{EvalError, Scope},
     source::Span,
     syntax::{Body, Expr, ExprKind, Item, Name},
     value::{ListKind, Map, MapKind, Opaque, Trace, Type, Value},
@@ -24,7 +24,7 @@ pub(super) struct Structure<'a> {
 
 impl Structure<'_> {
     /// The value under a key. Only a list in that place has lists spliced into it.
-    pub(super) fn entry(&self, expr: &Expr) -> Result<Value, Fault> {
+    pub(super) fn entry(&self, expr: &Expr) -> Result<Value, EvalError> {
         let (ExprKind::List(written), true) = (&expr.kind, self.splices) else {
             return self.element(expr);
         };
@@ -39,7 +39,7 @@ impl Structure<'_> {
             let value = self.element(element)?;
             size += value.contents().size;
             if allow_size(size).is_err() || elements.len() > MAX_ELEMENTS {
-                return Err(Fault::too_large(expr.span));
+                return Err(EvalError::too_large(expr.span));
             }
             match value {
                 Value::List(list) => elements.extend(list.iter().cloned().map(Piece::Element)),
@@ -52,7 +52,7 @@ impl Structure<'_> {
         within_limits(spliced(elements), expr.span)
     }
 
-    fn element(&self, expr: &Expr) -> Result<Value, Fault> {
+    fn element(&self, expr: &Expr) -> Result<Value, EvalError> {
         match &expr.kind {
             ExprKind::Null => Ok(Value::Null),
             ExprKind::String(text) => Ok(text.clone().into()),
@@ -66,7 +66,7 @@ impl Structure<'_> {
         }
     }
 
-    pub(super) fn record(&self, body: &Body) -> Result<Value, Fault> {
+    pub(super) fn record(&self, body: &Body) -> Result<Value, EvalError> {
         let mut entries = BTreeMap::new();
         let mut unplaced = Vec::new();
         for item in &body.items {
@@ -96,13 +96,16 @@ impl Structure<'_> {
         within_limits(keyed(entries, unplaced), body.span)
     }
 
-    fn key(&self, name: &Name) -> Result<Value, Fault> {
+    fn key(&self, name: &Name) -> Result<Value, EvalError> {
         let Some(template) = name.legacy_template().filter(|_| self.splices) else {
             return Ok(name.text.clone().into());
         };
         let key = self.element(&template)?;
         if Kind::of(&key).is_collection() {
-            return Err(Fault::invalid(name.span, format!("a key must be a string, not {}", Kind::of(&key))));
+            return Err(EvalError::invalid(
+                name.span,
+                format!("a key must be a string, not {}", Kind::of(&key)),
+            ));
         }
         Ok(key)
     }
@@ -186,6 +189,6 @@ fn combined(earlier: &Value, later: Value) -> Value {
     }
 }
 
-fn within_limits(value: Value, span: Span) -> Result<Value, Fault> {
-    if is_too_large(&value) { Err(Fault::too_large(span)) } else { Ok(value) }
+fn within_limits(value: Value, span: Span) -> Result<Value, EvalError> {
+    if is_too_large(&value) { Err(EvalError::too_large(span)) } else { Ok(value) }
 }

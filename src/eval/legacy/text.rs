@@ -1,6 +1,6 @@
 use super::{
     bounds::Bounds,
-    stop::{Outcome, allow_size},
+    stop::{OpResult, allow_size},
 };
 use crate::value::{Opaque, Value};
 
@@ -9,17 +9,17 @@ use crate::value::{Opaque, Value};
 pub(super) struct Text {
     seen: String,
     /// The least length of the opaque pieces, once there is one.
-    unseen: Option<f64>,
+    missing: Option<f64>,
 }
 
 impl Text {
-    pub(super) fn push_str(&mut self, piece: &str) -> Outcome<()> {
+    pub(super) fn push_str(&mut self, piece: &str) -> OpResult<()> {
         allow_size(self.seen.len() + piece.len())?;
         self.seen.push_str(piece);
         Ok(())
     }
 
-    pub(super) fn push(&mut self, piece: &Value) -> Outcome<()> {
+    pub(super) fn push(&mut self, piece: &Value) -> OpResult<()> {
         if let Value::String(piece) = piece {
             return self.push_str(piece);
         }
@@ -28,12 +28,12 @@ impl Text {
     }
 
     pub(super) fn push_unseen(&mut self, least_length: f64) {
-        *self.unseen.get_or_insert(0.0) += least_length;
+        *self.missing.get_or_insert(0.0) += least_length;
     }
 
     pub(super) fn finish(self, opaque: impl FnOnce() -> Opaque) -> Value {
-        match self.unseen {
-            Some(unseen) => Bounds::at_least(unseen + self.seen.len() as f64).refine(opaque()),
+        match self.missing {
+            Some(missing) => Bounds::at_least(missing + self.seen.len() as f64).refine(opaque()),
             None => self.seen.into(),
         }
     }

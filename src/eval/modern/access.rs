@@ -1,11 +1,11 @@
 //! Attributes, indexes and splats.
 
 use super::{
-    Evaluator, Outcome, caught,
+    EvalResult, Evaluator, caught,
     refine::{followed_by, not_null},
 };
 use crate::{
-    eval::Fault,
+    eval::EvalError,
     source::Span,
     syntax::{Step, StepKind},
     value::{List, ListKind, MapKind, Number, Opaque, Type, Unknown, Value, convert::describe},
@@ -15,7 +15,7 @@ use crate::{
 const MAX_SPLATS: usize = 64;
 
 impl Evaluator<'_> {
-    pub(super) fn follow(&mut self, mut value: Value, mut steps: &[Step]) -> Outcome {
+    pub(super) fn follow(&mut self, mut value: Value, mut steps: &[Step]) -> EvalResult {
         while let Some((step, mut rest)) = steps.split_first() {
             let (inner, sensitive) = value.unmarked();
             let next = match &step.kind {
@@ -29,7 +29,7 @@ impl Evaluator<'_> {
                     if rest.iter().filter(|step| matches!(step.kind, StepKind::FullSplat)).count()
                         >= MAX_SPLATS
                     {
-                        return Err(Fault::too_large(step.span));
+                        return Err(EvalError::too_large(step.span));
                     }
                     self.splat(inner, std::mem::take(&mut rest))?
                 }
@@ -46,7 +46,7 @@ impl Evaluator<'_> {
         Ok(value)
     }
 
-    fn attribute(&mut self, value: &Value, name: &str, span: Span) -> Outcome {
+    fn attribute(&mut self, value: &Value, name: &str, span: Span) -> EvalResult {
         let found = match value {
             Value::Resource(resource) => resource.get(name),
             Value::Map(map) => map.get(name).cloned(),
@@ -58,8 +58,8 @@ impl Evaluator<'_> {
         found.ok_or_else(|| no_attribute(value, name, span))
     }
 
-    fn index(&mut self, collection: &Value, given: &Value, span: Span) -> Outcome {
-        let fail = |message: &str| Err(Fault::invalid(span, message));
+    fn index(&mut self, collection: &Value, given: &Value, span: Span) -> EvalResult {
+        let fail = |message: &str| Err(EvalError::invalid(span, message));
         let (key_type, is_object) = match collection {
             Value::Null => return fail("this indexes a value that is null"),
             Value::List(List { kind: ListKind::Set, .. }) => {
@@ -145,14 +145,14 @@ impl Evaluator<'_> {
         if opaque.element.is_some() { opaque.picked() } else { opaque.like(ty.unwrap_or_default()).into() }
     }
 
-    fn splat(&mut self, source: &Value, each: &[Step]) -> Outcome {
+    fn splat(&mut self, source: &Value, each: &[Step]) -> EvalResult {
         match source {
             Value::Null => Ok(Value::list(ListKind::Tuple, [])),
             Value::List(list) if each.is_empty() && list.kind != ListKind::Set => Ok(source.clone()),
             Value::List(list) => {
                 let kind = if list.kind == ListKind::Tuple { ListKind::Tuple } else { ListKind::List };
                 let elements = list.iter().map(|element| self.follow(element.clone(), each));
-                Ok(Value::List(List::new(kind, elements.collect::<Outcome<_>>()?)))
+                Ok(Value::List(List::new(kind, elements.collect::<EvalResult<_>>()?)))
             }
             Value::Unknown(unknown) if self.hides_length(unknown) => self.unknown_splat(unknown, each),
             Value::Opaque(opaque) if is_listlike(&opaque.ty) || !opaque.refinements.not_null => {
@@ -166,20 +166,20 @@ impl Evaluator<'_> {
         is_listlike(&unknown.ty) || (self.release.splat_expects_null() && !unknown.refinements.not_null)
     }
 
-    fn unknown_splat(&mut self, unknown: &Unknown, each: &[Step]) -> Outcome {
+    fn unknown_splat(&mut self, unknown: &Unknown, each: &[Step]) -> EvalResult {
         let mut follow =
             |ty: &Type| Ok(self.follow(Value::unknown(ty.clone(), unknown.trace.clone()), each)?.ty());
         let (ty, range) = match &unknown.ty {
             Type::List(element) | Type::Set(element) => {
                 (Type::list(follow(element)?), unknown.refinements.range)
             }
-            Type::Tuple(types) => (Type::Tuple(types.iter().map(follow).collect::<Outcome<_>>()?), None),
+            Type::Tuple(types) => (Type::Tuple(types.iter().map(follow).collect::<EvalResult<_>>()?), None),
             _ => (Type::Any, None),
         };
         Ok(self.refined(ty, unknown.trace.clone(), not_null(range)))
     }
 
-    fn opaque_splat(&mut self, opaque: &Opaque, each: &[Step]) -> Outcome {
+    fn opaque_splat(&mut self, opaque: &Opaque, each: &[Step]) -> EvalResult {
         let (element, range) = if is_listlike(&opaque.ty) {
             let element = opaque.element.clone().unwrap_or_else(|| opaque.like(opaque.ty.element()).into());
             (element, opaque.refinements.range.filter(|_| opaque.ty.is_sequence()))
@@ -212,7 +212,7 @@ fn member_type(ty: &Type, key: &Value) -> Option<Type> {
     }
 }
 
-fn no_attribute(value: &Value, name: &str, span: Span) -> Fault {
+fn no_attribute(value: &Value, name: &str, span: Span) -> EvalError {
     let message = match value {
         Value::Null => format!("this reads `{name}` of a value that is null"),
         Value::Map(map) if map.kind == MapKind::Map => format!("the map has no key `{name}`"),
@@ -225,5 +225,5 @@ fn no_attribute(value: &Value, name: &str, span: Span) -> Fault {
         }
         _ => format!("{} has no attribute `{name}`", describe(&value.ty())),
     };
-    Fault::invalid(span, message)
+    EvalError::invalid(span, message)
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     syntax::BinaryOperator,
-    value::{Number, Type, Unseen, Value, convert},
+    value::{MissingInput, Number, Type, Value, convert},
 };
 
 /// Up to here a float holds every whole number.
@@ -93,5 +93,5 @@ fn whole(integer: i128) -> Value {
 }
 
 fn inexact() -> Value {
-    Value::opaque(Type::Number, Unseen::Function("tonumber".into()))
+    Value::opaque(Type::Number, MissingInput::Function("tonumber".into()))
 }

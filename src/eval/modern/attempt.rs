@@ -1,19 +1,19 @@
 //! `try` and `can`.
 
 use super::{
-    Evaluator, Outcome, caught,
+    EvalResult, Evaluator, caught,
     collection::is_literal,
     refine::{add_reason, not_null},
 };
 use crate::{
-    eval::{Fault, Scope},
+    eval::{EvalError, Scope},
     source::Span,
     syntax::{Expr, ExprKind},
     value::{Opaque, Trace, Type, Value},
 };
 
 enum Attempt {
-    Failed(Fault),
+    Failed(EvalError),
     /// With what decides whether it fails after all. An unknown anywhere makes the value wholly unknown.
     Gave(Value, Option<Opaque>),
 }
@@ -27,9 +27,9 @@ pub(crate) fn may_fail(expr: &Expr, scope: &dyn Scope) -> bool {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn first_success(&mut self, arguments: &[Expr], span: Span) -> Outcome {
+    pub(super) fn first_success(&mut self, arguments: &[Expr], span: Span) -> EvalResult {
         let mut unsure = Vec::new();
-        let mut last = Err(Fault::invalid(span, "`try` needs at least one argument"));
+        let mut last = Err(EvalError::invalid(span, "`try` needs at least one argument"));
         for argument in arguments {
             match self.attempt(argument)? {
                 Attempt::Failed(fault) => last = Err(fault),
@@ -56,8 +56,8 @@ impl Evaluator<'_> {
         last
     }
 
-    pub(super) fn succeeds(&mut self, arguments: &[Expr], span: Span) -> Outcome {
-        let [argument] = arguments else { return Err(Fault::invalid(span, "`can` takes one argument")) };
+    pub(super) fn succeeds(&mut self, arguments: &[Expr], span: Span) -> EvalResult {
+        let [argument] = arguments else { return Err(EvalError::invalid(span, "`can` takes one argument")) };
         Ok(match self.attempt(argument)? {
             Attempt::Failed(_) => false.into(),
             Attempt::Gave(Value::Unknown(unknown), reason) => {
@@ -85,7 +85,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn attempt(&mut self, expr: &Expr) -> Outcome<Attempt> {
+    fn attempt(&mut self, expr: &Expr) -> EvalResult<Attempt> {
         let outer = self.may_fail.take();
         self.attempts += 1;
         let named = self.release.try_looks_at_references().then(|| self.named_unknowns(expr)).flatten();

@@ -1,8 +1,10 @@
 //! Calls: the functions that take expressions, and `...`.
 
-use super::{Elements, Evaluator, Outcome, caught, elements, functions, refine::not_null, type_constraint};
+use super::{
+    Elements, EvalResult, Evaluator, caught, elements, functions, refine::not_null, type_constraint,
+};
 use crate::{
-    eval::{Fault, FaultKind},
+    eval::{EvalError, EvalErrorKind},
     source::Span,
     syntax::{Call, Expr},
     value::{
@@ -12,10 +14,13 @@ use crate::{
 };
 
 impl Evaluator<'_> {
-    pub(super) fn call(&mut self, call: &Call, span: Span) -> Outcome {
+    pub(super) fn call(&mut self, call: &Call, span: Span) -> EvalResult {
         let name = self.plain_name(call);
         if matches!(name, "try" | "can" | "templatestring") && !self.release.has_function(name) {
-            return Err(Fault::new(call.name.span, FaultKind::UnknownFunction(call.name.text.clone())));
+            return Err(EvalError::new(
+                call.name.span,
+                EvalErrorKind::UnknownFunction(call.name.text.clone()),
+            ));
         }
         match name {
             "try" if !call.expands_last => return self.first_success(&call.arguments, span),
@@ -48,7 +53,7 @@ impl Evaluator<'_> {
             _ => {
                 let found = if *list == Value::Null { "null" } else { describe(&list.ty()) };
                 let span = call.arguments.last().map_or(span, |last| last.span);
-                Err(Fault::invalid(
+                Err(EvalError::invalid(
                     span,
                     format!("`...` expands a list, a set or a tuple, and this is {found}"),
                 ))
@@ -57,16 +62,16 @@ impl Evaluator<'_> {
     }
 
     /// The second argument of `convert` is a type.
-    fn converted(&mut self, arguments: &[Expr], span: Span) -> Outcome {
+    fn converted(&mut self, arguments: &[Expr], span: Span) -> EvalResult {
         let [value, ty] = arguments else {
-            return Err(Fault::invalid(span, "`convert` takes a value and a type"));
+            return Err(EvalError::invalid(span, "`convert` takes a value and a type"));
         };
         let (value, ty) = (self.value(value)?, type_constraint(ty, self.scope)?);
         if let Some(reason) = Opaque::derived(Type::Any, [&value]) {
             self.may_fail_by(&reason);
         }
         let result = convert(&without_marks(&value), &ty)
-            .map_err(|why| Fault::invalid(span, format!("convert(): {why}")))?;
+            .map_err(|why| EvalError::invalid(span, format!("convert(): {why}")))?;
         Ok(result.sensitive_if(value.contents().sensitive))
     }
 
@@ -75,7 +80,7 @@ impl Evaluator<'_> {
         name.strip_prefix("core::").filter(|_| self.release.has_function_namespaces()).unwrap_or(name)
     }
 
-    fn apply(&mut self, call: &Call, arguments: Vec<Value>, span: Span) -> Outcome {
+    fn apply(&mut self, call: &Call, arguments: Vec<Value>, span: Span) -> EvalResult {
         let as_opaque = |value: &Value| match value.unmarked().0 {
             Value::Opaque(opaque) => Some(opaque.clone()),
             _ => None,
@@ -87,7 +92,7 @@ impl Evaluator<'_> {
             "try" => arguments
                 .into_iter()
                 .next()
-                .ok_or_else(|| Fault::invalid(span, "`try` has nothing to try"))?,
+                .ok_or_else(|| EvalError::invalid(span, "`try` has nothing to try"))?,
             "can" => true.into(),
             name if let Some(texts) = self.scope.texts() => {
                 let result = functions::call(&call.name, arguments.clone(), span, self.scope)?;

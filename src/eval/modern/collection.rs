@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use smol_str::SmolStr;
 
 use super::{
-    Elements, Evaluator, Outcome, caught,
+    Elements, EvalResult, Evaluator, caught,
     refine::{add_reason, followed_by, not_null},
 };
 use crate::{
-    eval::Fault,
+    eval::EvalError,
     source::Span,
     syntax::{Body, Expr, ExprKind, For, Item, Step, StepKind},
     value::{Contents, List, ListKind, Map, MapKind, Opaque, Trace, Type, Value},
@@ -42,7 +42,7 @@ enum Shape {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn object(&mut self, entries: &[(Expr, Expr)]) -> Outcome {
+    pub(super) fn object(&mut self, entries: &[(Expr, Expr)]) -> EvalResult {
         let mut builder = Builder { entries: Vec::with_capacity(entries.len()), ..Builder::default() };
         for (key, value) in entries {
             if let ExprKind::Reference(reference) = &key.kind
@@ -50,7 +50,7 @@ impl Evaluator<'_> {
                 && reference.steps.iter().all(is_literal)
             {
                 let message = "put this key in parentheses to use its value, or in quotes to use its text";
-                return Err(Fault::invalid(key.span, message));
+                return Err(EvalError::invalid(key.span, message));
             }
             self.entry(Some(key), value, None, &mut builder)?;
         }
@@ -58,15 +58,15 @@ impl Evaluator<'_> {
     }
 
     /// An object in JSON.
-    pub(super) fn record(&mut self, body: &Body) -> Outcome {
+    pub(super) fn record(&mut self, body: &Body) -> EvalResult {
         let entry = |item: &Item| match item {
             Item::Attribute(attribute) => Ok((attribute.name.text.clone(), self.value(&attribute.value)?)),
-            Item::Block(block) => Err(Fault::invalid(block.kind.span, "a value cannot hold a block")),
+            Item::Block(block) => Err(EvalError::invalid(block.kind.span, "a value cannot hold a block")),
         };
-        Ok(Value::map(MapKind::Object, body.items.iter().map(entry).collect::<Outcome<Vec<_>>>()?))
+        Ok(Value::map(MapKind::Object, body.items.iter().map(entry).collect::<EvalResult<Vec<_>>>()?))
     }
 
-    pub(super) fn comprehension(&mut self, each: &For) -> Outcome {
+    pub(super) fn comprehension(&mut self, each: &For) -> EvalResult {
         let shape = match &each.key {
             None => Shape::Tuple,
             Some(_) if each.groups => Shape::Groups,
@@ -97,7 +97,7 @@ impl Evaluator<'_> {
         builder.finish(shape)
     }
 
-    fn filter(&mut self, each: &For, builder: &mut Builder) -> Outcome<()> {
+    fn filter(&mut self, each: &For, builder: &mut Builder) -> EvalResult<()> {
         let mut test = Value::Bool(true);
         if let Some(condition) = &each.condition {
             let given = self.value(condition)?;
@@ -131,7 +131,7 @@ impl Evaluator<'_> {
         expr: &Expr,
         filter: Option<&Opaque>,
         builder: &mut Builder,
-    ) -> Outcome<()> {
+    ) -> EvalResult<()> {
         let mut name = None;
         if let Some(key) = key {
             let given = self.value(key)?;
@@ -155,7 +155,7 @@ impl Evaluator<'_> {
         let value = self.value(expr)?;
         builder.size += value.contents().size + name.as_ref().map_or(0, SmolStr::len);
         if builder.size > Contents::MAX_SIZE {
-            return Err(Fault::too_large(expr.span));
+            return Err(EvalError::too_large(expr.span));
         }
         builder.optional += usize::from(filter.is_some());
         builder.entries.push((name, if let Some(filter) = filter { value.only_if(filter) } else { value }));
@@ -179,7 +179,7 @@ impl Shape {
 }
 
 impl Builder {
-    fn finish(mut self, shape: Shape) -> Outcome {
+    fn finish(mut self, shape: Shape) -> EvalResult {
         let sensitive = self.sensitive;
         let value = if let Some(trace) = Trace::join(self.unknown.drain(..)) {
             let values = self.entries.iter().filter_map(|(_, value)| value.trace());
@@ -195,7 +195,7 @@ impl Builder {
     }
 
     /// The result where the one round that was run stands for each element of `collection`.
-    fn repeat(mut self, shape: Shape, collection: &Opaque) -> Outcome {
+    fn repeat(mut self, shape: Shape, collection: &Opaque) -> EvalResult {
         let certainty = collection.has_some();
         self.unknown = self.unknown.into_iter().map(|trace| trace.and(&certainty)).collect();
         if !self.unknown.is_empty() || (self.entries.is_empty() && self.opaque.is_none()) {
@@ -223,7 +223,7 @@ impl Builder {
         collection(&|element| shape.ty(element), element, (least, most))
     }
 
-    fn exact(self, shape: Shape) -> Outcome {
+    fn exact(self, shape: Shape) -> EvalResult {
         let count = self.entries.len();
         let entries = self.entries.into_iter().map(|(key, value)| (key.unwrap_or_default(), value));
         Ok(match shape {
@@ -233,7 +233,7 @@ impl Builder {
                 let map = Map::new(MapKind::Object, entries);
                 if map.len() < count {
                     let message = "two elements give the same key: put `...` after the value to group them";
-                    return Err(Fault::invalid(span, message));
+                    return Err(EvalError::invalid(span, message));
                 }
                 Value::Map(map)
             }

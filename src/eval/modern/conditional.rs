@@ -1,8 +1,8 @@
 //! `condition ? first : second`
 
-use super::{Evaluator, Outcome, caught, refine::followed_by};
+use super::{EvalResult, Evaluator, caught, refine::followed_by};
 use crate::{
-    eval::Fault,
+    eval::EvalError,
     source::Span,
     syntax::{Expr, ExprKind},
     value::{
@@ -12,7 +12,7 @@ use crate::{
 };
 
 impl Evaluator<'_> {
-    pub(super) fn conditional(&mut self, [condition, first, second]: &[Expr; 3]) -> Outcome {
+    pub(super) fn conditional(&mut self, [condition, first, second]: &[Expr; 3]) -> EvalResult {
         let given = self.value(condition)?;
         let test = self.required(&given, &Type::Bool, "this condition", condition.span)?;
         let a = self.branch(&test, true, |this| this.value(first));
@@ -35,7 +35,7 @@ impl Evaluator<'_> {
     }
 
     /// The result, of type `ty`, that the bool `test` picks.
-    pub(super) fn choose(&mut self, test: &Value, [first, second]: [Outcome; 2], ty: &Type) -> Outcome {
+    pub(super) fn choose(&mut self, test: &Value, [first, second]: [EvalResult; 2], ty: &Type) -> EvalResult {
         // Our types are coarser than Terraform's, so a value that does not fit is no proof of an error.
         let fitted = |value: Value| convert(&value, ty).unwrap_or(value);
         match test {
@@ -93,7 +93,7 @@ fn refinements(first: &Value, second: &Value) -> Refinements {
 }
 
 /// The type of the result, or `Any` where the one that is picked stays as it is.
-fn shared_type(branches: [(&Outcome, &Expr); 2]) -> Outcome<Type> {
+fn shared_type(branches: [(&EvalResult, &Expr); 2]) -> EvalResult<Type> {
     let types = branches.map(|(outcome, expr)| match (outcome, &expr.kind) {
         (Ok(value), _) => value.ty(),
         (Err(_), ExprKind::Template(_)) if expr.lone_interpolation().is_none() => Type::String,
@@ -113,10 +113,10 @@ fn shared_type(branches: [(&Outcome, &Expr); 2]) -> Outcome<Type> {
     }
 }
 
-fn mismatch(first: &Type, second: &Type, span: Span) -> Fault {
+fn mismatch(first: &Type, second: &Type, span: Span) -> EvalError {
     let detail = match (describe(first), describe(second)) {
         (first, second) if first == second => format!("each is {first}, but what they hold differs"),
         (first, second) => format!("one is {first} and the other {second}"),
     };
-    Fault::invalid(span, format!("the two results have no type in common: {detail}"))
+    EvalError::invalid(span, format!("the two results have no type in common: {detail}"))
 }

@@ -2,20 +2,21 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{Outcome, evaluate};
+use super::{EvalResult, evaluate};
 use crate::{
-    eval::{Fault, FaultKind, Scope},
+    eval::{EvalError, EvalErrorKind, Scope},
     syntax::{Call, Expr, ExprKind, modern::parse_expression},
     value::{Field, Type, Value, convert::convert},
 };
 
 /// A string holds the type as text, as it does in JSON and in the `"list"` of 0.11.
-pub(crate) fn type_constraint(expr: &Expr, scope: &dyn Scope) -> Outcome<Type> {
+pub(crate) fn type_constraint(expr: &Expr, scope: &dyn Scope) -> EvalResult<Type> {
     match &expr.kind {
         ExprKind::String(text) => {
             let parsed = parse_expression(text, &|_| expr.span);
             outermost(
-                &parsed.map_err(|finding| Fault::new(expr.span, FaultKind::Syntax(finding.message)))?,
+                &parsed
+                    .map_err(|finding| EvalError::new(expr.span, EvalErrorKind::Syntax(finding.message)))?,
                 scope,
             )
         }
@@ -24,7 +25,7 @@ pub(crate) fn type_constraint(expr: &Expr, scope: &dyn Scope) -> Outcome<Type> {
 }
 
 /// Only here may `list` and `map` go without the type of their elements.
-fn outermost(expr: &Expr, scope: &dyn Scope) -> Outcome<Type> {
+fn outermost(expr: &Expr, scope: &dyn Scope) -> EvalResult<Type> {
     match keyword(expr) {
         Some("list") => Ok(Type::list(Type::Any)),
         Some("map") => Ok(Type::map(Type::Any)),
@@ -32,8 +33,8 @@ fn outermost(expr: &Expr, scope: &dyn Scope) -> Outcome<Type> {
     }
 }
 
-fn read(expr: &Expr, scope: &dyn Scope) -> Outcome<Type> {
-    let fail = |message: String| Err(Fault::invalid(expr.span, message));
+fn read(expr: &Expr, scope: &dyn Scope) -> EvalResult<Type> {
+    let fail = |message: String| Err(EvalError::invalid(expr.span, message));
     match (keyword(expr), &expr.kind) {
         (Some("any"), _) => Ok(Type::Any),
         (Some("string"), _) => Ok(Type::String),
@@ -51,20 +52,21 @@ fn read(expr: &Expr, scope: &dyn Scope) -> Outcome<Type> {
 const NO_TYPE: &str =
     "this is no type: write string, number, bool, any, list(…), set(…), map(…), tuple([…]) or object({…})";
 
-fn constructed(call: &Call, scope: &dyn Scope) -> Outcome<Type> {
-    let fail = |message: &str| Err(Fault::invalid(call.name.span, message));
+fn constructed(call: &Call, scope: &dyn Scope) -> EvalResult<Type> {
+    let fail = |message: &str| Err(EvalError::invalid(call.name.span, message));
     match (call.name.text.as_str(), call.arguments.as_slice()) {
         ("list", [element]) => read(element, scope).map(Type::list),
         ("set", [element]) => read(element, scope).map(Type::set),
         ("map", [element]) => read(element, scope).map(Type::map),
         ("tuple", [Expr { kind: ExprKind::List(types), .. }]) => {
-            types.iter().map(|ty| read(ty, scope)).collect::<Outcome<_>>().map(Type::Tuple)
+            types.iter().map(|ty| read(ty, scope)).collect::<EvalResult<_>>().map(Type::Tuple)
         }
         ("object", [Expr { kind: ExprKind::Object(entries), .. }]) => {
             let mut fields = BTreeMap::new();
             for (key, ty) in entries {
-                let name =
-                    key.as_str().ok_or_else(|| Fault::invalid(key.span, "expected an attribute's name"))?;
+                let name = key
+                    .as_str()
+                    .ok_or_else(|| EvalError::invalid(key.span, "expected an attribute's name"))?;
                 fields.insert(name.clone(), field(ty, scope)?);
             }
             Ok(Type::Object(Arc::new(fields)))
@@ -79,7 +81,7 @@ fn constructed(call: &Call, scope: &dyn Scope) -> Outcome<Type> {
     }
 }
 
-fn field(expr: &Expr, scope: &dyn Scope) -> Outcome<Field> {
+fn field(expr: &Expr, scope: &dyn Scope) -> EvalResult<Field> {
     let optional = match &expr.kind {
         ExprKind::Call(call) if call.name.text == "optional" => call.arguments.as_slice(),
         _ => &[],
@@ -89,7 +91,7 @@ fn field(expr: &Expr, scope: &dyn Scope) -> Outcome<Field> {
         [ty, default] => {
             let ty = read(ty, scope)?;
             let unfit =
-                |why| Fault::invalid(default.span, format!("this default does not fit its type: {why}"));
+                |why| EvalError::invalid(default.span, format!("this default does not fit its type: {why}"));
             Ok(Field { default: Some(convert(&evaluate(default, scope)?, &ty).map_err(unfit)?), ty })
         }
         _ => Ok(Field { ty: read(expr, scope)?, default: None }),

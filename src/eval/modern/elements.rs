@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Evaluator, Outcome, refine::not_null};
+use super::{EvalResult, Evaluator, refine::not_null};
 use crate::{
-    eval::Fault,
+    eval::EvalError,
     syntax::Loop,
-    value::{ListKind, Opaque, Trace, Type, Unseen, Value, convert::describe},
+    value::{ListKind, MissingInput, Opaque, Trace, Type, Value, convert::describe},
 };
 
 /// Keys with their values. The key of an element of a set is the element.
@@ -35,7 +35,7 @@ pub(crate) fn elements(collection: &Value) -> Result<Elements, String> {
         Value::Resource(resource) => elements(&resource.expand()),
         Value::Opaque(opaque) => Ok(Elements::Opaque(opaque.clone(), representative_pair(opaque))),
         Value::Unknown(unknown) if !unknown.ty.is_primitive() => {
-            let later = Opaque::new(unknown.ty.clone(), Unseen::Applied);
+            let later = Opaque::new(unknown.ty.clone(), MissingInput::Applied);
             Ok(Elements::Unknown(unknown.trace.clone(), representative_pair(&later)))
         }
         single => Err(format!("a loop needs a collection, and this is {}", describe(&single.ty()))),
@@ -56,9 +56,9 @@ fn representative_pair(collection: &Opaque) -> (Value, Value) {
 
 impl Evaluator<'_> {
     /// The elements that `head` loops over, and whether their collection is sensitive.
-    pub(super) fn elements(&mut self, head: &Loop) -> Outcome<(Elements, bool)> {
+    pub(super) fn elements(&mut self, head: &Loop) -> EvalResult<(Elements, bool)> {
         let collection = self.value(&head.collection)?;
-        let elements = elements(&collection).map_err(|why| Fault::invalid(head.collection.span, why))?;
+        let elements = elements(&collection).map_err(|why| EvalError::invalid(head.collection.span, why))?;
         if let Elements::Opaque(opaque, _) = &elements
             && !(opaque.refinements.not_null && (opaque.ty.is_sequence() || opaque.ty.is_mapping()))
         {
@@ -72,8 +72,8 @@ impl Evaluator<'_> {
         &mut self,
         head: &Loop,
         (key, value): (Value, Value),
-        body: impl FnOnce(&mut Self) -> Outcome<T>,
-    ) -> Outcome<T> {
+        body: impl FnOnce(&mut Self) -> EvalResult<T>,
+    ) -> EvalResult<T> {
         self.count_round(head.collection.span)?;
         let outer = self.bindings.len();
         self.bindings.extend(head.key.as_ref().map(|name| (name.text.clone(), key)));
@@ -84,7 +84,7 @@ impl Evaluator<'_> {
     }
 
     /// Evaluates what Terraform does not reach until an unknown is known, where no fault counts yet.
-    pub(super) fn look_ahead<T>(&mut self, body: impl FnOnce(&mut Self) -> Outcome<T>) -> Option<T> {
+    pub(super) fn look_ahead<T>(&mut self, body: impl FnOnce(&mut Self) -> EvalResult<T>) -> Option<T> {
         let may_fail = self.may_fail.take();
         let result = body(self);
         self.may_fail = may_fail;

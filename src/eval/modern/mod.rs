@@ -24,7 +24,7 @@ pub(crate) use elements::{Elements, elements};
 pub(crate) use render::{Templates, parse_string_template, render};
 use smol_str::SmolStr;
 
-use super::{Fault, FaultKind, Scope, stop::is_too_large};
+use super::{EvalError, EvalErrorKind, Scope, stop::is_too_large};
 use crate::{
     release::Release,
     source::Span,
@@ -32,16 +32,16 @@ use crate::{
     value::{ListKind, Opaque, Type, Value, convert},
 };
 
-pub(crate) fn evaluate(expr: &Expr, scope: &dyn Scope) -> Outcome {
+pub(crate) fn evaluate(expr: &Expr, scope: &dyn Scope) -> EvalResult {
     evaluate_with(expr, scope, &[])
 }
 
 /// `bindings` hide the names of `scope`, and a later one hides an earlier one.
-pub(crate) fn evaluate_with(expr: &Expr, scope: &dyn Scope, bindings: &[(SmolStr, Value)]) -> Outcome {
+pub(crate) fn evaluate_with(expr: &Expr, scope: &dyn Scope, bindings: &[(SmolStr, Value)]) -> EvalResult {
     Evaluator { bindings: bindings.to_vec(), ..Evaluator::new(scope) }.value(expr)
 }
 
-type Outcome<T = Value> = Result<T, Fault>;
+type EvalResult<T = Value> = Result<T, EvalError>;
 
 /// The most rounds of loops and templates in one expression. Nested loops multiply them.
 const MAX_ROUNDS: usize = 1 << 23;
@@ -74,7 +74,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn value(&mut self, expr: &Expr) -> Outcome {
+    fn value(&mut self, expr: &Expr) -> EvalResult {
         let value = match &expr.kind {
             ExprKind::Null => return Ok(Value::Null),
             ExprKind::Bool(flag) => return Ok((*flag).into()),
@@ -103,14 +103,14 @@ impl<'a> Evaluator<'a> {
             ExprKind::Conditional(operands) => self.conditional(operands)?,
             ExprKind::For(each) => self.comprehension(each)?,
         };
-        if is_too_large(&value) { Err(Fault::too_large(expr.span)) } else { Ok(value) }
+        if is_too_large(&value) { Err(EvalError::too_large(expr.span)) } else { Ok(value) }
     }
 
-    fn values(&mut self, exprs: &[Expr]) -> Outcome<Vec<Value>> {
+    fn values(&mut self, exprs: &[Expr]) -> EvalResult<Vec<Value>> {
         exprs.iter().map(|expr| self.value(expr)).collect()
     }
 
-    fn resolve<'r>(&self, reference: &'r Reference, span: Span) -> Outcome<(Value, &'r [Step])> {
+    fn resolve<'r>(&self, reference: &'r Reference, span: Span) -> EvalResult<(Value, &'r [Step])> {
         match self.bindings.iter().rfind(|(name, _)| *name == reference.root) {
             Some((_, value)) => Ok((value.clone(), &reference.steps)),
             None => self.scope.resolve(reference, span),
@@ -118,34 +118,34 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `value` as a `ty` that is not null, without its mark. `role` names it in a message.
-    fn required(&mut self, value: &Value, ty: &Type, role: &str, span: Span) -> Outcome {
+    fn required(&mut self, value: &Value, ty: &Type, role: &str, span: Span) -> EvalResult {
         match value.unmarked().0 {
-            Value::Null => Err(Fault::invalid(span, format!("{role} is null"))),
+            Value::Null => Err(EvalError::invalid(span, format!("{role} is null"))),
             value => {
                 if let Value::Opaque(opaque) = value
                     && !(opaque.refinements.not_null && opaque.ty == *ty)
                 {
                     self.may_fail_by(opaque);
                 }
-                convert::convert(value, ty).map_err(|why| Fault::invalid(span, format!("{role}: {why}")))
+                convert::convert(value, ty).map_err(|why| EvalError::invalid(span, format!("{role}: {why}")))
             }
         }
     }
 
-    fn count_round(&mut self, span: Span) -> Outcome<()> {
+    fn count_round(&mut self, span: Span) -> EvalResult<()> {
         self.rounds += 1;
         if self.rounds > MAX_ROUNDS {
             let message = format!("this expression loops more than {MAX_ROUNDS} times");
-            return Err(Fault::new(span, FaultKind::Limit(message)));
+            return Err(EvalError::new(span, EvalErrorKind::Limit(message)));
         }
         Ok(())
     }
 }
 
 /// Sets apart a fault of Terraform's, which may be passed over, from one that leaves us without an answer.
-fn caught<T>(outcome: Outcome<T>) -> Outcome<Outcome<T>> {
+fn caught<T>(outcome: EvalResult<T>) -> EvalResult<EvalResult<T>> {
     match outcome {
-        Err(fault) if matches!(*fault.kind, FaultKind::Limit(_) | FaultKind::Upstream) => Err(fault),
+        Err(fault) if matches!(*fault.kind, EvalErrorKind::Limit(_) | EvalErrorKind::Upstream) => Err(fault),
         outcome => Ok(outcome),
     }
 }

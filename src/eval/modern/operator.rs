@@ -1,8 +1,8 @@
 //! Unary and binary operators.
 
-use super::{Evaluator, Outcome, arithmetic, caught, refine::not_null};
+use super::{EvalResult, Evaluator, arithmetic, caught, refine::not_null};
 use crate::{
-    eval::Fault,
+    eval::EvalError,
     syntax::{BinaryOperator, Expr, UnaryOperator},
     value::{Opaque, Trace, Type, Value, convert},
 };
@@ -10,7 +10,7 @@ use crate::{
 const OPERAND: &str = "this operand";
 
 impl Evaluator<'_> {
-    pub(super) fn unary(&mut self, operator: UnaryOperator, operand: &Expr) -> Outcome {
+    pub(super) fn unary(&mut self, operator: UnaryOperator, operand: &Expr) -> EvalResult {
         let ty = if operator == UnaryOperator::Not { Type::Bool } else { Type::Number };
         let given = self.value(operand)?;
         let result = match self.required(&given, &ty, OPERAND, operand.span)? {
@@ -21,7 +21,7 @@ impl Evaluator<'_> {
         Ok(result.sensitive_if(given.unmarked().1))
     }
 
-    pub(super) fn binary(&mut self, operator: BinaryOperator, operands: &[Expr; 2]) -> Outcome {
+    pub(super) fn binary(&mut self, operator: BinaryOperator, operands: &[Expr; 2]) -> EvalResult {
         use BinaryOperator as Operator;
         let [left, right] = operands;
         if let Operator::And | Operator::Or = operator {
@@ -47,7 +47,8 @@ impl Evaluator<'_> {
             Operator::GreaterOrEqual => self.less(&[b, a], true),
             _ => self.calculate(operator, &[a, b]),
         };
-        let undefined = || Fault::invalid(left.span.to(right.span), "the result is no number, as for 0 / 0");
+        let undefined =
+            || EvalError::invalid(left.span.to(right.span), "the result is no number, as for 0 / 0");
         Ok(result.ok_or_else(undefined)?.sensitive_if(sensitive))
     }
 
@@ -94,10 +95,10 @@ impl Evaluator<'_> {
     }
 
     /// `settling` is the value of one side that decides the result.
-    fn logic(&mut self, settling: bool, [left, right]: &[Expr; 2]) -> Outcome {
+    fn logic(&mut self, settling: bool, [left, right]: &[Expr; 2]) -> EvalResult {
         let earlier = self.may_fail.take();
         let mut sensitive = false;
-        let mut side = |this: &mut Self, expr: &Expr| -> Outcome<(Outcome, Option<Opaque>)> {
+        let mut side = |this: &mut Self, expr: &Expr| -> EvalResult<(EvalResult, Option<Opaque>)> {
             let outcome = match caught(this.value(expr))? {
                 Ok(given) => {
                     sensitive |= given.unmarked().1;
@@ -115,7 +116,7 @@ impl Evaluator<'_> {
         let ((a, a_may_fail), (b, b_may_fail)) = sides?;
 
         let lazy = self.release.short_circuits();
-        let settles = |side: &Outcome| match side {
+        let settles = |side: &EvalResult| match side {
             Ok(Value::Bool(flag)) => *flag == settling,
             Ok(Value::Null) => !settling,
             _ => false,
@@ -158,7 +159,7 @@ impl Evaluator<'_> {
             | [Value::Opaque(opaque), Value::Unknown(unknown)]
                 if lazy =>
             {
-                let trace = unknown.trace.doubted(&opaque.unseen);
+                let trace = unknown.trace.doubted(&opaque.missing);
                 self.refined(Type::Bool, trace, not_null(None))
             }
             // A side that turns out to be known may settle it.

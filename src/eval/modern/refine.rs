@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use crate::release::Release;
-use crate::value::{Opaque, Refinements, Trace, Type, Unknown, Unseen, Value};
+use crate::value::{MissingInput, Opaque, Refinements, Trace, Type, Unknown, Value};
 
 pub(super) fn not_null(range: Option<(f64, f64)>) -> Refinements {
     Refinements { not_null: true, range, ..Refinements::default() }
@@ -32,7 +32,7 @@ impl Evaluator<'_> {
 
 /// `trace`, and the unknowns that may take its place once it is known, which one stage can settle too.
 pub(super) fn followed_by(trace: &Trace, later: impl IntoIterator<Item = Trace>) -> Trace {
-    let later = Trace::join(later).map(|later| later.doubted(&Unseen::Applied));
+    let later = Trace::join(later).map(|later| later.doubted(&MissingInput::Applied));
     Trace::join([trace.clone()].into_iter().chain(later)).unwrap_or_else(|| trace.clone())
 }
 
@@ -40,7 +40,7 @@ pub(super) fn followed_by(trace: &Trace, later: impl IntoIterator<Item = Trace>)
 pub(super) fn add_reason(reason: &mut Option<Opaque>, more: &Opaque, chosen: bool) {
     let reason = reason.get_or_insert_with(|| more.like(Type::Any));
     reason.chosen |= more.chosen || chosen;
-    if more.unseen > reason.unseen {
-        reason.unseen = more.unseen.clone();
+    if more.missing > reason.missing {
+        reason.missing = more.missing.clone();
     }
 }

@@ -10,21 +10,21 @@ use std::{
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{Evaluator, Outcome};
+use super::{EvalResult, Evaluator};
 use crate::{
     diagnostic::Rule,
-    eval::{Fault, FaultKind, Scope},
+    eval::{EvalError, EvalErrorKind, Scope},
     load::Files,
     source::Span,
     syntax::{Call, Expr, ExprKind, Loop, Part, Placement, modern::parse_template, text::is_identifier},
-    value::{Map, MapKind, Opaque, Type, Unseen, Value, convert::describe},
+    value::{Map, MapKind, MissingInput, Opaque, Type, Value, convert::describe},
 };
 
 /// How many templates may render one another, where the release lets them.
 const MAX_NESTING: usize = 64;
 
 /// Evaluates `template` with only `variables` in scope.
-pub(crate) fn render(template: &Expr, variables: &Map, scope: &dyn Scope) -> Outcome {
+pub(crate) fn render(template: &Expr, variables: &Map, scope: &dyn Scope) -> EvalResult {
     Evaluator::new(scope).render(template, variables)
 }
 
@@ -37,12 +37,12 @@ type Loaded = Result<Option<Arc<Expr>>, Unusable>;
 #[derive(Clone, Debug)]
 enum Unusable {
     Unreadable(String),
-    Malformed(Fault),
+    Malformed(EvalError),
 }
 
 impl Templates {
     /// `span` is where `path` is given.
-    pub(crate) fn get(&self, files: &Files, path: &str, span: Span) -> Outcome<Option<Arc<Expr>>> {
+    pub(crate) fn get(&self, files: &Files, path: &str, span: Span) -> EvalResult<Option<Arc<Expr>>> {
         let read = |shown: &PathBuf| {
             let text =
                 match files.read(path).and_then(|bytes| String::from_utf8(bytes).map_err(io::Error::other)) {
@@ -56,37 +56,40 @@ impl Templates {
         };
         let mut parsed = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         parsed.entry(files.shown(path)).or_insert_with_key(read).clone().map_err(|unusable| match unusable {
-            Unusable::Unreadable(why) => Fault::invalid(span, format!("the template cannot be read: {why}")),
+            Unusable::Unreadable(why) => {
+                EvalError::invalid(span, format!("the template cannot be read: {why}"))
+            }
             Unusable::Malformed(fault) => fault,
         })
     }
 }
 
 /// A template that is a value, with every part placed at `span`.
-pub(crate) fn parse_string_template(text: &str, span: Span) -> Outcome<Arc<Expr>> {
+pub(crate) fn parse_string_template(text: &str, span: Span) -> EvalResult<Arc<Expr>> {
     // The message of a syntax error would quote the text.
-    parse(text, span, &|_| span)
-        .map_err(|fault| Fault::new(fault.span, FaultKind::Syntax("this string is no valid template".into())))
+    parse(text, span, &|_| span).map_err(|fault| {
+        EvalError::new(fault.span, EvalErrorKind::Syntax("this string is no valid template".into()))
+    })
 }
 
-fn parse(text: &str, span: Span, place: Placement) -> Outcome<Arc<Expr>> {
+fn parse(text: &str, span: Span, place: Placement) -> EvalResult<Arc<Expr>> {
     parse_template(text, span, place).map(Arc::new).map_err(|finding| {
-        let kind = if finding.rule == Rule::Limit { FaultKind::Limit } else { FaultKind::Syntax };
-        Fault::new(finding.span.unwrap_or(span), kind(finding.message))
+        let kind = if finding.rule == Rule::Limit { EvalErrorKind::Limit } else { EvalErrorKind::Syntax };
+        EvalError::new(finding.span.unwrap_or(span), kind(finding.message))
     })
 }
 
 impl Evaluator<'_> {
     /// A call of `templatefile` or `templatestring`.
-    pub(super) fn template_call(&mut self, call: &Call, arguments: &[Value], span: Span) -> Outcome {
+    pub(super) fn template_call(&mut self, call: &Call, arguments: &[Value], span: Span) -> EvalResult {
         let name = self.plain_name(call);
         let is_file = name == "templatefile";
         let place = |at: usize| call.arguments.get(at).map_or(span, |argument| argument.span);
         let [source, variables] = arguments else {
-            return Err(Fault::invalid(span, format!("`{name}` takes a template and its variables")));
+            return Err(EvalError::invalid(span, format!("`{name}` takes a template and its variables")));
         };
         if self.rendering > 0 && !self.release.nests_templates() {
-            return Err(Fault::invalid(span, format!("a template cannot call `{name}`")));
+            return Err(EvalError::invalid(span, format!("a template cannot call `{name}`")));
         }
         let sensitive = source.unmarked().1 || variables.contents().sensitive;
         let source = self.required(source, &Type::String, "the template", place(0))?;
@@ -96,7 +99,7 @@ impl Evaluator<'_> {
             other => {
                 let message =
                     format!("the variables of a template are a map, and this is {}", describe(&other.ty()));
-                return Err(Fault::invalid(place(1), message));
+                return Err(EvalError::invalid(place(1), message));
             }
         };
         let ty = if is_file { Type::Any } else { Type::String };
@@ -112,14 +115,14 @@ impl Evaluator<'_> {
         };
         let Some(template) = template else {
             // The file may be generated before the run, and may or may not print an unknown variable.
-            let unseen = Opaque::derived(ty.clone(), [&source])
-                .unwrap_or_else(|| Opaque::new(ty.clone(), Unseen::Function(name.into())));
-            let result = variables.trace().map(|trace| Value::unknown(ty, trace).only_if(&unseen));
-            return Ok(result.unwrap_or_else(|| unseen.into()).sensitive_if(sensitive));
+            let missing = Opaque::derived(ty.clone(), [&source])
+                .unwrap_or_else(|| Opaque::new(ty.clone(), MissingInput::Function(name.into())));
+            let result = variables.trace().map(|trace| Value::unknown(ty, trace).only_if(&missing));
+            return Ok(result.unwrap_or_else(|| missing.into()).sensitive_if(sensitive));
         };
         let variables = bound_variables(&template, variables);
         if self.release.checks_template_names() && !variables.keys().all(|key| is_identifier(key)) {
-            return Err(Fault::invalid(place(1), "a key of this map is no valid name for a variable"));
+            return Err(EvalError::invalid(place(1), "a key of this map is no valid name for a variable"));
         }
         if is_file {
             self.scope.rendered(&template);
@@ -130,12 +133,12 @@ impl Evaluator<'_> {
         Ok(result.sensitive_if(sensitive))
     }
 
-    fn render(&mut self, template: &Expr, variables: &Map) -> Outcome {
+    fn render(&mut self, template: &Expr, variables: &Map) -> EvalResult {
         check_names(template, variables)?;
         self.count_round(template.span)?;
         if self.rendering >= MAX_NESTING {
             let message = format!("templates render one another more than {MAX_NESTING} levels deep");
-            return Err(Fault::new(template.span, FaultKind::Limit(message)));
+            return Err(EvalError::new(template.span, EvalErrorKind::Limit(message)));
         }
         let bindings = variables.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
         let outer = std::mem::replace(&mut self.bindings, bindings);
@@ -164,7 +167,7 @@ fn bound_variables(template: &Expr, variables: Value) -> Map {
 }
 
 /// Terraform looks for every name before it evaluates anything.
-fn check_names(template: &Expr, variables: &Map) -> Outcome<()> {
+fn check_names(template: &Expr, variables: &Map) -> EvalResult<()> {
     let mut unbound = None;
     template.visit_references(&mut |reference, span| {
         if unbound.is_none() && !variables.contains_key(&reference.root) {
@@ -177,7 +180,7 @@ fn check_names(template: &Expr, variables: &Map) -> Outcome<()> {
         loops.iter().flat_map(|head| head.key.iter().chain([&head.value])).map(|symbol| &symbol.text);
     let bound: Vec<SmolStr> = variables.keys().chain(symbols).cloned().collect();
     let lone_symbol = loops.iter().rfind(|head| head.key.is_none()).map(|head| head.value.span);
-    Err(Fault::new(span, FaultKind::UnboundTemplateName { name, bound, lone_symbol }))
+    Err(EvalError::new(span, EvalErrorKind::UnboundTemplateName { name, bound, lone_symbol }))
 }
 
 /// The loops whose symbols are in scope at `span`, from the outermost in.

@@ -6,11 +6,11 @@ use smol_str::SmolStr;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{
-    Elements, Evaluator, Outcome, caught,
+    Elements, EvalResult, Evaluator, caught,
     refine::{followed_by, not_null},
 };
 use crate::{
-    eval::Fault,
+    eval::EvalError,
     syntax::{Expr, Loop, Part, text::normalized},
     value::{Contents, Opaque, Refinements, Trace, Type, Value},
 };
@@ -52,7 +52,7 @@ impl Printed {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn string(&mut self, parts: &[Part]) -> Outcome {
+    pub(super) fn string(&mut self, parts: &[Part]) -> EvalResult {
         let printed = &mut Printed::default();
         // Terraform's prefix ends before the first part, not the first value, that is unknown.
         let (mut known, mut holes) = (0, Some(0));
@@ -90,7 +90,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn print(&mut self, parts: &[Part], printed: &mut Printed) -> Outcome<()> {
+    fn print(&mut self, parts: &[Part], printed: &mut Printed) -> EvalResult<()> {
         for part in parts {
             let span = match part {
                 Part::Text(text, span) => {
@@ -120,7 +120,7 @@ impl Evaluator<'_> {
                 }
             };
             if printed.text.len() > Contents::MAX_SIZE {
-                return Err(Fault::too_large(span));
+                return Err(EvalError::too_large(span));
             }
         }
         Ok(())
@@ -131,7 +131,7 @@ impl Evaluator<'_> {
         condition: &Expr,
         [then, otherwise]: [&[Part]; 2],
         printed: &mut Printed,
-    ) -> Outcome<()> {
+    ) -> EvalResult<()> {
         let given = self.value(condition)?;
         let sensitive = given.unmarked().1 && self.release.conditional_keeps_every_mark();
         match self.required(&given, &Type::Bool, "this condition", condition.span)? {
@@ -145,7 +145,7 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    fn print_loop(&mut self, head: &Loop, body: &[Part], printed: &mut Printed) -> Outcome<()> {
+    fn print_loop(&mut self, head: &Loop, body: &[Part], printed: &mut Printed) -> EvalResult<()> {
         let (elements, sensitive) = self.elements(head)?;
         let once = |this: &mut Self, pair| this.round(head, pair, |this| this.string(body));
         let whole = match elements {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{Run, Simulation};
 use crate::{
     address::{Address, Mode, ObjectId},
-    eval::{Action, Change, Progress, Walk},
+    eval::{Action, Change, SimulatedState, Walk},
 };
 
 pub(crate) struct Applied<'a> {
@@ -17,7 +17,7 @@ pub(crate) struct Applied<'a> {
     /// What its plan destroys although no target names it. Releases differ in which of these the apply
     /// gets to, and none recreates them.
     pub(crate) unnamed: Vec<&'a Change>,
-    pub(crate) next: Progress,
+    pub(crate) next: SimulatedState,
 }
 
 impl<'a> Simulation<'a, '_> {
@@ -39,7 +39,7 @@ impl<'a> Simulation<'a, '_> {
 
     /// The destroys among `left` that the plan shows, and that a change in the apply is ordered after.
     fn waited_for(&self, made: &[&Change], left: &[&'a Change], plain: &Walk) -> Vec<&'a Change> {
-        let graph = plain.world.graph;
+        let graph = plain.context.graph;
         let planned = left.iter().filter(|it| it.destroys() && it.action != Action::DeleteDeposed);
         let planned = planned
             .filter_map(|&it| Some((it.object.filter(|&it| self.selection.planned.contains(it))?, it)));
@@ -62,25 +62,25 @@ impl<'a> Simulation<'a, '_> {
         found
     }
 
-    fn next(&self, objects: &[ObjectId], made: &[&Change], left: &[&Change]) -> Progress {
-        let (first, world) = (self.first, self.run.plan.world);
+    fn next(&self, objects: &[ObjectId], made: &[&Change], left: &[&Change]) -> SimulatedState {
+        let (first, context) = (self.first, self.run.plan.context);
         let (graph, mut next) =
-            (world.graph, Progress { has_state: self.fills_state(), ..self.before.clone() });
+            (context.graph, SimulatedState { has_state: self.fills_state(), ..self.before.clone() });
         // Reading one output of a module that we cannot see applies only a part of it.
         next.applied.extend(self.applied.objects.iter().filter(|&object| !graph.is_uninstalled(object)));
         next.applied.extend(self.selection.planned.iter().filter(|&object| graph[object].is(Mode::Data)));
         next.applied.extend(objects.iter().copied());
         let replaced = made.iter().filter(|it| it.replaces() && it.is_certain).map(|it| it.address.clone());
         Arc::make_mut(&mut next.replaced).extend(replaced);
-        let watched = if world.project.state.has_resources() {
+        let watched = if context.project.state.has_resources() {
             graph.ids().collect()
-        } else if next.applied.iter().any(|object| world.never_settles(object)) {
+        } else if next.applied.iter().any(|object| context.never_settles(object)) {
             next.applied.clone()
         } else {
             return next;
         };
-        let symbolic = Progress { has_symbolic_ids: true, ..next.clone() };
-        let plan = Run::new(world, first.validate.as_ref(), &symbolic, watched.iter()).plan;
+        let symbolic = SimulatedState { has_symbolic_ids: true, ..next.clone() };
+        let plan = Run::new(context, first.validate.as_ref(), &symbolic, watched.iter()).plan;
         let changed = next.applied.iter().filter(|&object| first.run.plan.has_change(object));
         let unsettled = graph.descendants(first.run.plan.notes.outdated_reads.iter().copied());
         // A walk compares with the state that we were given, so it cannot tell what a stage has done.
@@ -89,6 +89,9 @@ impl<'a> Simulation<'a, '_> {
         };
         let carried = left.iter().filter(|it| !is_untouched(it)).map(|&it| it.clone());
         let fresh = plan.changes(changed).into_iter().filter(is_untouched);
-        Progress { changes: carried.chain(fresh).chain(plan.repeated_changes(&unsettled)).collect(), ..next }
+        SimulatedState {
+            changes: carried.chain(fresh).chain(plan.repeated_changes(&unsettled)).collect(),
+            ..next
+        }
     }
 }

@@ -28,17 +28,17 @@ impl<'g> ApplySet<'g> {
         has_change: impl Fn(ObjectId) -> bool,
     ) -> Self {
         let release = graph.project.release;
-        let (mut held, mut pending) = (Self::default(), pulls.collect::<Vec<_>>());
+        let (mut applied, mut pending) = (Self::default(), pulls.collect::<Vec<_>>());
         while let Some((object, key)) = pending.pop() {
             let has_body = release.stages_pass_through_unchanged()
                 || graph[object].resource().is_none()
                 || has_change(object);
             match key {
                 _ if !has_body && release.is_legacy() => continue,
-                Some(key) => held.keys.entry(object).or_default().push(key),
-                None => _ = held.whole.insert(object),
+                Some(key) => applied.keys.entry(object).or_default().push(key),
+                None => _ = applied.whole.insert(object),
             }
-            if held.objects.insert(object) {
+            if applied.objects.insert(object) {
                 let repetition = graph[object].repetition().and_then(Repetition::expr);
                 let expands = |edge: &Edge| {
                     edge.kind == EdgeKind::Structure
@@ -47,7 +47,7 @@ impl<'g> ApplySet<'g> {
                 pending.extend(pulled_by(graph, object, |edge| has_body || expands(edge)));
             }
         }
-        held
+        applied
     }
 
     pub(super) fn whole(objects: &Objects) -> Self {

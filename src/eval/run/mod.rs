@@ -12,7 +12,7 @@ pub(crate) use partial_output::PartialOutput;
 pub(crate) use selection::{Filter, Selection};
 pub(crate) use simulation::{PlanOptions, Simulation};
 
-use super::{Failure, Obstacle, Phase, Progress, Walk, World};
+use super::{Blocker, EvalContext, Failure, Phase, SimulatedState, Walk};
 use crate::address::ObjectId;
 
 /// The walks of a plain apply on the state that we were given.
@@ -22,22 +22,22 @@ pub(crate) struct FirstRun<'w> {
 }
 
 impl<'w> FirstRun<'w> {
-    pub(crate) fn new(world: &'w World<'w>) -> Self {
-        let validate = Run::validate(world);
-        let run = Run::new(world, validate.as_ref(), &Progress::new(world), world.graph.ids());
+    pub(crate) fn new(context: &'w EvalContext<'w>) -> Self {
+        let validate = Run::validate(context);
+        let run = Run::new(context, validate.as_ref(), &SimulatedState::new(context), context.graph.ids());
         Self { validate, run }
     }
 
     /// What validate refuses, no stage cures.
-    pub(crate) fn refused(&self) -> &[Obstacle] {
-        self.validate.as_ref().map_or(&[], |walk| &walk.notes.obstacles)
+    pub(crate) fn refused(&self) -> &[Blocker] {
+        self.validate.as_ref().map_or(&[], |walk| &walk.notes.blockers)
     }
 
     /// The state before any stage, with the changes of this plan.
-    pub(crate) fn state(&self) -> Progress {
-        Progress {
+    pub(crate) fn state(&self) -> SimulatedState {
+        SimulatedState {
             changes: self.run.plan.changes([].into_iter()).into(),
-            ..Progress::new(self.run.plan.world)
+            ..SimulatedState::new(self.run.plan.context)
         }
     }
 }
@@ -49,72 +49,83 @@ pub(crate) struct Run<'w> {
 }
 
 impl<'w> Run<'w> {
-    pub(crate) fn validate(world: &'w World<'w>) -> Option<Walk<'w>> {
-        Self::validate_among(world, world.graph.ids())
+    pub(crate) fn validate(context: &'w EvalContext<'w>) -> Option<Walk<'w>> {
+        Self::validate_among(context, context.graph.ids())
     }
 
     /// Validates only `watched` and what it depends on.
     pub(crate) fn validate_among(
-        world: &'w World<'w>,
+        context: &'w EvalContext<'w>,
         watched: impl Iterator<Item = ObjectId>,
     ) -> Option<Walk<'w>> {
-        let graph = world.graph;
-        world.release.validate_refuses_unknowns().then(|| {
+        let graph = context.graph;
+        context.release.validate_refuses_unknowns().then(|| {
             // All that 0.12 refuses there is one kind of `for_each`.
             let has_for_each =
                 |object| matches!(graph[object].repetition(), Some(crate::config::Repetition::ForEach(_)));
-            let wanted = watched.filter(|&object| world.release.is_legacy() || has_for_each(object));
+            let wanted = watched.filter(|&object| context.release.is_legacy() || has_for_each(object));
             let visited = graph.ancestors(wanted, |_, _| true);
-            Walk::new(world, Phase::Validate, Progress::default(), None).visit(&visited, None)
+            Walk::new(context, Phase::Validate, SimulatedState::default(), None).visit(&visited, None)
         })
     }
 
     /// A plain run, which evaluates `watched` and what it depends on.
     pub(crate) fn new(
-        world: &'w World<'w>,
+        context: &'w EvalContext<'w>,
         validate: Option<&Walk<'w>>,
-        progress: &Progress,
+        simulated: &SimulatedState,
         watched: impl IntoIterator<Item = ObjectId>,
     ) -> Self {
-        Self::selecting(world, validate, progress, &Selection::new(world, Filter::All, progress), watched)
+        Self::selecting(
+            context,
+            validate,
+            simulated,
+            &Selection::new(context, Filter::All, simulated),
+            watched,
+        )
     }
 
     fn selecting(
-        world: &'w World<'w>,
+        context: &'w EvalContext<'w>,
         validate: Option<&Walk<'w>>,
-        progress: &Progress,
+        simulated: &SimulatedState,
         selection: &Selection,
         watched: impl IntoIterator<Item = ObjectId>,
     ) -> Self {
-        let visited = world.graph.ancestors(watched, |_, _| true);
-        let refresh = world.release.has_refresh_walk().then(|| {
-            Walk::new(world, Phase::Refresh, progress.clone(), selection.refreshed.clone())
+        let visited = context.graph.ancestors(watched, |_, _| true);
+        let refresh = context.release.has_refresh_walk().then(|| {
+            Walk::new(context, Phase::Refresh, simulated.clone(), selection.refreshed.clone())
                 .visit(&visited, validate)
         });
-        let plan = Walk::new(world, Phase::Plan, progress.clone(), None).visit(&visited, refresh.as_ref());
+        let plan = Walk::new(context, Phase::Plan, simulated.clone(), None).visit(&visited, refresh.as_ref());
         Self { refresh, plan }
     }
 
     /// A plain run, once everything has been applied.
-    pub(crate) fn settled(world: &'w World<'w>) -> Self {
-        Self::new(world, Self::validate(world).as_ref(), &Progress::complete(world), world.graph.ids())
+    pub(crate) fn settled(context: &'w EvalContext<'w>) -> Self {
+        Self::new(
+            context,
+            Self::validate(context).as_ref(),
+            &SimulatedState::complete(context),
+            context.graph.ids(),
+        )
     }
 
     /// The refresh of the first plan, once 0.11 has applied everything.
-    pub(crate) fn refresh_after_upgrade(world: &'w World<'w>) -> Walk<'w> {
-        let progress = Progress { is_from_legacy: true, ..Progress::complete(world) };
-        Walk::new(world, Phase::Refresh, progress, None).visit(&world.graph.ids().collect(), None)
+    pub(crate) fn refresh_after_upgrade(context: &'w EvalContext<'w>) -> Walk<'w> {
+        let simulated = SimulatedState { is_from_legacy: true, ..SimulatedState::complete(context) };
+        Walk::new(context, Phase::Refresh, simulated, None).visit(&context.graph.ids().collect(), None)
     }
 
     /// A walk up to `object` in which each instance has its attributes from the state, whatever is to change.
-    pub(crate) fn as_stored(world: &'w World<'w>, object: ObjectId) -> Walk<'w> {
-        Walk::new(world, Phase::Refresh, Progress::new(world), None)
-            .visit(&world.graph.ancestors([object], |_, _| true), None)
+    pub(crate) fn as_stored(context: &'w EvalContext<'w>, object: ObjectId) -> Walk<'w> {
+        Walk::new(context, Phase::Refresh, SimulatedState::new(context), None)
+            .visit(&context.graph.ancestors([object], |_, _| true), None)
     }
 
     /// Those of the plan come first, since they explain the most.
-    pub(crate) fn obstacles(&self) -> impl Iterator<Item = &Obstacle> + Clone {
-        self.plan.notes.obstacles.iter().chain(self.refresh.iter().flat_map(|walk| &walk.notes.obstacles))
+    pub(crate) fn blockers(&self) -> impl Iterator<Item = &Blocker> + Clone {
+        self.plan.notes.blockers.iter().chain(self.refresh.iter().flat_map(|walk| &walk.notes.blockers))
     }
 
     pub(crate) fn failures(&self) -> impl Iterator<Item = &Failure> {

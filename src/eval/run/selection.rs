@@ -3,7 +3,7 @@
 use super::partial_output::trailing_outputs;
 use crate::{
     address::{Mode, ObjectId},
-    eval::{Progress, World},
+    eval::{EvalContext, SimulatedState},
     graph::{Graph, Kind, Objects},
 };
 
@@ -23,17 +23,17 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
-    pub(crate) fn new(world: &World, filter: Filter, state: &Progress) -> Self {
-        let graph = world.graph;
+    pub(crate) fn new(context: &EvalContext, filter: Filter, state: &SimulatedState) -> Self {
+        let graph = context.graph;
         let (planned, trailing) = match filter {
             Filter::All => (graph.ids().collect(), Objects::default()),
             Filter::Targets(targets) => {
                 let planned = graph.pulled_in(targets.iter().copied());
-                let trailing = trailing_outputs(world, &planned);
+                let trailing = trailing_outputs(context, &planned);
                 (planned, trailing)
             }
         };
-        let has_own_refresh = world.release.has_refresh_walk() && !state.has_state;
+        let has_own_refresh = context.release.has_refresh_walk() && !state.has_state;
         Self {
             refreshed: has_own_refresh.then(|| refreshed_when_empty(graph, filter, &planned)),
             planned,

@@ -3,7 +3,7 @@
 use super::{ApplySet, Filter, FirstRun, PartialOutput, Run, Selection, partial_output::partial_outputs};
 use crate::{
     address::ObjectId,
-    eval::{Obstacle, Progress},
+    eval::{Blocker, SimulatedState},
     graph::{EdgeKind, Kind, Objects},
     value::Reason,
 };
@@ -16,7 +16,7 @@ pub(crate) struct PlanOptions<'a> {
 
 pub(crate) struct Simulation<'a, 'w> {
     pub(super) first: &'a FirstRun<'w>,
-    pub(super) before: &'a Progress,
+    pub(super) before: &'a SimulatedState,
     pub(crate) selection: Selection,
     pub(crate) run: Run<'w>,
     pub(crate) applied: ApplySet<'w>,
@@ -24,18 +24,23 @@ pub(crate) struct Simulation<'a, 'w> {
 }
 
 impl<'w> FirstRun<'w> {
-    pub(crate) fn simulate<'a>(&'a self, options: &PlanOptions, before: &'a Progress) -> Simulation<'a, 'w> {
-        let (world, graph) = (self.run.plan.world, self.run.plan.world.graph);
-        let selection = Selection::new(world, options.filter, before);
+    pub(crate) fn simulate<'a>(
+        &'a self,
+        options: &PlanOptions,
+        before: &'a SimulatedState,
+    ) -> Simulation<'a, 'w> {
+        let (context, graph) = (self.run.plan.context, self.run.plan.context.graph);
+        let selection = Selection::new(context, options.filter, before);
         // Only where refresh picks what it reads can a stage know less than a plain run does, and only
         // where a resource with no change cuts a path does it matter which ones change.
-        let may_differ = world.release.has_refresh_walk() || !world.release.stages_pass_through_unchanged();
+        let may_differ =
+            context.release.has_refresh_walk() || !context.release.stages_pass_through_unchanged();
         let watched = options.watched.cloned().unwrap_or_else(|| {
             let planned =
                 selection.planned.iter().filter(|&it| may_differ || matches!(graph[it].kind, Kind::Call(..)));
             planned.chain(selection.trailing.iter()).collect()
         });
-        let run = Run::selecting(world, self.validate.as_ref(), before, &selection, watched.iter());
+        let run = Run::selecting(context, self.validate.as_ref(), before, &selection, watched.iter());
         let (applied, failing_outputs) = match options.filter {
             Filter::All => (ApplySet::whole(&selection.planned), Vec::new()),
             Filter::Targets(targets) => {
@@ -50,23 +55,23 @@ impl<'w> FirstRun<'w> {
 }
 
 impl Simulation<'_, '_> {
-    pub(crate) fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
-        self.run.obstacles().filter(|it| self.selection.planned.contains(it.object))
+    pub(crate) fn blockers(&self) -> impl Iterator<Item = &Blocker> {
+        self.run.blockers().filter(|it| self.selection.planned.contains(it.object))
     }
 
-    pub(crate) fn trailing_obstacles(&self) -> impl Iterator<Item = &Obstacle> + Clone {
-        self.run.obstacles().filter(|it| self.selection.trailing.contains(it.object))
+    pub(crate) fn trailing_blockers(&self) -> impl Iterator<Item = &Blocker> + Clone {
+        self.run.blockers().filter(|it| self.selection.trailing.contains(it.object))
     }
 
     /// The data sources that something in the plan needs, and that its refresh passes over.
     pub(crate) fn unread(&self) -> impl Iterator<Item = ObjectId> {
-        let routes = self.obstacles().flat_map(|it| it.trace.routes());
+        let routes = self.blockers().flat_map(|it| it.trace.routes());
         routes.filter(|it| it.cause.reason() == Some(&Reason::Untargeted)).filter_map(|it| it.cause.object())
     }
 
     /// The resources that something in the plan reads without pulling them in.
     pub(crate) fn raced(&self) -> impl Iterator<Item = ObjectId> {
-        let (graph, planned) = (self.run.plan.world.graph, &self.selection.planned);
+        let (graph, planned) = (self.run.plan.context.graph, &self.selection.planned);
         let edges = planned.iter().flat_map(|object| graph.dependencies(object));
         let raced = edges.filter(|(_, edge)| edge.kind == EdgeKind::Racing).map(|(resource, _)| resource);
         raced.filter(|&resource| !planned.contains(resource) && !self.before.applied.contains(resource))
@@ -74,11 +79,12 @@ impl Simulation<'_, '_> {
 
     /// Whether the state holds a resource afterwards.
     pub(crate) fn fills_state(&self) -> bool {
-        let world = self.run.plan.world;
+        let context = self.run.plan.context;
         let mut written =
             self.applied.objects.iter().chain(self.selection.refreshed.iter().flat_map(Objects::iter));
         self.before.has_state
-            || world.release.every_apply_fills_state()
-            || written.any(|object| self.run.plan.has_instances(object) || world.graph.is_uninstalled(object))
+            || context.release.every_apply_fills_state()
+            || written
+                .any(|object| self.run.plan.has_instances(object) || context.graph.is_uninstalled(object))
     }
 }

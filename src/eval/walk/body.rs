@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use smol_str::SmolStr;
 
-use super::{Place, repetition::pairs};
+use super::{InstanceScope, repetition::pairs};
 use crate::{
-    eval::{Fault, Scope, modern},
-    schema::{Schema, Slot},
+    eval::{EvalError, Scope, modern},
+    schema::{AttributeSchema, Schema},
     syntax::{Block, Body, Expr, ExprKind, Item},
     value::{ListKind, Map, MapKind, Opaque, Type, Value, convert::convert},
 };
@@ -15,13 +15,13 @@ use crate::{
 /// The iterators of the enclosing `dynamic` blocks.
 type Iterators = [(SmolStr, Value)];
 
-impl Place<'_> {
+impl InstanceScope<'_> {
     /// Leaves out what is null. Blocks of one kind are a list, unless the schema says otherwise.
-    pub(super) fn arguments(&self, body: &Body, schema: Option<&Schema>) -> Result<Map, Fault> {
+    pub(super) fn arguments(&self, body: &Body, schema: Option<&Schema>) -> Result<Map, EvalError> {
         self.fields(body, schema, &[])
     }
 
-    fn fields(&self, body: &Body, schema: Option<&Schema>, iterators: &Iterators) -> Result<Map, Fault> {
+    fn fields(&self, body: &Body, schema: Option<&Schema>, iterators: &Iterators) -> Result<Map, EvalError> {
         let is_legacy = self.release().is_legacy();
         let mut fields = Vec::with_capacity(body.items.len());
         let mut blocks: BTreeMap<&SmolStr, Vec<Value>> = BTreeMap::new();
@@ -31,8 +31,8 @@ impl Place<'_> {
                 Item::Block(Block { labels, .. }) if is_dynamic && !labels.is_empty() => &labels[0].text,
                 _ => &item.name().text,
             };
-            let slot = schema.and_then(|schema| schema.field(name));
-            let nested = slot.and_then(|slot| slot.nested.as_ref()).map(|nested| &nested.schema);
+            let spec = schema.and_then(|schema| schema.field(name));
+            let nested = spec.and_then(|spec| spec.nested.as_ref()).map(|nested| &nested.schema);
             let inner = match item {
                 Item::Block(block) if is_dynamic => {
                     blocks.entry(name).or_default().push(self.dynamic(block, nested, iterators)?);
@@ -42,7 +42,7 @@ impl Place<'_> {
                 Item::Attribute(it) => match &it.value.kind {
                     ExprKind::Record(body) if is_legacy || nested.is_some() => body,
                     _ => {
-                        fields.push((name.clone(), self.argument(&it.value, slot, iterators)?));
+                        fields.push((name.clone(), self.argument(&it.value, spec, iterators)?));
                         continue;
                     }
                 },
@@ -54,7 +54,7 @@ impl Place<'_> {
             blocks.entry(name).or_default().push(Value::list(ListKind::List, [value]));
         }
         for (name, groups) in blocks {
-            let ty = schema.and_then(|schema| schema.field(name)).map(|slot| &slot.ty);
+            let ty = schema.and_then(|schema| schema.field(name)).map(|spec| &spec.ty);
             // A `dynamic` block that makes nothing leaves the blocks unset.
             if !groups.iter().all(|group| matches!(group, Value::List(blocks) if blocks.is_empty())) {
                 fields.push((name.clone(), gather(&groups, ty, is_legacy)));
@@ -64,27 +64,32 @@ impl Place<'_> {
         Ok(Map::new(MapKind::Object, fields))
     }
 
-    fn legacy_map(&self, body: &Body) -> Result<Value, Fault> {
+    fn legacy_map(&self, body: &Body) -> Result<Value, EvalError> {
         crate::eval::legacy::evaluate_record(body, self).or_else(|fault| self.recover(fault))
     }
 
-    fn argument(&self, expr: &Expr, slot: Option<&Slot>, iterators: &Iterators) -> Result<Value, Fault> {
+    fn argument(
+        &self,
+        expr: &Expr,
+        spec: Option<&AttributeSchema>,
+        iterators: &Iterators,
+    ) -> Result<Value, EvalError> {
         if self.release().is_legacy() {
             return self.evaluate(expr);
         }
         let value = modern::evaluate_with(expr, self, iterators)?;
         // What does not fit may fit another version of the provider, so it is not ours to refuse.
         let converted =
-            slot.filter(|slot| slot.nested.is_none()).and_then(|slot| convert(&value, &slot.ty).ok());
+            spec.filter(|spec| spec.nested.is_none()).and_then(|spec| convert(&value, &spec.ty).ok());
         Ok(converted.unwrap_or(value))
     }
 
     /// The list of blocks that a `dynamic` block makes.
-    fn dynamic(&self, block: &Block, schema: Option<&Schema>, outer: &Iterators) -> Result<Value, Fault> {
+    fn dynamic(&self, block: &Block, schema: Option<&Schema>, outer: &Iterators) -> Result<Value, EvalError> {
         let (Some(each), Some(name), Some(content)) =
             (block.body.attribute("for_each"), block.iterator(), block.body.blocks("content").next())
         else {
-            return Err(Fault::invalid(
+            return Err(EvalError::invalid(
                 block.kind.span,
                 "a dynamic block needs a label, for_each and content",
             ));
@@ -114,8 +119,9 @@ impl Place<'_> {
             }
             other => pairs(other),
         };
-        let elements = elements
-            .ok_or_else(|| Fault::invalid(each.span, "for_each of a dynamic block must be a collection"))?;
+        let elements = elements.ok_or_else(|| {
+            EvalError::invalid(each.span, "for_each of a dynamic block must be a collection")
+        })?;
         let blocks: Result<Vec<_>, _> = elements.into_iter().map(|(key, value)| make(key, value)).collect();
         Ok(Value::list(ListKind::List, blocks?))
     }

@@ -2,16 +2,16 @@
 
 use smol_str::SmolStr;
 
-use super::{Phase, Place, instance::Status, module::same_key};
+use super::{InstanceScope, Phase, instance::Status, module::same_key};
 use crate::{
     address::{Address, Key},
     config::Resource,
     eval::go::text::parse_bool,
     graph::Referent,
-    schema::{Presence, Slot},
+    schema::{AttributeSchema, Presence},
     state::Stored,
     syntax::{Expr, ExprKind, Step, StepKind},
-    value::{Attributes, Certainty, ListKind, Map, MapKind, Opaque, Reason, Type, Unseen, Value},
+    value::{Attributes, Certainty, ListKind, Map, MapKind, MissingInput, Opaque, Reason, Type, Value},
 };
 
 /// Every provider that we know of updates these in place.
@@ -24,13 +24,13 @@ pub(super) type Guess<'a> = &'a dyn Fn(&Value) -> bool;
 fn likely_differs(value: &Value) -> bool {
     match value {
         Value::Opaque(opaque) if value.is_wholly_known() => {
-            opaque.volatile || opaque.unseen == Unseen::Applied
+            opaque.volatile || opaque.missing == MissingInput::Applied
         }
         _ => true,
     }
 }
 
-impl Place<'_> {
+impl InstanceScope<'_> {
     pub(super) fn status_against(&self, resource: &Resource, arguments: &Map, stored: &Stored) -> Status {
         self.status_guessing(resource, arguments, stored, &likely_differs)
     }
@@ -51,15 +51,18 @@ impl Place<'_> {
                 certainty: Certainty::Certain,
             };
         }
-        let slots = self.walk.world.schema(self.object).filter(|schema| schema.fully_recorded);
-        let dropped = slots.iter().flat_map(|schema| &schema.fields).filter_map(|(name, slot)| {
-            let is_dropped = slot.presence == Presence::Optional && !arguments.contains_key(name);
-            is_dropped.then(|| (name, slot.default.as_ref().unwrap_or(&Value::Null)))
+        let specs = self.walk.context.schema(self.object).filter(|schema| schema.fully_recorded);
+        let dropped = specs.iter().flat_map(|schema| &schema.fields).filter_map(|(name, spec)| {
+            let is_dropped = spec.presence == Presence::Optional && !arguments.contains_key(name);
+            is_dropped.then(|| (name, spec.default.as_ref().unwrap_or(&Value::Null)))
         });
         let changed: Vec<SmolStr> = (arguments.iter().chain(dropped))
             .filter(|&(name, value)| {
-                match (heeded(resource, name, value), heeded(resource, name, self.before(stored, name))) {
-                    (Some(now), Some(before)) => differs(&now, &before, self.slot(name), guess),
+                match (
+                    without_ignored_changes(resource, name, value),
+                    without_ignored_changes(resource, name, self.before(stored, name)),
+                ) {
+                    (Some(now), Some(before)) => differs(&now, &before, self.spec(name), guess),
                     _ => false,
                 }
             })
@@ -72,8 +75,8 @@ impl Place<'_> {
     /// An attribute of no fixed type is stored beside its type.
     fn before<'s>(&self, stored: &'s Stored, name: &str) -> &'s Value {
         let before = stored.attributes.get(name).unwrap_or(&Value::Null);
-        match (self.slot(name), before) {
-            (Some(slot), Value::Map(typed)) if slot.ty == Type::Any => typed.get("value").unwrap_or(before),
+        match (self.spec(name), before) {
+            (Some(spec), Value::Map(typed)) if spec.ty == Type::Any => typed.get("value").unwrap_or(before),
             _ => before,
         }
     }
@@ -88,8 +91,9 @@ impl Place<'_> {
         let is_restless = |value: Value| {
             !value.is_wholly_known() || Opaque::derived(Type::Any, [&value]).is_some_and(|it| it.volatile)
         };
-        let restless =
-            arguments.iter().filter(|(name, value)| heeded(resource, name, value).is_some_and(is_restless));
+        let restless = arguments
+            .iter()
+            .filter(|(name, value)| without_ignored_changes(resource, name, value).is_some_and(is_restless));
         let restless: Vec<SmolStr> = restless.map(|(name, _)| name.clone()).collect();
         if self.walk.phase == Phase::Plan
             && let Some(status) = self.replacement(&restless, Reason::Unsettled)
@@ -97,23 +101,23 @@ impl Place<'_> {
             return status;
         }
         let key = self.member.map_or(&Key::None, |member| &member.key);
-        let address = || Address::instance(&self.module_copy().address, &resource.name, key);
-        let stored = stored.filter(|_| !self.walk.progress.replaced.contains(&address()));
+        let address = || Address::instance(&self.expanded_module().address, &resource.name, key);
+        let stored = stored.filter(|_| !self.walk.simulated.replaced.contains(&address()));
         match stored.map(|stored| self.status_against(resource, arguments, stored)) {
             Some(unchanged @ Status::Stored { .. }) => unchanged,
-            _ => Status::Settled(Unseen::Applied),
+            _ => Status::Settled(MissingInput::Applied),
         }
     }
 
-    fn slot(&self, name: &str) -> Option<&Slot> {
-        self.walk.world.schema(self.object)?.field(name)
+    fn spec(&self, name: &str) -> Option<&AttributeSchema> {
+        self.walk.context.schema(self.object)?.field(name)
     }
 
     /// The status where one of the `changed` arguments replaces the instance, or may.
     fn replacement(&self, changed: &[SmolStr], reason: fn(SmolStr) -> Reason) -> Option<Status> {
         let replaces = |name: &SmolStr| {
-            self.slot(name)
-                .and_then(|slot| slot.replaces)
+            self.spec(name)
+                .and_then(|spec| spec.replaces)
                 .or(LABELS.contains(&name.as_str()).then_some(false))
         };
         let certain =
@@ -131,9 +135,9 @@ impl Place<'_> {
             return false;
         };
         let (Some(expanded), Some(stored), false) = (
-            self.walk.expansion(other, self.copy),
+            self.walk.expanded_resource(other, self.copy),
             self.stored_instances(other),
-            self.walk.progress.applied.contains(other),
+            self.walk.simulated.applied.contains(other),
         ) else {
             return false;
         };
@@ -141,15 +145,15 @@ impl Place<'_> {
             [first, rest @ ..] if first.attribute().is_none() => (self.key_of(first), rest),
             _ => (None, steps),
         };
-        let source = Place::new(self.walk, other, self.copy);
-        expanded.members.list.iter().zip(&expanded.instances).any(|(member, instance)| {
+        let source = InstanceScope::new(self.walk, other, self.copy);
+        expanded.expansion.list.iter().zip(&expanded.instances).any(|(member, instance)| {
             let is_named = key.as_ref().is_none_or(|key| same_key(key, &member.key));
             let Some(stored) = stored.get(&member.key).filter(|_| is_named) else { return false };
             Self::change_of(instance, false).is_some()
                 && match path {
                     [] => true,
                     [step] if let Some(name) = step.attribute() => instance.get(name).is_some_and(|now| {
-                        differs(&now, source.before(stored, name), source.slot(name), guess)
+                        differs(&now, source.before(stored, name), source.spec(name), guess)
                     }),
                     _ => self.evaluate(trigger).is_ok_and(|value| !value.is_wholly_known()),
                 }
@@ -163,7 +167,7 @@ impl Place<'_> {
 }
 
 /// What `ignore_changes` leaves of an argument.
-fn heeded(resource: &Resource, name: &str, value: &Value) -> Option<Value> {
+fn without_ignored_changes(resource: &Resource, name: &str, value: &Value) -> Option<Value> {
     let mut value = value.clone();
     for path in &resource.lifecycle.ignore_changes {
         match (path.as_slice(), &value) {
@@ -179,7 +183,7 @@ fn heeded(resource: &Resource, name: &str, value: &Value) -> Option<Value> {
 }
 
 /// Whether a plan shows a change.
-fn differs(now: &Value, before: &Value, slot: Option<&Slot>, guess: Guess) -> bool {
+fn differs(now: &Value, before: &Value, spec: Option<&AttributeSchema>, guess: Guess) -> bool {
     let is_empty = |value: &Value| match value {
         Value::Null => true,
         Value::List(list) => list.is_empty(),
@@ -187,8 +191,8 @@ fn differs(now: &Value, before: &Value, slot: Option<&Slot>, guess: Guess) -> bo
         Value::String(text) => text.is_empty(),
         _ => false,
     };
-    let nested = slot.and_then(|slot| slot.nested.as_ref());
-    let is_untyped = slot.is_some_and(|slot| slot.ty == Type::Any && slot.replaces.is_some());
+    let nested = spec.and_then(|spec| spec.nested.as_ref());
+    let is_untyped = spec.is_some_and(|spec| spec.ty == Type::Any && spec.replaces.is_some());
     match (now.unmarked().0, before) {
         (now, _) if !now.is_wholly_known() || matches!(now, Value::Opaque(_)) => guess(now),
         (Value::Resource(_), _) => false,
@@ -197,45 +201,45 @@ fn differs(now: &Value, before: &Value, slot: Option<&Slot>, guess: Guess) -> bo
             now != before
         }
         // Providers leave some arguments out of the state, secrets above all.
-        (now, Value::Null) => !is_empty(now) && slot.is_some_and(|slot| slot.replaces.is_some()),
+        (now, Value::Null) => !is_empty(now) && spec.is_some_and(|spec| spec.replaces.is_some()),
         (Value::Null, before) => {
             !is_empty(before) && !matches!(scalar_text(before).as_deref(), Some("0" | "false"))
         }
         (Value::List(now), Value::List(before)) if now.len() != before.len() => nested.is_none(),
         (Value::List(list), Value::List(before)) => {
             let is_set =
-                list.kind == ListKind::Set || slot.is_none_or(|slot| matches!(slot.ty, Type::Set(_)));
+                list.kind == ListKind::Set || spec.is_none_or(|spec| matches!(spec.ty, Type::Set(_)));
             list.iter().zip(before.iter()).any(|(now, same_place)| {
-                differs(now, same_place, slot, guess)
-                    && (!is_set || before.iter().all(|other| differs(now, other, slot, guess)))
+                differs(now, same_place, spec, guess)
+                    && (!is_set || before.iter().all(|other| differs(now, other, spec, guess)))
             })
         }
         (Value::Map(now), Value::Map(before)) => {
-            let is_plain_map = slot.is_some_and(|slot| slot.nested.is_none());
-            let field = |name: &str| nested.map_or(slot, |nested| nested.schema.field(name));
+            let is_plain_map = spec.is_some_and(|spec| spec.nested.is_none());
+            let field = |name: &str| nested.map_or(spec, |nested| nested.schema.field(name));
             (is_plain_map && !now.keys().eq(before.keys()))
                 || now.iter().any(|(name, now)| {
                     differs(now, before.get(name).unwrap_or(&Value::Null), field(name), guess)
                 })
         }
         (now, before) => match (scalar_text(now), scalar_text(before)) {
-            (Some(now), Some(before)) => !same_text(&now, &before, slot),
+            (Some(now), Some(before)) => !same_text(&now, &before, spec),
             _ => false,
         },
     }
 }
 
 /// Allows for the ways in which providers respell what they store.
-fn same_text(now: &str, before: &str, slot: Option<&Slot>) -> bool {
+fn same_text(now: &str, before: &str, spec: Option<&AttributeSchema>) -> bool {
     let is_digest = matches!(before.len(), 40 | 64) && before.bytes().all(|byte| byte.is_ascii_hexdigit());
     // Only a boolean argument takes "T" for true.
-    let is_boolean = slot.is_some_and(|slot| slot.ty == Type::Bool);
+    let is_boolean = spec.is_some_and(|spec| spec.ty == Type::Bool);
     let flag = |text| parse_bool(text).filter(|_| is_boolean || matches!(text, "1" | "true" | "0" | "false"));
     let json = |text| serde_json::from_str::<serde_json::Value>(text).ok();
-    let is_recorded = slot.is_some_and(|slot| slot.replaces.is_some());
+    let is_recorded = spec.is_some_and(|spec| spec.replaces.is_some());
     // Among the recorded providers, only tls stores a digest in place of an argument.
     let may_be_hashed =
-        if is_recorded { now.contains("-----BEGIN") } else { slot.is_none_or(|it| it.ty == Type::String) };
+        if is_recorded { now.contains("-----BEGIN") } else { spec.is_none_or(|it| it.ty == Type::String) };
     now == before
         || (is_digest && may_be_hashed && now.len() != before.len())
         || (flag(now).is_some() && flag(now) == flag(before))

@@ -1,10 +1,10 @@
 //! The scope of an expression that the user asks about.
 
-use super::{Outcome, Place, Walk};
+use super::{Evaluated, InstanceScope, Walk};
 use crate::{
     address::{Key, ModuleInstance, ObjectId},
     diagnostic::nearest,
-    eval::{Fault, FaultKind, Scope, Texts, legacy, modern},
+    eval::{EvalError, EvalErrorKind, Scope, Texts, legacy, modern},
     graph::{Kind, Undeclared},
     load::Files,
     release::Release,
@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// One instance of a module after a walk. Unlike Terraform's console, it can name `output.NAME`.
-pub(crate) struct Console<'a>(Place<'a>);
+pub(crate) struct Console<'a>(InstanceScope<'a>);
 
 impl<'a> Console<'a> {
     /// One for each instance of each module, the root first.
@@ -22,12 +22,12 @@ impl<'a> Console<'a> {
         let copies = walk.copies.iter().enumerate();
         // No object is to blame here, and `resolve` keeps out the names that would read one.
         copies.flat_map(move |(module, copies)| {
-            (0..copies.len()).map(move |copy| Self(Place::in_module(walk, ObjectId(0), module, copy)))
+            (0..copies.len()).map(move |copy| Self(InstanceScope::in_module(walk, ObjectId(0), module, copy)))
         })
     }
 
     pub(crate) fn address(&self) -> &'a ModuleInstance {
-        &self.0.module_copy().address
+        &self.0.expanded_module().address
     }
 
     /// A call without a key stands for each of its instances, and so does one whose keys we lack.
@@ -39,7 +39,7 @@ impl<'a> Console<'a> {
             })
     }
 
-    pub(crate) fn evaluate(&self, expr: &Expr) -> Result<Value, Fault> {
+    pub(crate) fn evaluate(&self, expr: &Expr) -> Result<Value, EvalError> {
         if self.release().is_legacy() {
             legacy::evaluate_bare(expr, self)
         } else {
@@ -47,9 +47,9 @@ impl<'a> Console<'a> {
         }
     }
 
-    fn output(&self, name: &str, span: Span) -> Result<Value, Fault> {
-        let Place { walk, module, copy, .. } = self.0;
-        let graph = walk.world.graph;
+    fn output(&self, name: &str, span: Span) -> Result<Value, EvalError> {
+        let InstanceScope { walk, module, copy, .. } = self.0;
+        let graph = walk.context.graph;
         let outputs = || {
             graph.objects_of(module).filter_map(|object| match graph[object].kind {
                 Kind::Output(output) => Some((object, output.name.as_str())),
@@ -59,11 +59,11 @@ impl<'a> Console<'a> {
         let Some((output, _)) = outputs().find(|(_, declared)| *declared == name) else {
             let near = nearest(name, outputs().map(|(_, name)| name)).map(|near| format!("output.{near}"));
             let missing = Undeclared { name: format!("output.{name}"), noun: "output", near };
-            return Err(Fault::new(span, FaultKind::Undeclared(missing)));
+            return Err(EvalError::new(span, EvalErrorKind::Undeclared(missing)));
         };
-        match walk.outcome(output, copy) {
-            Some(Outcome::Value(value)) => Ok(value.clone()),
-            _ => Err(Fault::new(span, FaultKind::Upstream)),
+        match walk.evaluated(output, copy) {
+            Some(Evaluated::Value(value)) => Ok(value.clone()),
+            _ => Err(EvalError::new(span, EvalErrorKind::Upstream)),
         }
     }
 }
@@ -77,10 +77,10 @@ impl Scope for Console<'_> {
         self.0.files()
     }
 
-    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), Fault> {
+    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), EvalError> {
         match (reference.root.as_str(), reference.steps.split_first()) {
             (root @ ("count" | "each" | "self"), _) => {
-                Err(Fault::invalid(span, format!("`{root}` has a value only inside a block")))
+                Err(EvalError::invalid(span, format!("`{root}` has a value only inside a block")))
             }
             ("output", Some((first, rest))) if let Some(name) = first.attribute() => {
                 Ok((self.output(name, span)?, rest))

@@ -1,11 +1,11 @@
 //! Whether a data source is read before the plan is made, or only during the apply.
 
 use super::{
-    Outcome, Phase, Place,
+    Evaluated, InstanceScope, Phase,
     instance::{Instance, Status},
     module::same_key,
-    repetition::{Member, Members},
-    resource::Expanded,
+    repetition::{Expansion, Member},
+    resource::ExpandedResource,
 };
 use crate::{
     address::{Key, Mode, ObjectId},
@@ -13,14 +13,14 @@ use crate::{
     eval::Scope,
     graph::{EdgeKind, Kind, Referent},
     syntax::ExprKind,
-    value::{Certainty, Map, Opaque, Reason, Trace, Unseen, Value},
+    value::{Certainty, Map, MissingInput, Opaque, Reason, Trace, Value},
 };
 
-impl Place<'_> {
+impl InstanceScope<'_> {
     pub(super) fn data_status(
         &self,
         resource: &Resource,
-        members: &Members,
+        expansion: &Expansion,
         member: &Member,
         arguments: &Map,
     ) -> Status {
@@ -34,9 +34,9 @@ impl Place<'_> {
         }
         let unknowns = Trace::join(arguments.values().filter_map(Value::trace));
         let waits_for = match self.walk.phase {
-            Phase::Refresh => members.blocked_by.clone().filter(|_| !release.is_legacy()),
+            Phase::Refresh => expansion.blocked_by.clone().filter(|_| !release.is_legacy()),
             _ if release.reads_data_only_at_refresh() => {
-                let unread = match self.status_at_refresh(members, member) {
+                let unread = match self.status_at_refresh(expansion, member) {
                     Some(Status::Deferred(trace)) => Some(trace).filter(|_| unknowns.is_none()),
                     Some(unread) if unknowns.is_none() => return unread,
                     _ => None,
@@ -48,7 +48,7 @@ impl Place<'_> {
                 let has_conditions = !resource.lifecycle.conditions.is_empty();
                 let own =
                     if has_conditions { self.pending_among(&[self.object]) } else { self.awaited_changes() };
-                Trace::join(own.into_iter().chain(self.module_copy().waits_for.clone()))
+                Trace::join(own.into_iter().chain(self.expanded_module().waits_for.clone()))
             }
         };
         match Trace::join(unknowns.into_iter().chain(waits_for)) {
@@ -60,7 +60,7 @@ impl Place<'_> {
                 Status::Deferred(Trace::join([trace.clone(), own]).unwrap_or(trace))
             }
             Some(trace) => Status::Deferred(trace),
-            None => Status::Settled(Unseen::DataSource(self.object)),
+            None => Status::Settled(MissingInput::DataSource(self.object)),
         }
     }
 
@@ -72,35 +72,37 @@ impl Place<'_> {
         self.release().has_refresh_walk()
             && (!resource.depends_on.is_empty()
                 || graph.calls_around(graph[self.object].module).any(is_dependent))
-            && !self.walk.progress.applied.contains(self.object)
+            && !self.walk.simulated.applied.contains(self.object)
             && self.stored_instances(self.object).is_none()
     }
 
     /// Why refresh did not read this instance, unless it did.
-    fn status_at_refresh(&self, members: &Members, member: &Member) -> Option<Status> {
+    fn status_at_refresh(&self, expansion: &Expansion, member: &Member) -> Option<Status> {
         let unread = |reason| Some(Status::Pending { reason, certainty: Certainty::Certain });
         let refresh = self.earlier?;
         if !refresh.selects(self.object) {
             return unread(Reason::Untargeted);
         }
-        let then = refresh.expansion(self.object, self.copy)?;
-        match instance_of(then, members, member).map(|instance| &instance.status) {
-            // A count that refresh refuses is an obstacle already, and reading follows its cure.
-            _ if then.members.blocked_by.is_some() && self.release().is_legacy() => None,
+        let then = refresh.expanded_resource(self.object, self.copy)?;
+        match instance_of(then, expansion, member).map(|instance| &instance.status) {
+            // A count that refresh refuses is a blocker already, and reading follows its cure.
+            _ if then.expansion.blocked_by.is_some() && self.release().is_legacy() => None,
             Some(Status::Settled(_)) => None,
             Some(status) => Some(status.clone()),
-            None if members.blocked_by.is_some() => None,
+            None if expansion.blocked_by.is_some() => None,
             None => unread(Reason::StaleCount),
         }
     }
 
     /// Where only refresh reads it, it has the arguments of before the pending changes, until the next run.
-    pub(super) fn arguments_as_read(&self, members: &Members, member: &Member, now: Map) -> Map {
+    pub(super) fn arguments_as_read(&self, expansion: &Expansion, member: &Member, now: Map) -> Map {
         let is_after_refresh = self.walk.phase == Phase::Plan && self.release().reads_data_only_at_refresh();
-        let then =
-            self.earlier.filter(|_| is_after_refresh).and_then(|it| it.expansion(self.object, self.copy));
+        let then = self
+            .earlier
+            .filter(|_| is_after_refresh)
+            .and_then(|it| it.expanded_resource(self.object, self.copy));
         let read =
-            then.filter(|it| it.members.vague.is_none()).and_then(|it| instance_of(it, members, member));
+            then.filter(|it| it.expansion.vague.is_none()).and_then(|it| instance_of(it, expansion, member));
         let is_outdated = |read: &&Instance| {
             let differs = |(name, then): (&smol_str::SmolStr, &Value)| {
                 now.get(name).is_some_and(|now| surely_differs(now, then))
@@ -130,9 +132,10 @@ impl Place<'_> {
     }
 
     fn change_of_instance(&self, resource: ObjectId, key: &Key) -> Option<Trace> {
-        let Expanded { members, instances, .. } = self.walk.expansion(resource, self.copy)?;
-        let at = members.list.iter().position(|it| members.vague.is_some() || same_key(key, &it.key))?;
-        Self::change_of(instances.get(at)?, self.walk.progress.applied.contains(resource))
+        let ExpandedResource { expansion, instances, .. } =
+            self.walk.expanded_resource(resource, self.copy)?;
+        let at = expansion.list.iter().position(|it| expansion.vague.is_some() || same_key(key, &it.key))?;
+        Self::change_of(instances.get(at)?, self.walk.simulated.applied.contains(resource))
     }
 
     /// The pending changes that `depends_on` waits for, and a data source's direct references too.
@@ -165,8 +168,8 @@ impl Place<'_> {
     }
 
     fn change(&self, object: ObjectId) -> Option<Trace> {
-        if let Some(Outcome::Call(called)) = self.walk.outcome(object, 0) {
-            return called.unseen_change();
+        if let Some(Evaluated::Call(called)) = self.walk.evaluated(object, 0) {
+            return called.presumed_change();
         }
         let graph = self.graph();
         if !graph[object].is(Mode::Managed) {
@@ -178,19 +181,23 @@ impl Place<'_> {
             && !matches!(graph[self.object].kind, Kind::Call(..));
         let copies = if is_own_module { self.copy..self.copy + 1 } else { self.walk.copies_of(object) };
         Trace::join(copies.filter_map(|copy| {
-            let expanded = self.walk.expansion(object, copy)?;
+            let expanded = self.walk.expanded_resource(object, copy)?;
             let change = expanded.change.clone()?;
-            Some(change.and(&expanded.members.vague.as_deref().map(Opaque::has_some).unwrap_or_default()))
+            Some(change.and(&expanded.expansion.vague.as_deref().map(Opaque::has_some).unwrap_or_default()))
         }))
     }
 }
 
 /// What an earlier walk had for `member`.
-fn instance_of<'e>(then: &'e Expanded, members: &Members, member: &Member) -> Option<&'e Instance> {
+fn instance_of<'e>(
+    then: &'e ExpandedResource,
+    expansion: &Expansion,
+    member: &Member,
+) -> Option<&'e Instance> {
     let at = match member.key {
-        _ if then.members.vague.is_some() => 0,
-        Key::Index(at) if members.vague.is_none() => at,
-        _ => then.members.list.iter().position(|other| other.key == member.key)?,
+        _ if then.expansion.vague.is_some() => 0,
+        Key::Index(at) if expansion.vague.is_none() => at,
+        _ => then.expansion.list.iter().position(|other| other.key == member.key)?,
     };
     then.instances.get(at).map(|it| &**it)
 }

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::{Outcome, Place, repetition::Member};
+use super::{Evaluated, InstanceScope, repetition::Member};
 use crate::{
     address::Key,
     config::Import,
-    eval::{Fault, Sink},
+    eval::{EvalError, Sink},
     graph::Kind,
     syntax::{Step, StepKind},
     value::{Certainty, Type, Value, convert::convert},
@@ -21,20 +21,20 @@ pub(super) struct Imported {
     is_pending: bool,
 }
 
-impl Place<'_> {
-    pub(super) fn import(&self, import: &Import) -> Result<Imported, Fault> {
+impl InstanceScope<'_> {
+    pub(super) fn import(&self, import: &Import) -> Result<Imported, EvalError> {
         let Some(target) = self.graph().imported_by(self.object) else { return Ok(Imported::default()) };
-        let is_done = self.walk.progress.applied.contains(target) || self.walk.world.is_stored(target);
+        let is_done = self.walk.simulated.applied.contains(target) || self.walk.context.is_stored(target);
         let each = import.for_each.as_ref().map(|each| self.evaluate(each)).transpose()?;
         if let (Some(Value::Unknown(unknown)), Some(expr)) = (&each, &import.for_each) {
             self.obstruct(Sink::ForEach, expr.span, unknown.trace.clone(), &Certainty::Certain);
             return Ok(Imported::default());
         }
-        let members = each.as_ref().map_or(vec![Member::ONLY], Member::of_collection);
-        for member in &members {
-            let place = self.of_member(member);
-            if let Some(trace) = place.evaluate(&import.id)?.trace() {
-                place.obstruct(Sink::ImportId, import.id.span, trace, &Certainty::Certain);
+        let expansion = each.as_ref().map_or(vec![Member::ONLY], Member::of_collection);
+        for member in &expansion {
+            let scope = self.of_member(member);
+            if let Some(trace) = scope.evaluate(&import.id)?.trace() {
+                scope.obstruct(Sink::ImportId, import.id.span, trace, &Certainty::Certain);
             }
         }
         let keys = |member| {
@@ -42,8 +42,8 @@ impl Place<'_> {
             indexes.map(|step| self.of_member(member).written_key(step)).collect()
         };
         Ok(Imported {
-            instances: members.iter().map(keys).collect(),
-            is_pending: !is_done && !members.is_empty(),
+            instances: expansion.iter().map(keys).collect(),
+            is_pending: !is_done && !expansion.is_empty(),
         })
     }
 
@@ -55,7 +55,7 @@ impl Place<'_> {
     /// Whether an import may name this instance of the resource.
     pub(super) fn is_imported(&self, key: &Key) -> bool {
         self.imports().any(|imported| {
-            let keys = self.module_copy().address.steps().iter().map(|(_, key)| key).chain([key]);
+            let keys = self.expanded_module().address.steps().iter().map(|(_, key)| key).chain([key]);
             let keys: Option<Vec<_>> = keys.filter(|key| **key != Key::None).map(text_of).collect();
             imported
                 .instances
@@ -71,7 +71,7 @@ impl Place<'_> {
     fn imports(&self) -> impl Iterator<Item = &Imported> {
         let others = self.graph().dependencies(self.object).map(|(other, _)| other);
         others.filter(|&other| matches!(self.graph()[other].kind, Kind::Import(_))).filter_map(|import| {
-            if let Outcome::Import(imported) = self.walk.outcome(import, 0)? {
+            if let Evaluated::Import(imported) = self.walk.evaluated(import, 0)? {
                 Some(&**imported)
             } else {
                 None

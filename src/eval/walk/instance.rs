@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::{Place, collapsed, secret};
+use super::{InstanceScope, collapsed, secret};
 use crate::{
     address::{Key, Mode, ModuleInstance, ObjectId},
     eval::{Symbols, Texts, go::text::parse_bool, legacy},
     release::Release,
-    schema::{Presence, Schema, Slot},
+    schema::{AttributeSchema, Presence, Schema},
     source::Span,
     value::{
-        Attributes, Cause, Certainty, Contents, Hop, ListKind, Map, MapKind, Opaque, Reason, Refinements,
-        Trace, Type, Unknown, Unseen, Value, convert::convert,
+        Attributes, Cause, Certainty, Contents, Hop, ListKind, Map, MapKind, MissingInput, Opaque, Reason,
+        Refinements, Trace, Type, Unknown, Value, convert::convert,
     },
 };
 
@@ -47,28 +47,28 @@ pub(super) enum Status {
     /// A data source that is read only once these unknowns are known.
     Deferred(Trace),
     /// It exists by then, but we were not shown it.
-    Settled(Unseen),
+    Settled(MissingInput),
     /// It is in the state, and stays there with these arguments updated in place.
     Stored { attributes: Map, updated: Vec<SmolStr> },
 }
 
-impl Place<'_> {
+impl InstanceScope<'_> {
     pub(super) fn instance(&self, key: Key, arguments: Map, status: Status) -> Instance {
-        let world = self.walk.world;
+        let context = self.walk.context;
         Instance {
             object: self.object,
-            mode: world.graph[self.object].resource().map_or(Mode::Managed, |resource| resource.name.mode),
-            span: world.graph[self.object].span(),
-            module: self.module_copy().address.clone(),
+            mode: context.graph[self.object].resource().map_or(Mode::Managed, |resource| resource.name.mode),
+            span: context.graph[self.object].span(),
+            module: self.expanded_module().address.clone(),
             key,
-            release: world.release,
-            schema: world.schema(self.object).cloned(),
+            release: context.release,
+            schema: context.schema(self.object).cloned(),
             path: Vec::new(),
             arguments,
             status,
             worked_out: Vec::new(),
-            texts: world.texts.clone(),
-            symbols: world.symbols.clone(),
+            texts: context.texts.clone(),
+            symbols: context.symbols.clone(),
             symbolic: Vec::new(),
         }
     }
@@ -101,7 +101,7 @@ impl Instance {
     }
 
     fn unrecorded(&self, ty: Type) -> Value {
-        Value::opaque(ty, Unseen::Provider(self.object))
+        Value::opaque(ty, MissingInput::Provider(self.object))
     }
 
     fn computed(&self, name: &str, ty: Type) -> Value {
@@ -124,9 +124,9 @@ impl Instance {
             {
                 format!("({}{}{}.{name})", self.module, self.object.0, self.key).into()
             }
-            (Status::Settled(unseen), None) => {
-                let mut opaque = Opaque::new(ty, unseen.clone());
-                if name == "id" && self.path.is_empty() && !matches!(unseen, Unseen::Module(_)) {
+            (Status::Settled(missing), None) => {
+                let mut opaque = Opaque::new(ty, missing.clone());
+                if name == "id" && self.path.is_empty() && !matches!(missing, MissingInput::Module(_)) {
                     opaque.ty = Type::String;
                     opaque.refinements = Refinements {
                         not_null: true,
@@ -140,43 +140,47 @@ impl Instance {
         }
     }
 
-    fn unset(&self, name: &str, slot: Option<&Slot>) -> Option<Value> {
-        let Some(slot) = slot else {
+    fn unset(&self, name: &str, spec: Option<&AttributeSchema>) -> Option<Value> {
+        let Some(spec) = spec else {
             let value = self.computed(name, if name == "id" { Type::String } else { Type::Any });
             // The schema is of one version of the provider, and another may have this attribute.
             let is_stranger = self.schema().is_some() && name != "id";
-            return Some(if is_stranger { value.doubted(&Unseen::Provider(self.object)) } else { value });
+            return Some(if is_stranger {
+                value.doubted(&MissingInput::Provider(self.object))
+            } else {
+                value
+            });
         };
         let is_recorded = self.schema.as_ref().is_some_and(|schema| schema.fully_recorded);
         let is_legacy = self.release.is_legacy();
-        Some(match (slot.presence, &slot.default) {
+        Some(match (spec.presence, &spec.default) {
             (_, Some(default)) => default.clone(),
-            (Presence::Computed | Presence::OptionalComputed, None) => self.computed(name, slot.ty.clone()),
+            (Presence::Computed | Presence::OptionalComputed, None) => self.computed(name, spec.ty.clone()),
             // A schema does not say which blocks the provider fills in where there are none.
-            _ if !is_recorded && slot.nested.is_some() => {
-                self.computed(name, slot.ty.clone()).doubted(&Unseen::Provider(self.object))
+            _ if !is_recorded && spec.nested.is_some() => {
+                self.computed(name, spec.ty.clone()).doubted(&MissingInput::Provider(self.object))
             }
-            _ if !is_recorded => self.unrecorded(slot.ty.clone()),
-            _ if is_legacy && slot.ty.is_primitive() && self.awaited(name).is_some() => return None,
-            _ if is_legacy => self.unrecorded(slot.ty.clone()),
-            _ if slot.nested.is_some() && slot.ty.is_sequence() => Value::list(ListKind::List, []),
+            _ if !is_recorded => self.unrecorded(spec.ty.clone()),
+            _ if is_legacy && spec.ty.is_primitive() && self.awaited(name).is_some() => return None,
+            _ if is_legacy => self.unrecorded(spec.ty.clone()),
+            _ if spec.nested.is_some() && spec.ty.is_sequence() => Value::list(ListKind::List, []),
             _ => Value::Null,
         })
     }
 
-    fn configured(&self, name: &SmolStr, value: &Value, slot: Option<&Slot>) -> Value {
+    fn configured(&self, name: &SmolStr, value: &Value, spec: Option<&AttributeSchema>) -> Value {
         // From 0.12 on, Terraform plans a deferred data source without asking its provider.
         let keeps_shape = self.schema.as_ref().is_some_and(|schema| schema.framework)
             || (self.mode != Mode::Managed && !self.release.is_legacy());
-        let is_nested = slot.map_or(matches!(value, Value::List(_)), |slot| slot.nested.is_some());
+        let is_nested = spec.map_or(matches!(value, Value::List(_)), |spec| spec.nested.is_some());
         let value = match value {
             _ if is_nested => self.nested(name, value),
             // The SDK stores a collection flat, with no room for an unknown element.
-            _ if !keeps_shape && slot.is_some_and(|slot| slot.ty != Type::Any) => collapsed(value),
+            _ if !keeps_shape && spec.is_some_and(|spec| spec.ty != Type::Any) => collapsed(value),
             _ => value.clone(),
         };
         value.map_unknowns(&|unknown| match &self.status {
-            Status::Settled(unseen) => Value::opaque(unknown.ty.clone(), unseen.clone()),
+            Status::Settled(missing) => Value::opaque(unknown.ty.clone(), missing.clone()),
             _ => Unknown {
                 trace: unknown.trace.through(self.hop()),
                 refinements: Refinements::default(),
@@ -204,39 +208,39 @@ impl Instance {
         }
     }
 
-    fn stored(&self, value: &Value, slot: Option<&Slot>) -> Value {
-        match (slot, value) {
+    fn stored(&self, value: &Value, spec: Option<&AttributeSchema>) -> Value {
+        match (spec, value) {
             _ if self.release.is_legacy() => value.clone(),
             // An attribute of no fixed type is stored beside its type.
-            (Some(slot), Value::Map(typed)) if slot.ty == Type::Any && typed.contains_key("type") => {
+            (Some(spec), Value::Map(typed)) if spec.ty == Type::Any && typed.contains_key("type") => {
                 typed.get("value").unwrap_or(value).clone()
             }
-            (Some(slot), _) => convert(value, &slot.ty).unwrap_or_else(|_| self.unrecorded(slot.ty.clone())),
+            (Some(spec), _) => convert(value, &spec.ty).unwrap_or_else(|_| self.unrecorded(spec.ty.clone())),
             (None, _) => value.clone(),
         }
     }
 
     /// An attribute as it may be shown: with the text of its argument, and no secret.
-    fn presentable(&self, name: &str, value: Value, slot: Option<&Slot>) -> Value {
+    fn presentable(&self, name: &str, value: Value, spec: Option<&AttributeSchema>) -> Value {
         let Some(texts) = &self.texts else { return value };
         let argument = self.arguments.get(name);
-        if matches!(self.status, Status::Stored { .. }) && secret::may_be_stored_secret(name, slot, argument)
+        if matches!(self.status, Status::Stored { .. }) && secret::may_be_stored_secret(name, spec, argument)
         {
             return secret::concealed(&value);
         }
         argument.inspect(|argument| texts.carry(argument, &value));
-        secret::by_schema(&value, slot)
+        secret::by_schema(&value, spec)
     }
 
     /// 0.11 holds every scalar as text, and the provider spells a boolean as a word.
-    fn as_legacy(value: &Value, slot: Option<&Slot>) -> Value {
+    fn as_legacy(value: &Value, spec: Option<&AttributeSchema>) -> Value {
         if let Value::Opaque(opaque) = value
             && opaque.ty.is_primitive()
         {
             return Opaque { ty: Type::String, ..Opaque::clone(opaque) }.into();
         }
         let value = legacy::as_variable(value);
-        let is_boolean = slot.is_some_and(|slot| slot.ty == Type::Bool);
+        let is_boolean = spec.is_some_and(|spec| spec.ty == Type::Bool);
         let flag = value.as_str().filter(|_| is_boolean).and_then(|text| parse_bool(text));
         flag.map_or(value, |flag| flag.to_string().into())
     }
@@ -244,7 +248,7 @@ impl Instance {
 
 impl Attributes for Instance {
     fn get(&self, name: &str) -> Option<Value> {
-        let slot = self.schema().and_then(|schema| schema.field(name));
+        let spec = self.schema().and_then(|schema| schema.field(name));
         let worked_out = self.worked_out.iter().find(|(known, _)| *known == name);
         let value = match (worked_out, &self.status, self.arguments.get_key_value(name)) {
             (Some((_, value)), ..) => value.clone(),
@@ -252,22 +256,22 @@ impl Attributes for Instance {
                 if let Some(value) = attributes.get(name)
                     && !updated.iter().any(|argument| argument == name) =>
             {
-                self.stored(value, slot)
+                self.stored(value, spec)
             }
-            (_, _, Some((name, value))) => self.configured(name, value, slot),
-            _ => self.unset(name, slot)?,
+            (_, _, Some((name, value))) => self.configured(name, value, spec),
+            _ => self.unset(name, spec)?,
         };
-        let value = self.presentable(name, value, slot);
+        let value = self.presentable(name, value, spec);
         Some(match value {
-            _ if self.release.is_legacy() => Self::as_legacy(&value, slot),
+            _ if self.release.is_legacy() => Self::as_legacy(&value, spec),
             // With no schema we cannot tell a list from a set, which `for_each` would take.
-            Value::List(list) if slot.is_none() && !list.is_empty() => {
-                let mut either = Opaque::new(Type::Any, Unseen::Provider(self.object));
+            Value::List(list) if spec.is_none() && !list.is_empty() => {
+                let mut either = Opaque::new(Type::Any, MissingInput::Provider(self.object));
                 either.refinements.range = Some((list.len() as f64, list.len() as f64));
                 Opaque { element: Value::any_of(&either, list.iter()), ..either }.into()
             }
             _ => value.sensitive_if(
-                slot.is_some_and(|slot| slot.sensitive) && self.release.marks_sensitive_attributes(),
+                spec.is_some_and(|spec| spec.sensitive) && self.release.marks_sensitive_attributes(),
             ),
         })
     }
@@ -275,11 +279,11 @@ impl Attributes for Instance {
     fn expand(&self) -> Value {
         let Some(schema) = self.schema() else {
             let element = self.trace().map(|trace| Value::unknown(Type::Any, trace));
-            let unseen = match &self.status {
-                Status::Settled(unseen) => unseen.clone(),
-                _ => Unseen::Provider(self.object),
+            let missing = match &self.status {
+                Status::Settled(missing) => missing.clone(),
+                _ => MissingInput::Provider(self.object),
             };
-            return Opaque { element, ..Opaque::new(Type::Any, unseen) }.into();
+            return Opaque { element, ..Opaque::new(Type::Any, missing) }.into();
         };
         let attributes = schema.fields.iter().filter_map(|(name, _)| Some((name.clone(), self.get(name)?)));
         Value::map(MapKind::Object, attributes)

@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 
-use super::{Outcome, Phase, Place, instance::Instance, resource::Expanded};
+use super::{Evaluated, InstanceScope, Phase, instance::Instance, resource::ExpandedResource};
 use crate::{
     address::{Mode, ObjectId},
-    eval::{Fault, FaultKind, Sink},
+    eval::{EvalError, EvalErrorKind, Sink},
     source::Span,
     syntax::{Step, StepKind},
-    value::{Attributes, Certainty, ListKind, Opaque, Type, Unseen, Value},
+    value::{Attributes, Certainty, ListKind, MissingInput, Opaque, Type, Value},
 };
 
 /// A reference to a resource of 0.11, after the resource's name.
@@ -40,30 +40,35 @@ impl<'s> Access<'s> {
     }
 }
 
-impl Place<'_> {
+impl InstanceScope<'_> {
     pub(super) fn legacy_attribute<'s>(
         &self,
         resource: ObjectId,
         steps: &'s [Step],
         span: Span,
-    ) -> Result<(Value, &'s [Step]), Fault> {
+    ) -> Result<(Value, &'s [Step]), EvalError> {
         let access = Access::parse(steps).ok_or_else(|| {
-            Fault::invalid(span, "0.11 reads a resource one attribute at a time: TYPE.NAME.ATTRIBUTE")
+            EvalError::invalid(span, "0.11 reads a resource one attribute at a time: TYPE.NAME.ATTRIBUTE")
         })?;
         let expanded = if self.walk.phase == Phase::Validate { None } else { self.expanded(resource, span)? };
         let value = match (expanded, access.index) {
             (None, _) => self.left_out(resource, &access),
-            (Some(expanded), _) if access.is_count() => expanded.members.count(),
+            (Some(expanded), _) if access.is_count() => expanded.expansion.count(),
             (Some(expanded), None) => self.splat(expanded, resource, &access, span)?,
             (Some(expanded), Some(index)) => {
-                let index = if expanded.members.vague.is_some() { 0 } else { index };
+                let index = if expanded.expansion.vague.is_some() { 0 } else { index };
                 let instances = expanded.instances.len();
                 let instance = expanded.instances.get(index);
                 match instance.map(|instance| self.field(instance, resource, &access, span)) {
                     Some(Some(value)) => value,
                     _ if self.walk.phase == Phase::Refresh => self.left_out(resource, &access),
                     Some(None) => return Err(self.missing_attribute(resource, &access, span)),
-                    None => return Err(Fault::new(span, FaultKind::AbsentInstance { resource, instances })),
+                    None => {
+                        return Err(EvalError::new(
+                            span,
+                            EvalErrorKind::AbsentInstance { resource, instances },
+                        ));
+                    }
                 }
             }
         };
@@ -73,16 +78,16 @@ impl Place<'_> {
     /// What is known of a resource that the walk has no instance of: the count that validate found.
     fn left_out(&self, resource: ObjectId, access: &Access) -> Value {
         let validated = self.earlier.filter(|_| self.walk.phase == Phase::Refresh);
-        if let Some(Outcome::Resource(validated)) =
-            validated.and_then(|walk| walk.outcome(resource, self.copy))
+        if let Some(Evaluated::Resource(validated)) =
+            validated.and_then(|walk| walk.evaluated(resource, self.copy))
         {
             if access.is_count() {
-                return validated.members.count();
+                return validated.expansion.count();
             }
             if access.index.is_none() && validated.instances.is_empty() {
                 return Value::list(ListKind::Tuple, []);
             }
-            if let (None, Some(extent)) = (access.index, &validated.members.vague) {
+            if let (None, Some(extent)) = (access.index, &validated.expansion.vague) {
                 let unknown = Value::unknown(
                     Type::list(Type::Any),
                     self.cause(resource, access.attribute, self.absence(resource)),
@@ -90,11 +95,11 @@ impl Place<'_> {
                 return unknown.and(&extent.has_some());
             }
         }
-        let slot = self.walk.world.schema(resource).and_then(|schema| schema.field(access.attribute));
-        let ty = match slot {
+        let spec = self.walk.context.schema(resource).and_then(|schema| schema.field(access.attribute));
+        let ty = match spec {
             _ if access.index.is_none() => Type::list(Type::Any),
             _ if access.attribute == "id" || access.is_count() => Type::String,
-            Some(slot) if access.keys.is_empty() => slot.ty.clone(),
+            Some(spec) if access.keys.is_empty() => spec.ty.clone(),
             _ => Type::Any,
         };
         Value::unknown(ty, self.cause(resource, access.attribute, self.absence(resource)))
@@ -103,22 +108,22 @@ impl Place<'_> {
     /// Skips the instances that lack the attribute, and fails only where all do.
     fn splat(
         &self,
-        expanded: &Expanded,
+        expanded: &ExpandedResource,
         resource: ObjectId,
         access: &Access,
         span: Span,
-    ) -> Result<Value, Fault> {
+    ) -> Result<Value, EvalError> {
         let fields =
             || expanded.instances.iter().filter_map(|instance| self.field(instance, resource, access, span));
-        if expanded.members.vague.is_some() {
-            return Ok(expanded.members.collect(fields()));
+        if expanded.expansion.vague.is_some() {
+            return Ok(expanded.expansion.collect(fields()));
         }
         let gather = || {
             let values: Vec<Value> = fields().collect();
             (!values.is_empty() || expanded.instances.is_empty())
                 .then(|| Value::list(ListKind::Tuple, values))
         };
-        // These can be an obstacle, which each reader has to meet for itself.
+        // These can be a blocker, which each reader has to meet for itself.
         let may_obstruct = !access.keys.is_empty() || self.is_remote_state(resource);
         match if may_obstruct { gather() } else { expanded.splat(access.attribute, gather) } {
             Some(list) => Ok(list),
@@ -142,7 +147,7 @@ impl Place<'_> {
         {
             self.check_presence(instance, resource, access, span, unknown);
         }
-        let unrecorded = || Value::opaque(Type::Any, Unseen::Provider(resource));
+        let unrecorded = || Value::opaque(Type::Any, MissingInput::Provider(resource));
         let mut keys = access.keys;
         while let Some((step, rest)) = keys.split_first() {
             value = match (&value, &step.kind) {
@@ -182,7 +187,7 @@ impl Place<'_> {
         span: Span,
         unknown: &crate::value::Unknown,
     ) {
-        let slot = instance.schema().and_then(|schema| schema.field(access.attribute));
+        let spec = instance.schema().and_then(|schema| schema.field(access.attribute));
         let is_setting =
             ["backend", "config", "defaults", "environment", "id", "workspace"].contains(&access.attribute);
         if self.is_remote_state(resource) && !is_setting {
@@ -190,9 +195,9 @@ impl Place<'_> {
             return self.obstruct(Sink::UnreadOutput, span, trace, &Certainty::Certain);
         }
         let Some(key) = access.keys.first() else { return };
-        let refuses = match slot {
-            Some(slot) if matches!(slot.ty, Type::Map(_)) => Certainty::Certain,
-            None if key.attribute().is_some() => Certainty::HingesOn(Unseen::Provider(resource)),
+        let refuses = match spec {
+            Some(spec) if matches!(spec.ty, Type::Map(_)) => Certainty::Certain,
+            None if key.attribute().is_some() => Certainty::HingesOn(MissingInput::Provider(resource)),
             _ => return,
         };
         let takes_brackets = access.index.is_some()
@@ -211,9 +216,9 @@ impl Place<'_> {
         self.graph()[resource].resource().is_some_and(|it| it.name.kind == "terraform_remote_state")
     }
 
-    fn missing_attribute(&self, resource: ObjectId, access: &Access, span: Span) -> Fault {
+    fn missing_attribute(&self, resource: ObjectId, access: &Access, span: Span) -> EvalError {
         let name = self.graph()[resource].name();
-        Fault::invalid(
+        EvalError::invalid(
             span,
             match access.keys {
                 [] => format!(

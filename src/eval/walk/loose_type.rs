@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Phase, Place};
+use super::{InstanceScope, Phase};
 use crate::{
     config::Resource,
     eval::Sink,
     graph::{Kind, Referent},
     syntax::{Expr, ExprKind},
-    value::{Certainty, Trace, Type, Unseen, Value},
+    value::{Certainty, MissingInput, Trace, Type, Value},
 };
 
-impl Place<'_> {
+impl InstanceScope<'_> {
     /// Looks at each `? :` whose result goes into such an argument as it is.
     pub(super) fn check_loose_types(&self, resource: &Resource) {
         if self.walk.phase != Phase::Plan || resource.name.kind != "terraform_data" {
@@ -33,7 +33,7 @@ impl Place<'_> {
                                     Sink::AssumedType,
                                     argument.span,
                                     trace,
-                                    &Certainty::HingesOn(Unseen::Applied),
+                                    &Certainty::HingesOn(MissingInput::Applied),
                                 );
                             }
                             pending.push(picked);

@@ -3,15 +3,15 @@
 use smol_str::SmolStr;
 
 use super::{
-    Phase, Place, Walk,
+    InstanceScope, Phase, Walk,
     instance::{Instance, Status},
 };
 use crate::{
     address::{ObjectId, ResourceName},
     config::Resource,
-    eval::{Obstacle, Sink},
+    eval::{Blocker, Sink},
     source::Span,
-    value::{Certainty, Trace, Unseen, Value},
+    value::{Certainty, MissingInput, Trace, Value},
 };
 
 /// The API groups that every cluster serves, besides the core one.
@@ -69,7 +69,7 @@ pub(crate) fn is_involved(name: &ResourceName) -> bool {
     matches!(name.kind.as_str(), "kubernetes_manifest" | "kubectl_manifest" | "helm_release")
 }
 
-impl Place<'_> {
+impl InstanceScope<'_> {
     pub(super) fn note_manifest(&self, resource: &Resource, instance: &Instance) {
         if self.walk.phase != Phase::Plan || !is_involved(&resource.name) {
             return;
@@ -124,8 +124,8 @@ fn is_built_in(group: &str) -> bool {
 }
 
 /// The manifests whose kind only this apply will install. A definition counts with no dependency.
-pub(super) fn unserved_kinds(walk: &Walk, manifests: &[Manifest]) -> Vec<Obstacle> {
-    let obstacle = |user: &Manifest| {
+pub(super) fn unserved_kinds(walk: &Walk, manifests: &[Manifest]) -> Vec<Blocker> {
+    let blocker = |user: &Manifest| {
         let Role::Needs { kind, provider, cluster_is_new } = &user.role else { return None };
         let defined = manifests.iter().find_map(|other| match &other.role {
             Role::Defines { kind: defined, provider: on, change } if defined == kind && on == provider => {
@@ -134,7 +134,7 @@ pub(super) fn unserved_kinds(walk: &Walk, manifests: &[Manifest]) -> Vec<Obstacl
             _ => None,
         });
         let (trace, certainty) = defined.or_else(|| {
-            let upstream = walk.world.graph.pulled_in([user.object]);
+            let upstream = walk.context.graph.pulled_in([user.object]);
             let installers = manifests
                 .iter()
                 .filter(|other| other.object != user.object && upstream.contains(other.object));
@@ -149,9 +149,9 @@ pub(super) fn unserved_kinds(walk: &Walk, manifests: &[Manifest]) -> Vec<Obstacl
             // On a cluster that exists, the definition may be there already.
             let is_certain = *cluster_is_new && installers.iter().any(|(_, is_new)| *is_new);
             let trace = Trace::join(installers.into_iter().map(|(change, _)| change.clone()))?;
-            Some((trace, (!is_certain).then_some(&Unseen::Provider(user.object)).into()))
+            Some((trace, (!is_certain).then_some(&MissingInput::Provider(user.object)).into()))
         })?;
-        Some(Obstacle {
+        Some(Blocker {
             object: user.object,
             phase: walk.phase,
             sink: Sink::CustomResource,
@@ -160,5 +160,5 @@ pub(super) fn unserved_kinds(walk: &Walk, manifests: &[Manifest]) -> Vec<Obstacl
             certainty: user.exists.and(&certainty),
         })
     };
-    manifests.iter().filter_map(obstacle).collect()
+    manifests.iter().filter_map(blocker).collect()
 }

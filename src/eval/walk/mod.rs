@@ -1,21 +1,21 @@
 //! One pass over the graph in dependency order, which works out what each object is at that point.
 //!
 //! Unlike Terraform, a walk goes on past a blocked object, as if its count were some known number.
-//! So one walk finds the obstacles that an earlier one would hide.
+//! So one walk finds the blockers that an earlier one would hide.
 
 mod body;
 mod change;
 mod console;
 mod data;
+mod evaluated;
 mod import;
 mod instance;
+mod instance_scope;
 mod legacy_reference;
 mod loose_type;
 mod manifest;
 mod module;
 mod notes;
-mod outcome;
-mod place;
 mod planned;
 mod provider;
 mod provider_facts;
@@ -33,19 +33,19 @@ mod worked_out;
 use std::{cell::RefCell, ops::Range, sync::atomic::AtomicUsize};
 
 pub(crate) use console::Console;
+use evaluated::{Evaluated, collapsed};
+pub(crate) use instance_scope::InstanceScope;
 pub(crate) use legacy_reference::Access;
 pub(super) use manifest::is_involved as involves_manifests;
-use module::ModuleCopy;
+use module::ExpandedModule;
 use notes::Notes;
 pub(crate) use notes::RenderedTemplate;
-use outcome::{Outcome, collapsed};
-pub(crate) use place::Place;
 pub(crate) use planned::{Action, Change};
 pub(crate) use provisioner::EmptyInline;
 use rayon::prelude::*;
-use resource::Expanded;
+use resource::ExpandedResource;
 
-use super::{Progress, World};
+use super::{EvalContext, SimulatedState};
 use crate::{
     address::{Key, ModuleInstance, ObjectId},
     graph::Objects,
@@ -62,16 +62,16 @@ pub(crate) enum Phase {
 }
 
 pub(crate) struct Walk<'w> {
-    pub(crate) world: &'w World<'w>,
+    pub(crate) context: &'w EvalContext<'w>,
     phase: Phase,
-    progress: Progress,
+    simulated: SimulatedState,
     /// What a refresh of an empty state visits.
     selected: Option<Objects>,
     /// For each module, its instances.
-    copies: Vec<Vec<ModuleCopy>>,
-    /// For each object that was visited, where its outcomes start: one for each copy of its module.
+    copies: Vec<Vec<ExpandedModule>>,
+    /// For each object that was visited, where its results start: one for each copy of its module.
     starts: Vec<Option<u32>>,
-    outcomes: Vec<Outcome>,
+    results: Vec<Evaluated>,
     /// How many instances it has met, for the limit on them.
     instances: AtomicUsize,
     pub(crate) notes: Notes,
@@ -82,23 +82,23 @@ const BATCH: usize = 16;
 
 impl<'w> Walk<'w> {
     pub(super) fn new(
-        world: &'w World<'w>,
+        context: &'w EvalContext<'w>,
         phase: Phase,
-        progress: Progress,
+        simulated: SimulatedState,
         selected: Option<Objects>,
     ) -> Self {
-        let mut copies = vec![Vec::new(); world.project.modules.len()];
+        let mut copies = vec![Vec::new(); context.project.modules.len()];
         if let Some(root) = copies.first_mut() {
-            root.push(ModuleCopy::root());
+            root.push(ExpandedModule::root());
         }
         Self {
-            world,
+            context,
             phase,
-            progress,
+            simulated,
             selected,
             copies,
-            starts: vec![None; world.graph.len()],
-            outcomes: Vec::new(),
+            starts: vec![None; context.graph.len()],
+            results: Vec::new(),
             instances: AtomicUsize::new(0),
             notes: Notes::default(),
         }
@@ -106,54 +106,54 @@ impl<'w> Walk<'w> {
 
     /// `earlier` is the walk before this one in the same run.
     pub(super) fn visit(mut self, objects: &Objects, earlier: Option<&Self>) -> Self {
-        let graph = self.world.graph;
+        let graph = self.context.graph;
         // No object of a level reads another, so threads can share it and give the same result.
         for level in graph.in_order(objects).chunk_by(|&a, &b| graph.depth(a) == graph.depth(b)) {
             let batches: Vec<_> =
                 level.par_chunks(BATCH).with_max_len(1).map(|batch| self.evaluate(batch, earlier)).collect();
-            for (batch, (outcomes, notes)) in level.chunks(BATCH).zip(batches) {
-                self.record(batch, outcomes);
+            for (batch, (results, notes)) in level.chunks(BATCH).zip(batches) {
+                self.record(batch, results);
                 self.notes.append(notes);
             }
         }
         let unserved = manifest::unserved_kinds(&self, &self.notes.manifests);
-        self.notes.obstacles.extend(unserved);
+        self.notes.blockers.extend(unserved);
         self
     }
 
-    /// An outcome for each object in each copy of its module.
-    fn evaluate(&self, objects: &[ObjectId], earlier: Option<&Self>) -> (Vec<Outcome>, Notes) {
+    /// An result for each object in each copy of its module.
+    fn evaluate(&self, objects: &[ObjectId], earlier: Option<&Self>) -> (Vec<Evaluated>, Notes) {
         let notes = RefCell::default();
-        let outcomes = objects.iter().flat_map(|&object| self.places(object)).map(|place| {
-            let notes = (!self.world.graph.is_pruned(place.object)).then_some(&notes);
-            let place = Place { earlier, notes, ..place };
-            place.outcome().unwrap_or_else(|fault| {
-                place.fail(fault);
-                Outcome::Failed
+        let results = objects.iter().flat_map(|&object| self.scopes(object)).map(|scope| {
+            let notes = (!self.context.graph.is_pruned(scope.object)).then_some(&notes);
+            let scope = InstanceScope { earlier, notes, ..scope };
+            scope.evaluated().unwrap_or_else(|fault| {
+                scope.fail(fault);
+                Evaluated::Failed
             })
         });
-        (outcomes.collect(), notes.take())
+        (results.collect(), notes.take())
     }
 
-    fn record(&mut self, objects: &[ObjectId], outcomes: Vec<Outcome>) {
-        let (graph, mut outcomes) = (self.world.graph, outcomes.into_iter());
+    fn record(&mut self, objects: &[ObjectId], results: Vec<Evaluated>) {
+        let (graph, mut results) = (self.context.graph, results.into_iter());
         for &object in objects {
             let module = graph[object].module;
-            self.starts[object.index()] = Some(self.outcomes.len() as u32);
-            for (copy, mut outcome) in outcomes.by_ref().take(self.copies[module].len()).enumerate() {
-                if let (Outcome::Call(called), Some(child)) = (&mut outcome, graph.child_of(object)) {
+            self.starts[object.index()] = Some(self.results.len() as u32);
+            for (copy, mut evaluated) in results.by_ref().take(self.copies[module].len()).enumerate() {
+                if let (Evaluated::Call(called), Some(child)) = (&mut evaluated, graph.child_of(object)) {
                     let parent = self.copies[module][copy].clone();
                     called.add_copies(&graph[object], &parent, copy, &mut self.copies[child]);
                 }
-                self.outcomes.push(outcome);
+                self.results.push(evaluated);
             }
         }
     }
 
     /// `None` where the object has not been visited, or its module has no such instance.
-    fn outcome(&self, object: ObjectId, copy: usize) -> Option<&Outcome> {
+    fn evaluated(&self, object: ObjectId, copy: usize) -> Option<&Evaluated> {
         let start = self.starts[object.index()].filter(|_| self.copies_of(object).contains(&copy))?;
-        self.outcomes.get(start as usize + copy)
+        self.results.get(start as usize + copy)
     }
 
     fn selects(&self, object: ObjectId) -> bool {
@@ -162,18 +162,18 @@ impl<'w> Walk<'w> {
 
     /// The copies of the module that `object` is in.
     fn copies_of(&self, object: ObjectId) -> Range<usize> {
-        0..self.copies[self.world.graph[object].module].len()
+        0..self.copies[self.context.graph[object].module].len()
     }
 
-    fn expansion(&self, object: ObjectId, copy: usize) -> Option<&Expanded> {
-        match self.outcome(object, copy)? {
-            Outcome::Resource(expanded) => Some(expanded),
+    fn expanded_resource(&self, object: ObjectId, copy: usize) -> Option<&ExpandedResource> {
+        match self.evaluated(object, copy)? {
+            Evaluated::Resource(expanded) => Some(expanded),
             _ => None,
         }
     }
 
-    fn expansions(&self, object: ObjectId) -> impl Iterator<Item = &Expanded> {
-        self.copies_of(object).filter_map(move |copy| self.expansion(object, copy))
+    fn expanded_resources(&self, object: ObjectId) -> impl Iterator<Item = &ExpandedResource> {
+        self.copies_of(object).filter_map(move |copy| self.expanded_resource(object, copy))
     }
 
     /// The instances of a module.
@@ -183,43 +183,45 @@ impl<'w> Walk<'w> {
 
     /// Whether applying would change a managed resource, or read a data source.
     pub(crate) fn has_change(&self, resource: ObjectId) -> bool {
-        self.expansions(resource).any(|expanded| expanded.change.is_some())
+        self.expanded_resources(resource).any(|expanded| expanded.change.is_some())
     }
 
     /// The unknown arguments for which a data source is not read, where its instances are known.
     pub(crate) fn deferral_of(&self, source: ObjectId) -> Option<Trace> {
-        let expanded = self.expansions(source).find(|it| it.members.blocked_by.is_none())?;
+        let expanded = self.expanded_resources(source).find(|it| it.expansion.blocked_by.is_none())?;
         Some(
             expanded
                 .change
                 .clone()?
-                .and(&expanded.members.vague.as_deref().map(Opaque::certainty).unwrap_or_default()),
+                .and(&expanded.expansion.vague.as_deref().map(Opaque::certainty).unwrap_or_default()),
         )
     }
 
     /// The arguments of each instance, where we know which instances there are.
     pub(crate) fn arguments_of(&self, resource: ObjectId) -> Option<Vec<Value>> {
-        let expanded = self.expansions(resource).next().filter(|it| it.members.vague.is_none())?;
+        let expanded = self.expanded_resources(resource).next().filter(|it| it.expansion.vague.is_none())?;
         Some(expanded.instances.iter().map(|instance| Value::Map(instance.arguments.clone())).collect())
     }
 
     /// The key of each instance, in any instance of its module.
     pub(crate) fn keys_of(&self, resource: ObjectId) -> impl Iterator<Item = &Key> {
-        self.expansions(resource).flat_map(|expanded| &expanded.members.list).map(|member| &member.key)
+        self.expanded_resources(resource)
+            .flat_map(|expanded| &expanded.expansion.list)
+            .map(|member| &member.key)
     }
 
     pub(crate) fn has_instances(&self, resource: ObjectId) -> bool {
-        self.expansions(resource).any(|expanded| !expanded.instances.is_empty())
+        self.expanded_resources(resource).any(|expanded| !expanded.instances.is_empty())
     }
 
     /// Whether it has a change whatever we were not shown, which may leave it with no instances.
     pub(crate) fn surely_changes(&self, resource: ObjectId) -> bool {
-        self.expansions(resource)
-            .any(|it| it.members.vague.is_none() && it.change.as_ref().is_some_and(Trace::is_certain))
+        self.expanded_resources(resource)
+            .any(|it| it.expansion.vague.is_none() && it.change.as_ref().is_some_and(Trace::is_certain))
     }
 
     /// Where the expressions of an object are evaluated, for each instance of its module.
-    pub(crate) fn places(&self, object: ObjectId) -> impl Iterator<Item = Place<'_>> {
-        self.copies_of(object).map(move |copy| Place::new(self, object, copy))
+    pub(crate) fn scopes(&self, object: ObjectId) -> impl Iterator<Item = InstanceScope<'_>> {
+        self.copies_of(object).map(move |copy| InstanceScope::new(self, object, copy))
     }
 }

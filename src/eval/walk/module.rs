@@ -3,23 +3,23 @@
 use std::sync::Arc;
 
 use super::{
-    Outcome, Phase, Place, Walk,
+    Evaluated, InstanceScope, Phase, Walk,
     instance::Status,
-    repetition::{Member, Members},
+    repetition::{Expansion, Member},
 };
 use crate::{
     address::{Key, ModuleInstance, ObjectId},
     config::ModuleCall,
-    eval::{Fault, FaultKind, Scope, legacy},
+    eval::{EvalError, EvalErrorKind, Scope, legacy},
     graph::{Kind, Object},
     source::Span,
     syntax::Step,
-    value::{Certainty, Hop, Map, MapKind, Reason, Trace, Unseen, Value},
+    value::{Certainty, Hop, Map, MapKind, MissingInput, Reason, Trace, Value},
 };
 
 /// One instance of a module.
 #[derive(Clone, Debug)]
-pub(super) struct ModuleCopy {
+pub(super) struct ExpandedModule {
     pub(super) address: ModuleInstance,
     /// Which instance of the calling module it belongs to.
     pub(super) parent: usize,
@@ -29,7 +29,7 @@ pub(super) struct ModuleCopy {
     pub(super) waits_for: Option<Trace>,
 }
 
-impl ModuleCopy {
+impl ExpandedModule {
     pub(super) fn root() -> Self {
         Self {
             address: ModuleInstance::default(),
@@ -43,7 +43,7 @@ impl ModuleCopy {
 
 /// A module call, in one instance of its caller.
 pub(super) struct Called {
-    members: Members,
+    expansion: Expansion,
     waits_for: Option<Trace>,
     /// Where its instances start among all those of the module.
     first_copy: usize,
@@ -53,20 +53,20 @@ pub(super) struct Called {
 
 impl Called {
     /// What a module that is not installed may be about to create.
-    pub(super) fn unseen_change(&self) -> Option<Trace> {
+    pub(super) fn presumed_change(&self) -> Option<Trace> {
         self.stand_in.as_ref()?.trace()
     }
 
     pub(super) fn add_copies(
         &mut self,
         call: &Object,
-        parent: &ModuleCopy,
+        parent: &ExpandedModule,
         at: usize,
-        copies: &mut Vec<ModuleCopy>,
+        copies: &mut Vec<ExpandedModule>,
     ) {
         let Kind::Call(call, _) = call.kind else { return };
         self.first_copy = copies.len();
-        copies.extend(self.members.list.iter().map(|member| ModuleCopy {
+        copies.extend(self.expansion.list.iter().map(|member| ExpandedModule {
             address: parent.address.child(call.name.clone(), member.key.clone()),
             parent: at,
             member: member.clone(),
@@ -78,25 +78,25 @@ impl Called {
 
 impl Walk<'_> {
     pub(super) fn has_known_instances(&self, call: ObjectId, copy: usize) -> bool {
-        matches!(self.outcome(call, copy), Some(Outcome::Call(called)) if called.members.vague.is_none())
+        matches!(self.evaluated(call, copy), Some(Evaluated::Call(called)) if called.expansion.vague.is_none())
     }
 }
 
-impl Place<'_> {
-    pub(super) fn call(&self, call: &ModuleCall, child: Option<usize>) -> Result<Called, Fault> {
-        let members = self.members(&call.repetition)?;
+impl InstanceScope<'_> {
+    pub(super) fn call(&self, call: &ModuleCall, child: Option<usize>) -> Result<Called, EvalError> {
+        let expansion = self.expansion(&call.repetition)?;
         let own = self.awaited_changes().map(|trace| {
             let span = call.depends_on.first().map_or(call.span, |first| first.span);
             trace.through(Hop { object: self.object, span })
         });
-        let waits_for = Trace::join(self.module_copy().waits_for.clone().into_iter().chain(own));
+        let waits_for = Trace::join(self.expanded_module().waits_for.clone().into_iter().chain(own));
         let stand_in = child.is_none().then(|| self.stand_in(call));
-        Ok(Called { members, waits_for, first_copy: 0, stand_in })
+        Ok(Called { expansion, waits_for, first_copy: 0, stand_in })
     }
 
     /// An object whose outputs may all be unknown, until the module has been applied.
     fn stand_in(&self, call: &ModuleCall) -> Value {
-        let (module, unseen) = (&self.module_copy().address, Unseen::Module(self.object));
+        let (module, missing) = (&self.expanded_module().address, MissingInput::Module(self.object));
         let is_inside = |stored: &ModuleInstance| {
             stored
                 .steps()
@@ -104,28 +104,28 @@ impl Place<'_> {
                 .and_then(<[_]>::first)
                 .is_some_and(|(name, _)| *name == call.name)
         };
-        let exists = self.walk.progress.applied.contains(self.object)
-            || self.walk.world.state.resources.keys().any(|(stored, _)| is_inside(stored));
+        let exists = self.walk.simulated.applied.contains(self.object)
+            || self.walk.context.state.resources.keys().any(|(stored, _)| is_inside(stored));
         let status = if exists && self.walk.phase != Phase::Validate {
-            Status::Settled(unseen)
+            Status::Settled(missing)
         } else {
-            Status::Pending { reason: Reason::NotInstalled, certainty: Certainty::HingesOn(unseen) }
+            Status::Pending { reason: Reason::NotInstalled, certainty: Certainty::HingesOn(missing) }
         };
         let nothing = Map::new(MapKind::Object, std::collections::BTreeMap::new());
         Value::Resource(Arc::new(self.instance(Key::None, nothing, status)))
     }
 
-    fn called(&self, call: ObjectId, span: Span) -> Result<&Called, Fault> {
-        match self.walk.outcome(call, self.copy) {
-            Some(Outcome::Call(called)) => Ok(called),
-            _ => Err(Fault::new(span, FaultKind::Upstream)),
+    fn called(&self, call: ObjectId, span: Span) -> Result<&Called, EvalError> {
+        match self.walk.evaluated(call, self.copy) {
+            Some(Evaluated::Call(called)) => Ok(called),
+            _ => Err(EvalError::new(span, EvalErrorKind::Upstream)),
         }
     }
 
-    fn output_in(&self, output: ObjectId, copy: usize, span: Span) -> Result<Value, Fault> {
-        match self.walk.outcome(output, copy) {
-            Some(Outcome::Value(value)) => Ok(value.clone()),
-            _ => Err(Fault::new(span, FaultKind::Upstream)),
+    fn output_in(&self, output: ObjectId, copy: usize, span: Span) -> Result<Value, EvalError> {
+        match self.walk.evaluated(output, copy) {
+            Some(Evaluated::Value(value)) => Ok(value.clone()),
+            _ => Err(EvalError::new(span, EvalErrorKind::Upstream)),
         }
     }
 
@@ -135,19 +135,19 @@ impl Place<'_> {
         key: Option<&Step>,
         output: ObjectId,
         span: Span,
-    ) -> Result<Value, Fault> {
-        let Called { members, first_copy, .. } = self.called(call, span)?;
+    ) -> Result<Value, EvalError> {
+        let Called { expansion, first_copy, .. } = self.called(call, span)?;
         let wanted = key.and_then(Step::literal_key);
         let is_wanted = |member: &Member| {
-            members.vague.is_some() || wanted.as_ref().is_none_or(|wanted| same_key(wanted, &member.key))
+            expansion.vague.is_some() || wanted.as_ref().is_none_or(|wanted| same_key(wanted, &member.key))
         };
-        let Some(at) = members.list.iter().position(is_wanted) else {
-            let kind = FaultKind::AbsentInstance { resource: call, instances: members.list.len() };
-            return Err(Fault::new(span, kind));
+        let Some(at) = expansion.list.iter().position(is_wanted) else {
+            let kind = EvalErrorKind::AbsentInstance { resource: call, instances: expansion.list.len() };
+            return Err(EvalError::new(span, kind));
         };
         let value = self.output_in(output, first_copy + at, span)?;
         // Where the instance is missing the reference fails, and `try` falls back on something else.
-        Ok(match members.vague.as_ref().filter(|extent| !extent.has_some().is_certain()) {
+        Ok(match expansion.vague.as_ref().filter(|extent| !extent.has_some().is_certain()) {
             Some(extent) => Value::either(extent, &value, &extent.like(value.ty()).into()),
             None => value,
         })
@@ -158,13 +158,13 @@ impl Place<'_> {
         call: ObjectId,
         steps: &'s [Step],
         span: Span,
-    ) -> Result<(Value, &'s [Step]), Fault> {
-        let Called { members, first_copy, stand_in, .. } = self.called(call, span)?;
+    ) -> Result<(Value, &'s [Step]), EvalError> {
+        let Called { expansion, first_copy, stand_in, .. } = self.called(call, span)?;
         if let (Some(Value::Resource(stand_in)), true) = (stand_in, self.release().is_legacy()) {
             let name = steps.first().and_then(Step::attribute);
             let value = name.and_then(|name| stand_in.get(name)).map(|value| legacy::as_variable(&value));
             let value =
-                value.ok_or_else(|| Fault::invalid(span, "0.11 reads a module one output at a time"))?;
+                value.ok_or_else(|| EvalError::invalid(span, "0.11 reads a module one output at a time"))?;
             return Ok((value, &steps[1..]));
         }
         let graph = self.graph();
@@ -179,11 +179,11 @@ impl Place<'_> {
             Some(stand_in) => Ok(stand_in.clone()),
             None => (outputs.iter())
                 .map(|&(output, name)| Ok((name.clone(), self.output_in(output, first_copy + at, span)?)))
-                .collect::<Result<Vec<_>, Fault>>()
+                .collect::<Result<Vec<_>, EvalError>>()
                 .map(|entries| Value::map(MapKind::Object, entries)),
         };
-        let objects: Vec<Value> = (0..members.list.len()).map(object).collect::<Result<_, _>>()?;
-        Ok((members.collect(objects.into_iter()), steps))
+        let objects: Vec<Value> = (0..expansion.list.len()).map(object).collect::<Result<_, _>>()?;
+        Ok((expansion.collect(objects.into_iter()), steps))
     }
 }
 

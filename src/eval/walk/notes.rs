@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::{EmptyInline, manifest::Manifest};
 use crate::{
     address::ObjectId,
-    eval::{Failure, Obstacle},
+    eval::{Blocker, Failure},
     syntax::Expr,
 };
 
 #[derive(Default)]
 pub(crate) struct Notes {
-    pub(crate) obstacles: Vec<Obstacle>,
+    pub(crate) blockers: Vec<Blocker>,
     pub(crate) failures: Vec<Failure>,
     pub(crate) templates: Vec<RenderedTemplate>,
     pub(crate) empty_inlines: Vec<EmptyInline>,
@@ -22,7 +22,7 @@ pub(crate) struct Notes {
 
 impl Notes {
     pub(super) fn append(&mut self, mut other: Self) {
-        self.obstacles.append(&mut other.obstacles);
+        self.blockers.append(&mut other.blockers);
         self.failures.append(&mut other.failures);
         self.templates.append(&mut other.templates);
         self.empty_inlines.append(&mut other.empty_inlines);

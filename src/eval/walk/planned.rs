@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::{
-    Place, Walk,
+    InstanceScope, Walk,
     instance::{Instance, Status},
     repetition::Member,
 };
@@ -60,8 +60,8 @@ impl Walk<'_> {
     /// `earlier` holds what earlier stages have changed. An opaque value below that may differ from the
     /// state, and so may the answer to a new question to a data source. Any other is taken to be the same.
     pub(crate) fn changes(&self, earlier: impl Iterator<Item = ObjectId>) -> Vec<Change> {
-        let (world, graph) = (self.world, self.world.graph);
-        if !world.state.has_resources() {
+        let (context, graph) = (self.context, self.context.graph);
+        if !context.state.has_resources() {
             return Vec::new();
         }
         let asked_anew = graph.ids().filter(|&it| graph[it].is(Mode::Data) && self.has_other_arguments(it));
@@ -71,14 +71,13 @@ impl Walk<'_> {
         let creates_first = graph.creating_first(graph.ids());
         let mut changes = Vec::new();
         for ((module, name), instances) in
-            world.state.resources.iter().filter(|(it, _)| it.1.mode == Mode::Managed)
+            context.state.resources.iter().filter(|(it, _)| it.1.mode == Mode::Managed)
         {
             let object = declared(graph, &(module.clone(), name.clone(), Key::None));
             let actions = match (object, copies.get(module)) {
-                (Some(object), _) if self.progress.applied.contains(object) => continue,
-                (Some(object), Some(&copy)) => {
-                    Place::new(self, object, copy).actions(instances.iter(), in_doubt.contains(object))
-                }
+                (Some(object), _) if self.simulated.applied.contains(object) => continue,
+                (Some(object), Some(&copy)) => InstanceScope::new(self, object, copy)
+                    .actions(instances.iter(), in_doubt.contains(object)),
                 _ => vec![
                     self.orphaned(&Address::instance(module, name, &Key::None), &in_doubt);
                     instances.len()
@@ -93,7 +92,7 @@ impl Walk<'_> {
                 })
             }));
         }
-        changes.extend(world.state.deposed.iter().filter_map(|address| {
+        changes.extend(context.state.deposed.iter().filter_map(|address| {
             let (name, key) = address.resource.clone()?;
             let object = declared(graph, &(address.module.clone(), name, key));
             Some(Change::new(address.clone(), object, (Action::DeleteDeposed, true)))
@@ -105,22 +104,24 @@ impl Walk<'_> {
     /// those among `unsettled`.
     pub(crate) fn repeated_changes(&self, unsettled: &Objects) -> Vec<Change> {
         let mut changes = Vec::new();
-        for place in self.progress.applied.iter().flat_map(|object| self.places(object)) {
-            let resource = place.graph()[place.object].resource().filter(|it| it.name.mode == Mode::Managed);
-            let Some((resource, expanded)) = resource.zip(self.expansion(place.object, place.copy)) else {
+        for scope in self.simulated.applied.iter().flat_map(|object| self.scopes(object)) {
+            let resource = scope.graph()[scope.object].resource().filter(|it| it.name.mode == Mode::Managed);
+            let Some((resource, expanded)) = resource.zip(self.expanded_resource(scope.object, scope.copy))
+            else {
                 continue;
             };
-            for (member, instance) in expanded.members.list.iter().zip(&expanded.instances) {
-                let address = Address::instance(&place.module_copy().address, &resource.name, &member.key);
+            for (member, instance) in expanded.expansion.list.iter().zip(&expanded.instances) {
+                let address =
+                    Address::instance(&scope.expanded_module().address, &resource.name, &member.key);
                 let is_exact = member.key != Key::Any && address.module.is_exact();
                 let action = match &instance.status {
                     Status::Pending { reason: Reason::Unsettled(_), certainty } => {
                         (Action::ReplaceAgain, certainty.is_certain() && is_exact)
                     }
-                    _ if unsettled.contains(place.object) => (Action::ReplaceAgain, false),
+                    _ if unsettled.contains(scope.object) => (Action::ReplaceAgain, false),
                     _ => continue,
                 };
-                changes.push(Change::new(address, Some(place.object), action));
+                changes.push(Change::new(address, Some(scope.object), action));
             }
         }
         changes
@@ -128,27 +129,29 @@ impl Walk<'_> {
 
     /// The instances of a resource that have a change, unless we lack a key.
     pub(crate) fn changed_instances(&self, object: ObjectId) -> Option<Vec<Address>> {
-        let (name, mut changed) = (&self.world.graph[object].resource()?.name, Vec::new());
-        for place in self.places(object) {
-            let module = Some(&place.module_copy().address).filter(|it| it.is_exact())?;
-            let expanded = self.expansion(object, place.copy).filter(|it| it.members.vague.is_none())?;
-            let members = expanded.members.list.iter().zip(&expanded.instances);
-            let members = members.filter(|(_, instance)| Place::change_of(instance, false).is_some());
-            changed.extend(members.map(|(member, _)| Address::instance(module, name, &member.key)));
+        let (name, mut changed) = (&self.context.graph[object].resource()?.name, Vec::new());
+        for scope in self.scopes(object) {
+            let module = Some(&scope.expanded_module().address).filter(|it| it.is_exact())?;
+            let expanded =
+                self.expanded_resource(object, scope.copy).filter(|it| it.expansion.vague.is_none())?;
+            let expansion = expanded.expansion.list.iter().zip(&expanded.instances);
+            let expansion =
+                expansion.filter(|(_, instance)| InstanceScope::change_of(instance, false).is_some());
+            changed.extend(expansion.map(|(member, _)| Address::instance(module, name, &member.key)));
         }
         Some(changed)
     }
 
     fn has_other_arguments(&self, source: ObjectId) -> bool {
-        self.places(source).any(|place| {
+        self.scopes(source).any(|scope| {
             let (Some(resource), Some(expanded)) =
-                (place.graph()[source].resource(), self.expansion(source, place.copy))
+                (scope.graph()[source].resource(), self.expanded_resource(source, scope.copy))
             else {
                 return false;
             };
-            expanded.members.list.iter().zip(&expanded.instances).any(|(member, instance)| {
-                place.stored_instances(source).and_then(|all| all.get(&member.key)).is_none_or(|stored| {
-                    let status = place.status_against(resource, &instance.arguments, stored);
+            expanded.expansion.list.iter().zip(&expanded.instances).any(|(member, instance)| {
+                scope.stored_instances(source).and_then(|all| all.get(&member.key)).is_none_or(|stored| {
+                    let status = scope.status_against(resource, &instance.arguments, stored);
                     !matches!(status, Status::Stored { updated, .. } if updated.is_empty())
                 })
             })
@@ -157,7 +160,7 @@ impl Walk<'_> {
 
     /// What becomes of a resource whose block, or whose instance of a module, the walk did not meet.
     fn orphaned(&self, resource: &Address, in_doubt: &Objects) -> Option<(Action, bool)> {
-        let (graph, steps) = (self.world.graph, resource.module.steps());
+        let (graph, steps) = (self.context.graph, resource.module.steps());
         let (mut module, mut action) = (0, Some((Action::Delete, true)));
         for depth in 0.. {
             let inside = Address { module: steps[depth..].iter().cloned().collect(), ..resource.clone() };
@@ -170,7 +173,7 @@ impl Walk<'_> {
             };
             // What a module that is not installed declares, we cannot know.
             module = graph.child_of(call)?;
-            let has_known_keys = self.places(call).all(|it| self.has_known_instances(call, it.copy));
+            let has_known_keys = self.scopes(call).all(|it| self.has_known_instances(call, it.copy));
             let is_declared = |name| graph.find_resource(module, name).is_some();
             let goes_anyway =
                 depth + 1 == steps.len() && !resource.resource.iter().any(|it| is_declared(&it.0));
@@ -184,23 +187,23 @@ impl Walk<'_> {
     }
 }
 
-impl Place<'_> {
+impl InstanceScope<'_> {
     /// One for each stored instance, with whether it is certain.
     fn actions<'s>(
         &self,
         stored: impl Iterator<Item = (&'s Key, &'s Stored)>,
         is_in_doubt: bool,
     ) -> Vec<Option<(Action, bool)>> {
-        let expanded = self.walk.expansion(self.object, self.copy);
+        let expanded = self.walk.expanded_resource(self.object, self.copy);
         let known =
-            expanded.filter(|it| it.members.vague.is_none()).zip(self.graph()[self.object].resource());
+            expanded.filter(|it| it.expansion.vague.is_none()).zip(self.graph()[self.object].resource());
         let Some((expanded, resource)) = known else {
-            let is_in_doubt = is_in_doubt || expanded.is_some_and(|it| it.members.blocked_by.is_some());
+            let is_in_doubt = is_in_doubt || expanded.is_some_and(|it| it.expansion.blocked_by.is_some());
             return stored.map(|_| is_in_doubt.then_some((Action::Delete, false))).collect();
         };
-        let members = expanded.members.list.iter().zip(&expanded.instances);
-        let members: FxHashMap<_, _> = members.map(|it| (&it.0.key, it)).collect();
-        let action = |(key, stored)| match members.get(key) {
+        let expansion = expanded.expansion.list.iter().zip(&expanded.instances);
+        let expansion: FxHashMap<_, _> = expansion.map(|it| (&it.0.key, it)).collect();
+        let action = |(key, stored)| match expansion.get(key) {
             Some((member, instance)) => self.action(resource, member, instance, stored, is_in_doubt),
             None => Some((Action::Delete, true)),
         };
@@ -218,10 +221,10 @@ impl Place<'_> {
         if Self::change_of(instance, false).is_none() && !is_in_doubt {
             return None;
         }
-        let (place, arguments) = (self.of_member(member), &instance.arguments);
+        let (scope, arguments) = (self.of_member(member), &instance.arguments);
         let surely = |value: &Value| is_volatile(value) || value.trace().is_some_and(|it| it.is_certain());
         let perhaps = |value: &Value| is_in_doubt || is_volatile(value) || !value.is_wholly_known();
-        let least = place.status_guessing(resource, arguments, stored, &surely);
+        let least = scope.status_guessing(resource, arguments, stored, &surely);
         let replacement = |reason: &Reason| match reason {
             Reason::Replaced(name) if arguments.get(name).is_some_and(never_settles) => Action::ReplaceAgain,
             _ => Action::Replace,
@@ -229,7 +232,7 @@ impl Place<'_> {
         if let Status::Pending { reason, certainty: Certainty::Certain } = &least {
             return Some((replacement(reason), true));
         }
-        match place.status_guessing(resource, arguments, stored, &perhaps) {
+        match scope.status_guessing(resource, arguments, stored, &perhaps) {
             Status::Pending { reason, .. } => Some((replacement(&reason), false)),
             Status::Stored { updated, .. } if !updated.is_empty() => {
                 Some((Action::Update, matches!(least, Status::Stored { updated, .. } if !updated.is_empty())))
@@ -244,7 +247,8 @@ fn is_volatile(value: &Value) -> bool {
 }
 
 fn never_settles(value: &Value) -> bool {
-    is_volatile(value) || value.trace().is_some_and(|it| it.routes().iter().any(|it| it.cause.is_lasting()))
+    is_volatile(value)
+        || value.trace().is_some_and(|it| it.routes().iter().any(|it| it.cause.is_always_unknown()))
 }
 
 /// The attributes whose value a new object makes up. `old` is the object that it replaces.

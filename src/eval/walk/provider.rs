@@ -3,17 +3,17 @@
 use smol_str::SmolStr;
 
 use super::{
-    Outcome, Phase, Place,
+    Evaluated, InstanceScope, Phase,
     provider_facts::{Effect, FACTS, Facts},
     repetition::Member,
 };
 use crate::{
     address::{Mode, ObjectId},
     config::{Provider, Resource},
-    eval::{Fault, FaultKind, Request, Scope, Sink},
+    eval::{EvalError, EvalErrorKind, Request, Scope, Sink},
     graph::{EdgeKind, Kind, Referent},
     source::Span,
-    value::{Certainty, Hop, Map, Trace, Unseen, Value},
+    value::{Certainty, Hop, Map, MissingInput, Trace, Value},
 };
 
 /// An unknown setting that matters.
@@ -25,17 +25,17 @@ struct Gap {
     effect: Option<Effect>,
 }
 
-impl Place<'_> {
+impl InstanceScope<'_> {
     /// The settings of a provider, or null where nothing uses it.
-    pub(super) fn provider(&self, provider: &Provider) -> Result<Value, Fault> {
+    pub(super) fn provider(&self, provider: &Provider) -> Result<Value, EvalError> {
         let each = provider.for_each.as_ref().map(|each| self.static_collection(each)).transpose()?;
         let is_visited = |object| self.walk.selects(object);
         if !self.graph().users(self.object).any(is_visited) {
             return Ok(Value::Null);
         }
-        let members = each.as_ref().map_or(vec![Member::ONLY], Member::of_collection);
-        let Some(member) = members.first() else { return Ok(Value::Null) };
-        let schema = self.walk.world.schema(self.object).map(|schema| &**schema);
+        let expansion = each.as_ref().map_or(vec![Member::ONLY], Member::of_collection);
+        let Some(member) = expansion.first() else { return Ok(Value::Null) };
+        let schema = self.walk.context.schema(self.object).map(|schema| &**schema);
         let settings = self.of_member(member).arguments(&provider.body, schema)?;
         if self.walk.phase == Phase::Validate {
             if self.release().is_legacy() {
@@ -55,7 +55,7 @@ impl Place<'_> {
     }
 
     /// OpenTofu works out the instances of a provider before anything else.
-    fn static_collection(&self, expr: &crate::syntax::Expr) -> Result<Value, Fault> {
+    fn static_collection(&self, expr: &crate::syntax::Expr) -> Result<Value, EvalError> {
         let mut dynamic = None;
         expr.visit_references(&mut |reference, span| {
             let resolved = self.graph().resolve(self.module, reference);
@@ -66,14 +66,16 @@ impl Place<'_> {
         let message = "for_each of a provider can use variables and locals, but no resource or module";
         dynamic.map_or_else(
             || self.evaluate(expr),
-            |span| Err(Fault::new(span, FaultKind::Invalid(message.into()))),
+            |span| Err(EvalError::new(span, EvalErrorKind::Invalid(message.into()))),
         )
     }
 
     /// The type of a provider, whatever local name the module gives it.
     fn facts(&self, block: ObjectId, provider: &Provider) -> Option<&'static Facts> {
-        let required =
-            &self.walk.world.project.modules[self.graph()[block].module].config.settings.required_providers;
+        let required = &self.walk.context.project.modules[self.graph()[block].module]
+            .config
+            .terraform
+            .required_providers;
         let source =
             required.iter().find(|it| it.name == provider.name.name).and_then(|it| it.source.as_ref());
         let name = source.and_then(|source| source.rsplit('/').next()).unwrap_or(&provider.name.name);
@@ -119,15 +121,15 @@ impl Place<'_> {
     pub(super) fn served_by(&self) -> Option<(ObjectId, &Provider, &Map)> {
         let block = self.graph().dependency(self.object, EdgeKind::Provider)?;
         // A module with a provider block has one instance, since such a module cannot be repeated.
-        match (self.graph()[block].kind, self.walk.outcome(block, 0)?) {
-            (Kind::Provider(provider), Outcome::Value(Value::Map(settings))) => {
+        match (self.graph()[block].kind, self.walk.evaluated(block, 0)?) {
+            (Kind::Provider(provider), Evaluated::Value(Value::Map(settings))) => {
                 Some((block, provider, settings))
             }
             _ => None,
         }
     }
 
-    /// Notes an obstacle where the provider would call its server for this resource, and cannot.
+    /// Notes a blocker where the provider would call its server for this resource, and cannot.
     pub(super) fn request(&self, resource: &Resource, arguments: Option<&Map>, request: Request) {
         let Some((block, provider, settings)) = self.served_by().filter(|(.., it)| it.contents().unknown)
         else {
@@ -161,7 +163,7 @@ impl Place<'_> {
             return;
         }
         let takes =
-            |name: &str| self.walk.world.schema(self.object).is_some_and(|it| it.field(name).is_some());
+            |name: &str| self.walk.context.schema(self.object).is_some_and(|it| it.field(name).is_some());
         let mut relevant = gaps.into_iter().filter(|gap| match gap.effect {
             Some(Effect::LeavesUnset) => {
                 arguments.is_some() && takes(&gap.setting) && !is_set(&gap.setting) && !is_offline
@@ -181,7 +183,7 @@ impl Place<'_> {
         };
         // The facts were recorded on providers that 0.11 cannot run.
         let is_certain = first.effect == Some(Effect::Disconnects) && !self.release().is_legacy();
-        let hinge = (!is_certain || resource.in_check).then_some(Unseen::Provider(block));
+        let hinge = (!is_certain || resource.in_check).then_some(MissingInput::Provider(block));
         self.obstruct(sink, resource.span, trace, &hinge.as_ref().into());
     }
 }

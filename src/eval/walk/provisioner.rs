@@ -2,8 +2,8 @@
 
 use std::{cell::RefCell, sync::Arc};
 
-use super::{Place, instance::Instance};
-use crate::{address::ObjectId, config::Resource, eval::FaultKind, source::Span, value::Value};
+use super::{InstanceScope, instance::Instance};
+use crate::{address::ObjectId, config::Resource, eval::EvalErrorKind, source::Span, value::Value};
 
 /// An `inline` of `remote-exec` that is meant to run nothing.
 #[derive(Clone, Debug)]
@@ -14,25 +14,25 @@ pub(crate) struct EmptyInline {
     pub(crate) has_blank: bool,
 }
 
-impl Place<'_> {
+impl InstanceScope<'_> {
     pub(super) fn provision(&self, resource: &Resource, instance: &Instance) {
         if resource.provisioners.is_empty() || instance.awaited("id").is_none() {
             return;
         }
         let own = Value::Resource(Arc::new(instance.clone()));
-        let place = Place { own: Some(&own), ..*self };
+        let scope = InstanceScope { own: Some(&own), ..*self };
         for provisioner in resource.provisioners.iter().filter(|provisioner| !provisioner.on_destroy) {
             for connection in [&resource.connection, &provisioner.connection].into_iter().flatten() {
-                connection.visit_values(&mut |expr| drop(place.at_apply(expr)));
+                connection.visit_values(&mut |expr| drop(scope.at_apply(expr)));
             }
             let inline =
                 provisioner.body.attribute("inline").filter(|_| provisioner.kind.text == "remote-exec");
             provisioner.body.visit_values(&mut |expr| {
-                let value = place.at_apply(expr);
+                let value = scope.at_apply(expr);
                 if let Some(Value::List(commands)) = value.as_ref().map(|value| value.unmarked().0)
                     && inline.is_some_and(|inline| inline.span == expr.span)
                 {
-                    place.check_inline(commands, expr.span);
+                    scope.check_inline(commands, expr.span);
                 }
             });
         }
@@ -41,14 +41,14 @@ impl Place<'_> {
     /// Reports only the faults that do not hinge on what is unknown now.
     fn at_apply(&self, expr: &crate::syntax::Expr) -> Option<Value> {
         let notes = RefCell::default();
-        let result = Place { notes: Some(&notes), ..*self }.evaluate(expr);
+        let result = InstanceScope { notes: Some(&notes), ..*self }.evaluate(expr);
         self.note(|kept| kept.templates.append(&mut notes.borrow_mut().templates));
-        let is_final = |kind: &FaultKind| {
+        let is_final = |kind: &EvalErrorKind| {
             matches!(
                 kind,
-                FaultKind::AbsentInstance { .. }
-                    | FaultKind::UnboundTemplateName { .. }
-                    | FaultKind::UnknownFunction(_)
+                EvalErrorKind::AbsentInstance { .. }
+                    | EvalErrorKind::UnboundTemplateName { .. }
+                    | EvalErrorKind::UnknownFunction(_)
             )
         };
         result.map_err(|fault| is_final(&fault.kind).then(|| self.fail(fault))).ok()

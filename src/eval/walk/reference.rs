@@ -1,21 +1,25 @@
 //! What a reference to a resource gives, above all from 0.12 on.
 
-use super::{Outcome, Phase, Place, module::same_key, resource::Expanded};
+use super::{Evaluated, InstanceScope, Phase, module::same_key, resource::ExpandedResource};
 use crate::{
     address::{Key, Mode, ObjectId},
-    eval::{Fault, FaultKind},
+    eval::{EvalError, EvalErrorKind},
     source::Span,
     syntax::{Step, StepKind},
     value::{Attributes, Reason, Type, Value},
 };
 
-impl Place<'_> {
-    /// The outcome of a resource, unless this walk leaves it out.
-    pub(super) fn expanded(&self, resource: ObjectId, span: Span) -> Result<Option<&Expanded>, Fault> {
+impl InstanceScope<'_> {
+    /// The result of a resource, unless this walk leaves it out.
+    pub(super) fn expanded(
+        &self,
+        resource: ObjectId,
+        span: Span,
+    ) -> Result<Option<&ExpandedResource>, EvalError> {
         let is_left_out = !self.walk.selects(resource);
-        match self.walk.outcome(resource, self.copy) {
-            Some(Outcome::Resource(expanded)) => Ok(Some(expanded)),
-            Some(_) if !is_left_out => Err(Fault::new(span, FaultKind::Upstream)),
+        match self.walk.evaluated(resource, self.copy) {
+            Some(Evaluated::Resource(expanded)) => Ok(Some(expanded)),
+            Some(_) if !is_left_out => Err(EvalError::new(span, EvalErrorKind::Upstream)),
             _ => Ok(None),
         }
     }
@@ -36,12 +40,12 @@ impl Place<'_> {
         resource: ObjectId,
         steps: &'s [Step],
         span: Span,
-    ) -> Result<(Value, &'s [Step]), Fault> {
+    ) -> Result<(Value, &'s [Step]), EvalError> {
         let whole = self.whole_resource(resource, steps, span)?;
         if let Value::List(instances) = &whole
             && matches!(instances.first(), Some(Value::Resource(_)))
             && let Some((name, rest)) = splat_of_one_attribute(steps)
-            && let Some(expanded) = self.walk.expansion(resource, self.copy)
+            && let Some(expanded) = self.walk.expanded_resource(resource, self.copy)
             && let Some(list) = expanded.splat(name, || {
                 let values: Option<Vec<_>> = expanded.instances.iter().map(|it| it.get(name)).collect();
                 Some(Value::list(instances.kind, values?))
@@ -52,7 +56,7 @@ impl Place<'_> {
         Ok((whole, steps))
     }
 
-    fn whole_resource(&self, resource: ObjectId, steps: &[Step], span: Span) -> Result<Value, Fault> {
+    fn whole_resource(&self, resource: ObjectId, steps: &[Step], span: Span) -> Result<Value, EvalError> {
         let name = steps.iter().find_map(Step::attribute).map_or("", |name| name.as_str());
         let absent = || Ok(Value::unknown(Type::Any, self.cause(resource, name, self.absence(resource))));
         let Some(expanded) =
@@ -60,8 +64,8 @@ impl Place<'_> {
         else {
             return absent();
         };
-        let Expanded { members, value, .. } = expanded?;
-        if let Some(misread) = self.misread_at_refresh(resource, members, name) {
+        let ExpandedResource { expansion, value, .. } = expanded?;
+        if let Some(misread) = self.misread_at_refresh(resource, expansion, name) {
             // Only a splat makes a list of a lone instance with no index. An index gives no type.
             let is_indexed = |step: &&Step| matches!(step.kind, StepKind::Index(_) | StepKind::Position(_));
             let trace = steps.first().filter(is_indexed).and_then(|_| misread.trace());
@@ -69,16 +73,16 @@ impl Place<'_> {
         }
         let is_repeated = self.graph()[resource].is_repeated();
         if let Some(key) =
-            steps.first().and_then(Step::literal_key).filter(|_| is_repeated && members.vague.is_none())
+            steps.first().and_then(Step::literal_key).filter(|_| is_repeated && expansion.vague.is_none())
         {
             let exists = match key {
-                Key::Index(at) if members.is_counted() => at < members.list.len(),
-                _ => members.list.iter().any(|member| same_key(&key, &member.key)),
+                Key::Index(at) if expansion.is_counted() => at < expansion.list.len(),
+                _ => expansion.list.iter().any(|member| same_key(&key, &member.key)),
             };
             if !exists {
-                return Err(Fault::new(
+                return Err(EvalError::new(
                     span,
-                    FaultKind::AbsentInstance { resource, instances: members.list.len() },
+                    EvalErrorKind::AbsentInstance { resource, instances: expansion.list.len() },
                 ));
             }
         }

@@ -2,17 +2,17 @@
 
 use std::sync::atomic::Ordering;
 
-use super::{Phase, Place};
+use super::{InstanceScope, Phase};
 use crate::{
     address::Key,
     config::Repetition,
     eval::{
-        Fault, FaultKind, Scope, Sink,
+        EvalError, EvalErrorKind, Scope, Sink,
         modern::{self, Elements},
     },
     source::Span,
     syntax::Expr,
-    value::{Certainty, ListKind, MapKind, Opaque, Trace, Type, Unseen, Value, convert::convert},
+    value::{Certainty, ListKind, MapKind, MissingInput, Opaque, Trace, Type, Value, convert::convert},
 };
 
 /// The most instances of one block, and of all blocks in a walk.
@@ -20,7 +20,7 @@ const MAX_INSTANCES: usize = 100_000;
 const MAX_ALL_INSTANCES: usize = 1_000_000;
 
 #[derive(Clone, Debug)]
-pub(super) struct Members {
+pub(super) struct Expansion {
     shape: Shape,
     pub(super) list: Vec<Member>,
     /// Where we do not know the count or the keys: then one member stands for all.
@@ -70,7 +70,7 @@ impl Member {
             exists: Certainty::Certain,
         };
         match collection.unmarked().0 {
-            Value::Opaque(all) => Members::vague(Shape::Keyed, all, all.element.clone()).list,
+            Value::Opaque(all) => Expansion::vague(Shape::Keyed, all, all.element.clone()).list,
             collection => pairs(collection).unwrap_or_default().into_iter().map(member).collect(),
         }
     }
@@ -86,7 +86,7 @@ impl Member {
     }
 }
 
-impl Members {
+impl Expansion {
     fn single() -> Self {
         Self { shape: Shape::Single, list: vec![Member::ONLY], vague: None, blocked_by: None }
     }
@@ -112,7 +112,7 @@ impl Members {
         };
         let value = value.unwrap_or_else(|| extent.like(extent.ty.element()).into());
         let may_be_none = extent.refinements.range.is_none_or(|(least, _)| least < 1.0);
-        let exists = extent.has_some().and(&may_be_none.then_some(&Unseen::Applied).into());
+        let exists = extent.has_some().and(&may_be_none.then_some(&MissingInput::Applied).into());
         Self {
             shape,
             list: vec![Member { key, shape, index, value, exists }],
@@ -154,27 +154,30 @@ impl Members {
     }
 }
 
-impl Place<'_> {
-    pub(super) fn members(&self, repetition: &Repetition) -> Result<Members, Fault> {
-        let members = match repetition {
+impl InstanceScope<'_> {
+    pub(super) fn expansion(&self, repetition: &Repetition) -> Result<Expansion, EvalError> {
+        let expansion = match repetition {
             // The limit on blocks covers these, and threads would wait for each other to count them.
-            Repetition::Single if self.walk.copies[self.module].len() == 1 => return Ok(Members::single()),
-            Repetition::Single => Members::single(),
+            Repetition::Single if self.walk.copies[self.module].len() == 1 => return Ok(Expansion::single()),
+            Repetition::Single => Expansion::single(),
             Repetition::Count(expr) => self.count(expr)?,
             Repetition::ForEach(expr) => self.for_each(expr)?,
             Repetition::Enabled(expr) => self.enabled(expr)?,
         };
-        let before = self.walk.instances.fetch_add(members.list.len(), Ordering::Relaxed);
-        if before + members.list.len() > MAX_ALL_INSTANCES {
+        let before = self.walk.instances.fetch_add(expansion.list.len(), Ordering::Relaxed);
+        if before + expansion.list.len() > MAX_ALL_INSTANCES {
             let message = format!("the configuration has more than {MAX_ALL_INSTANCES} instances");
-            let kind =
-                if before > MAX_ALL_INSTANCES { FaultKind::Upstream } else { FaultKind::Limit(message) };
-            return Err(Fault::new(self.graph()[self.object].span(), kind));
+            let kind = if before > MAX_ALL_INSTANCES {
+                EvalErrorKind::Upstream
+            } else {
+                EvalErrorKind::Limit(message)
+            };
+            return Err(EvalError::new(self.graph()[self.object].span(), kind));
         }
-        Ok(members)
+        Ok(expansion)
     }
 
-    fn count(&self, expr: &Expr) -> Result<Members, Fault> {
+    fn count(&self, expr: &Expr) -> Result<Expansion, EvalError> {
         let value = self.evaluate(expr)?;
         let is_legacy = self.release().is_legacy();
         let count = match value.unmarked().0 {
@@ -186,7 +189,7 @@ impl Place<'_> {
                 let mut extent = Opaque::clone(opaque);
                 // The range of a string is its length.
                 extent.refinements.range = extent.refinements.range.filter(|_| opaque.ty == Type::Number);
-                return Ok(Members::vague(Shape::Counted, &extent, None));
+                return Ok(Expansion::vague(Shape::Counted, &extent, None));
             }
             Value::String(text) if is_legacy => text.parse().ok(),
             other => match convert(other, &Type::Number) {
@@ -195,18 +198,19 @@ impl Place<'_> {
             },
         };
         match count.map(usize::try_from) {
-            Some(Ok(count)) if count <= MAX_INSTANCES => Ok(Members::counted(count)),
-            Some(Ok(_)) => {
-                Err(Fault::new(expr.span, FaultKind::Limit(format!("count is above {MAX_INSTANCES}"))))
-            }
-            _ => Err(Fault::invalid(expr.span, "count must be a whole number, 0 or more")),
+            Some(Ok(count)) if count <= MAX_INSTANCES => Ok(Expansion::counted(count)),
+            Some(Ok(_)) => Err(EvalError::new(
+                expr.span,
+                EvalErrorKind::Limit(format!("count is above {MAX_INSTANCES}")),
+            )),
+            _ => Err(EvalError::invalid(expr.span, "count must be a whole number, 0 or more")),
         }
     }
 
-    pub(super) fn for_each(&self, expr: &Expr) -> Result<Members, Fault> {
+    pub(super) fn for_each(&self, expr: &Expr) -> Result<Expansion, EvalError> {
         let value = self.evaluate(expr)?;
         let (collection, is_sensitive) = value.unmarked();
-        let refuse = |message| Err(Fault::invalid(expr.span, message));
+        let refuse = |message| Err(EvalError::invalid(expr.span, message));
         let blocked = |sink, trace: &Trace| Ok(self.blocked(sink, expr.span, trace, None));
         let is_set = matches!(collection.ty(), Type::Set(_));
         if matches!(collection.ty(), Type::List(_) | Type::Tuple(_))
@@ -224,7 +228,9 @@ impl Place<'_> {
                     &trace,
                 );
             }
-            Value::Opaque(opaque) => return Ok(Members::vague(Shape::Keyed, opaque, opaque.element.clone())),
+            Value::Opaque(opaque) => {
+                return Ok(Expansion::vague(Shape::Keyed, opaque, opaque.element.clone()));
+            }
             _ if is_sensitive || (is_set && collection.contents().sensitive) => {
                 return refuse("for_each cannot be sensitive, since its keys appear in addresses");
             }
@@ -233,39 +239,39 @@ impl Place<'_> {
             Value::List(set) => {
                 if let Some(mut extent) = Opaque::derived(collection.ty(), [collection]) {
                     extent.refinements.range = Some((1.0, set.len() as f64));
-                    return Ok(Members::vague(Shape::Keyed, &extent, None));
+                    return Ok(Expansion::vague(Shape::Keyed, &extent, None));
                 }
-                let members = set.iter().map(|name| Some(Member::keyed(name.as_str()?, name.clone())));
-                match members.collect() {
-                    Some(members) => members,
+                let expansion = set.iter().map(|name| Some(Member::keyed(name.as_str()?, name.clone())));
+                match expansion.collect() {
+                    Some(expansion) => expansion,
                     None => return refuse("a set for for_each must hold only strings"),
                 }
             }
             Value::Resource(resource) => {
                 let extent = Opaque::derived(Type::Any, [&resource.expand()]);
-                let extent = extent.unwrap_or_else(|| Opaque::new(Type::Any, Unseen::Applied));
-                return Ok(Members::vague(Shape::Keyed, &extent, None));
+                let extent = extent.unwrap_or_else(|| Opaque::new(Type::Any, MissingInput::Applied));
+                return Ok(Expansion::vague(Shape::Keyed, &extent, None));
             }
             _ => return refuse("for_each must be a map or a set of strings"),
         };
-        Ok(Members { shape: Shape::Keyed, list, vague: None, blocked_by: None })
+        Ok(Expansion { shape: Shape::Keyed, list, vague: None, blocked_by: None })
     }
 
-    fn enabled(&self, expr: &Expr) -> Result<Members, Fault> {
+    fn enabled(&self, expr: &Expr) -> Result<Expansion, EvalError> {
         let value = convert(&self.evaluate(expr)?, &Type::Bool).unwrap_or(Value::Null);
         Ok(match value.unmarked().0 {
-            Value::Bool(true) => Members::single(),
-            Value::Bool(false) => Members { list: Vec::new(), ..Members::single() },
+            Value::Bool(true) => Expansion::single(),
+            Value::Bool(false) => Expansion { list: Vec::new(), ..Expansion::single() },
             Value::Opaque(opaque) => {
-                Members::vague(Shape::Single, &Opaque { chosen: true, ..opaque.like(Type::Bool) }, None)
+                Expansion::vague(Shape::Single, &Opaque { chosen: true, ..opaque.like(Type::Bool) }, None)
             }
             Value::Unknown(unknown) => self.blocked(Sink::Enabled, expr.span, &unknown.trace, None),
-            _ => return Err(Fault::invalid(expr.span, "enabled must be true or false")),
+            _ => return Err(EvalError::invalid(expr.span, "enabled must be true or false")),
         })
     }
 
-    /// Notes the obstacle, and gives the members as they will be once it is out of the way.
-    fn blocked(&self, sink: Sink, span: Span, trace: &Trace, range: Option<(f64, f64)>) -> Members {
+    /// Notes the blocker, and gives the members as they will be once it is out of the way.
+    fn blocked(&self, sink: Sink, span: Span, trace: &Trace, range: Option<(f64, f64)>) -> Expansion {
         let shape = match sink {
             Sink::Count => Shape::Counted,
             Sink::Enabled => Shape::Single,
@@ -285,10 +291,12 @@ impl Place<'_> {
             self.obstruct(sink, span, trace.clone(), &Certainty::Certain);
         }
         let hinge = trace.certainty().hinge().cloned();
-        let mut extent =
-            Opaque { chosen: hinge.is_some(), ..Opaque::new(Type::Any, hinge.unwrap_or(Unseen::Applied)) };
+        let mut extent = Opaque {
+            chosen: hinge.is_some(),
+            ..Opaque::new(Type::Any, hinge.unwrap_or(MissingInput::Applied))
+        };
         extent.refinements.range = range;
-        Members { blocked_by: Some(trace.clone()), ..Members::vague(shape, &extent, None) }
+        Expansion { blocked_by: Some(trace.clone()), ..Expansion::vague(shape, &extent, None) }
     }
 }
 

@@ -8,22 +8,22 @@ use std::{
 use smol_str::SmolStr;
 
 use super::{
-    Phase, Place,
+    InstanceScope, Phase,
     instance::{Instance, Status},
     planned::made_up,
-    repetition::{Member, Members},
+    repetition::{Expansion, Member},
 };
 use crate::{
     address::{Key, Mode, ObjectId},
     config::Resource,
-    eval::{Fault, FaultKind, Request},
+    eval::{EvalError, EvalErrorKind, Request},
     state::{State, Stored},
-    value::{Cause, Certainty, Map, MapKind, Reason, Trace, Unseen, Value},
+    value::{Cause, Certainty, Map, MapKind, MissingInput, Reason, Trace, Value},
 };
 
 /// A resource, in one instance of its module.
-pub(super) struct Expanded {
-    pub(super) members: Members,
+pub(super) struct ExpandedResource {
+    pub(super) expansion: Expansion,
     /// One for each member.
     pub(super) instances: Vec<Arc<Instance>>,
     /// The block as an expression sees it, from 0.12 on.
@@ -34,7 +34,7 @@ pub(super) struct Expanded {
     splats: Mutex<Vec<(SmolStr, Value)>>,
 }
 
-impl Expanded {
+impl ExpandedResource {
     /// The list of one attribute of every instance, which `gather` works out the first time.
     pub(super) fn splat(&self, attribute: &str, gather: impl FnOnce() -> Option<Value>) -> Option<Value> {
         let mut splats = self.splats.lock().unwrap_or_else(PoisonError::into_inner);
@@ -45,24 +45,24 @@ impl Expanded {
     }
 }
 
-impl Place<'_> {
-    pub(super) fn resource(&self, resource: &Resource) -> Result<Expanded, Fault> {
+impl InstanceScope<'_> {
+    pub(super) fn resource(&self, resource: &Resource) -> Result<ExpandedResource, EvalError> {
         if !self.walk.selects(self.object) {
-            return Err(Fault::new(resource.span, FaultKind::Upstream));
+            return Err(EvalError::new(resource.span, EvalErrorKind::Upstream));
         }
-        let members = self.members(&resource.repetition)?;
+        let expansion = self.expansion(&resource.repetition)?;
         let stored = self.stored_instances(self.object);
-        let instances = members.list.iter().map(|member| {
-            let place = self.of_member(member);
-            let instance = place.member_instance(resource, &members, member, stored);
+        let instances = expansion.list.iter().map(|member| {
+            let scope = self.of_member(member);
+            let instance = scope.member_instance(resource, &expansion, member, stored);
             instance.map(Arc::new).map_err(|fault| {
-                place.fail(fault);
-                Fault::new(resource.span, FaultKind::Upstream)
+                scope.fail(fault);
+                EvalError::new(resource.span, EvalErrorKind::Upstream)
             })
         });
         let instances: Vec<_> = instances.collect::<Result<_, _>>()?;
-        let is_applied = self.walk.progress.applied.contains(self.object);
-        let leftovers = stored.map_or(0, BTreeMap::len) > instances.len() && members.vague.is_none();
+        let is_applied = self.walk.simulated.applied.contains(self.object);
+        let leftovers = stored.map_or(0, BTreeMap::len) > instances.len() && expansion.vague.is_none();
         let change =
             instances.iter().find_map(|instance| Self::change_of(instance, is_applied)).or_else(|| {
                 (leftovers && !is_applied && resource.name.mode == Mode::Managed)
@@ -71,12 +71,12 @@ impl Place<'_> {
         if resource.name.mode == Mode::Managed && stored.is_some_and(|stored| !stored.is_empty()) {
             self.request(resource, None, Request::Refresh);
         }
-        let value = members.collect(instances.iter().map(|instance| Value::Resource(instance.clone())));
-        Ok(Expanded { members, instances, value, change, splats: Mutex::default() })
+        let value = expansion.collect(instances.iter().map(|instance| Value::Resource(instance.clone())));
+        Ok(ExpandedResource { expansion, instances, value, change, splats: Mutex::default() })
     }
 
     pub(super) fn stored_instances(&self, object: ObjectId) -> Option<&BTreeMap<Key, Stored>> {
-        self.stored_in(&self.walk.world.state, object)
+        self.stored_in(&self.walk.context.state, object)
     }
 
     pub(super) fn stored_in<'s>(
@@ -88,18 +88,19 @@ impl Place<'_> {
         if resources.is_empty() {
             return None;
         }
-        resources.get(&(self.module_copy().address.clone(), self.graph()[object].resource()?.name.clone()))
+        resources
+            .get(&(self.expanded_module().address.clone(), self.graph()[object].resource()?.name.clone()))
     }
 
     fn member_instance(
         &self,
         resource: &Resource,
-        members: &Members,
+        expansion: &Expansion,
         member: &Member,
         stored: Option<&BTreeMap<Key, Stored>>,
-    ) -> Result<Instance, Fault> {
+    ) -> Result<Instance, EvalError> {
         let (phase, key) = (self.walk.phase, member.key.clone());
-        let is_applied = self.walk.progress.applied.contains(self.object);
+        let is_applied = self.walk.simulated.applied.contains(self.object);
         let found = stored.and_then(|stored| stored.get(&key));
         if let (Some(found), Phase::Refresh, Mode::Managed, false) =
             (found, phase, resource.name.mode, is_applied)
@@ -107,26 +108,30 @@ impl Place<'_> {
             let status = Status::Stored { attributes: found.attributes.clone(), updated: Vec::new() };
             return Ok(self.instance(key, Map::new(MapKind::Object, []), status));
         }
-        let schema = self.walk.world.schema(self.object).map(|schema| &**schema);
+        let schema = self.walk.context.schema(self.object).map(|schema| &**schema);
         if phase == Phase::Validate {
             self.validate(resource, schema)?;
             let status = Status::Pending { reason: Reason::Validating, certainty: Certainty::Certain };
             return Ok(self.instance(key, Map::new(MapKind::Object, []), status));
         }
         if let Some(&span) = self.graph().self_references.get(&self.object) {
-            return Err(Fault::invalid(span, "the arguments of a resource cannot refer to that resource"));
+            return Err(EvalError::invalid(
+                span,
+                "the arguments of a resource cannot refer to that resource",
+            ));
         }
         let arguments = self.arguments(&resource.body, schema)?;
         let status = match resource.name.mode {
-            Mode::Managed => self.managed_status(resource, members, &arguments, found, stored),
-            Mode::Data | Mode::Ephemeral => self.data_status(resource, members, member, &arguments),
+            Mode::Managed => self.managed_status(resource, expansion, &arguments, found, stored),
+            Mode::Data | Mode::Ephemeral => self.data_status(resource, expansion, member, &arguments),
         };
         let arguments = match (&status, resource.name.mode) {
-            (Status::Settled(_), Mode::Data) => self.arguments_as_read(members, member, arguments),
+            (Status::Settled(_), Mode::Data) => self.arguments_as_read(expansion, member, arguments),
             _ => arguments,
         };
         let mut instance = self.instance(key, arguments, status);
-        if self.walk.progress.has_symbolic_ids && matches!(instance.status, Status::Settled(Unseen::Applied))
+        if self.walk.simulated.has_symbolic_ids
+            && matches!(instance.status, Status::Settled(MissingInput::Applied))
         {
             instance.symbolic = made_up(resource, &instance.arguments, found);
         }
@@ -149,30 +154,32 @@ impl Place<'_> {
     fn managed_status(
         &self,
         resource: &Resource,
-        members: &Members,
+        expansion: &Expansion,
         arguments: &Map,
         found: Option<&Stored>,
         stored: Option<&BTreeMap<Key, Stored>>,
     ) -> Status {
-        if self.walk.progress.applied.contains(self.object) {
+        if self.walk.simulated.applied.contains(self.object) {
             return self.status_after_apply(resource, arguments, found);
         }
         let created = |certainty| Status::Pending { reason: Reason::Created, certainty };
         let has_any = match stored {
-            _ if self.module_copy().address.is_exact() => stored.is_some_and(|stored| !stored.is_empty()),
+            _ if self.expanded_module().address.is_exact() => stored.is_some_and(|stored| !stored.is_empty()),
             _ => self.is_stored_in_some_copy(resource),
         };
-        let is_vague = members.vague.is_some() || !self.module_copy().address.is_exact();
+        let is_vague = expansion.vague.is_some() || !self.expanded_module().address.is_exact();
         match found {
             Some(stored) => self.status_against(resource, arguments, stored),
             // The keys come from an earlier stage, and may or may not be those in the state.
-            None if has_any && members.vague.as_ref().is_some_and(|it| it.unseen == Unseen::Applied) => {
-                created(Certainty::HingesOn(Unseen::Applied))
+            None if has_any
+                && expansion.vague.as_ref().is_some_and(|it| it.missing == MissingInput::Applied) =>
+            {
+                created(Certainty::HingesOn(MissingInput::Applied))
             }
             // We cannot match the keys, so the state is taken to be up to date.
-            None if has_any && is_vague => Status::Settled(Unseen::Provider(self.object)),
+            None if has_any && is_vague => Status::Settled(MissingInput::Provider(self.object)),
             None if self.is_imported(self.member.map_or(&Key::None, |member| &member.key)) => {
-                Status::Settled(Unseen::Provider(self.object))
+                Status::Settled(MissingInput::Provider(self.object))
             }
             None => created(Certainty::Certain),
         }
@@ -182,8 +189,8 @@ impl Place<'_> {
         let calls = |module: &crate::address::ModuleInstance| {
             module.steps().iter().map(|(call, _)| call.clone()).collect::<Vec<_>>()
         };
-        let own = calls(&self.module_copy().address);
-        let mut stored = self.walk.world.state.resources.iter();
+        let own = calls(&self.expanded_module().address);
+        let mut stored = self.walk.context.state.resources.iter();
         stored.any(|((module, name), instances)| {
             *name == resource.name && !instances.is_empty() && calls(module) == own
         })
@@ -199,7 +206,7 @@ impl Place<'_> {
     }
 
     pub(super) fn cause(&self, object: ObjectId, name: &str, reason: Reason) -> Trace {
-        let module = self.module_copy().address.clone();
+        let module = self.expanded_module().address.clone();
         Trace::new(Cause::Attribute { object, module, key: Key::None, name: name.into(), reason })
     }
 }

@@ -3,17 +3,17 @@
 //! Where an argument is unknown, a provider checks it as it was written: a list must be in
 //! brackets, and a map must not be.
 
-use super::Place;
+use super::InstanceScope;
 use crate::{
     config::{Repetition, Resource},
-    eval::{Fault, Scope, Sink},
-    schema::{Presence, Schema, Slot},
+    eval::{EvalError, Scope, Sink},
+    schema::{AttributeSchema, Presence, Schema},
     syntax::{Attribute, Body, Expr, ExprKind, Item, Step},
     value::{Certainty, Trace, Type, Value},
 };
 
-impl Place<'_> {
-    pub(super) fn validate(&self, resource: &Resource, schema: Option<&Schema>) -> Result<(), Fault> {
+impl InstanceScope<'_> {
+    pub(super) fn validate(&self, resource: &Resource, schema: Option<&Schema>) -> Result<(), EvalError> {
         // Otherwise the plan walk meets each fault that these have here.
         if !matches!(resource.repetition, Repetition::Single) || has_index(&resource.body) {
             self.arguments(&resource.body, schema)?;
@@ -23,7 +23,7 @@ impl Place<'_> {
         }
         self.check_body(&resource.body, schema);
         for provisioner in &resource.provisioners {
-            let schema = self.walk.world.catalog.provisioner(&provisioner.kind.text);
+            let schema = self.walk.context.catalog.provisioner(&provisioner.kind.text);
             self.arguments(&provisioner.body, schema.as_deref())?;
             self.check_body(&provisioner.body, schema.as_deref());
             for connection in [&resource.connection, &provisioner.connection].into_iter().flatten() {
@@ -35,40 +35,40 @@ impl Place<'_> {
 
     pub(super) fn check_body(&self, body: &Body, schema: Option<&Schema>) {
         for item in &body.items {
-            let slot = schema.and_then(|schema| schema.field(&item.name().text));
+            let spec = schema.and_then(|schema| schema.field(&item.name().text));
             match item {
-                Item::Block(block) => self.check_nested(&block.body, slot),
+                Item::Block(block) => self.check_nested(&block.body, spec),
                 Item::Attribute(attribute) if let ExprKind::Record(inner) = &attribute.value.kind => {
-                    self.check_nested(inner, slot);
+                    self.check_nested(inner, spec);
                 }
                 Item::Attribute(attribute) => {
                     let is_last = || {
                         body.attribute(&attribute.name.text)
                             .is_some_and(|last| last.span == attribute.value.span)
                     };
-                    if slot.is_none_or(|slot| !slot.ty.is_primitive()) && is_last() {
-                        self.check_attribute(attribute, slot);
+                    if spec.is_none_or(|spec| !spec.ty.is_primitive()) && is_last() {
+                        self.check_attribute(attribute, spec);
                     }
                 }
             }
         }
     }
 
-    fn check_nested(&self, body: &Body, slot: Option<&Slot>) {
-        match slot.map(|slot| &slot.nested) {
+    fn check_nested(&self, body: &Body, spec: Option<&AttributeSchema>) {
+        match spec.map(|spec| &spec.nested) {
             Some(Some(nested)) => self.check_body(body, Some(&nested.schema)),
             Some(None) => {}
             None => self.check_body(body, None),
         }
     }
 
-    fn check_attribute(&self, Attribute { name, value }: &Attribute, slot: Option<&Slot>) {
+    fn check_attribute(&self, Attribute { name, value }: &Attribute, spec: Option<&AttributeSchema>) {
         let name = || name.text.clone();
         let fields =
-            slot.and_then(|slot| slot.nested.as_ref()).map_or(&[][..], |nested| &nested.schema.fields);
+            spec.and_then(|spec| spec.nested.as_ref()).map_or(&[][..], |nested| &nested.schema.fields);
         let needs_fields = fields.iter().any(|(_, field)| field.presence == Presence::Required);
-        match (&value.kind, slot) {
-            (ExprKind::Template(_), Some(slot)) if slot.ty.is_sequence() && !slot.accepts_scalar => {
+        match (&value.kind, spec) {
+            (ExprKind::Template(_), Some(spec)) if spec.ty.is_sequence() && !spec.accepts_scalar => {
                 if let Some((trace, _)) = self.unknown(value) {
                     let sink = if needs_fields { Sink::Blocks(name()) } else { Sink::List(name()) };
                     self.obstruct(sink, value.span, trace, &Certainty::Certain);
@@ -81,10 +81,10 @@ impl Place<'_> {
                 }
             }
             (ExprKind::List(elements), _) => {
-                let is_map = slot.is_some_and(|slot| matches!(slot.ty, Type::Map(_)));
+                let is_map = spec.is_some_and(|spec| matches!(spec.ty, Type::Map(_)));
                 for element in elements {
                     if let ExprKind::Record(inner) = &element.kind {
-                        self.check_nested(inner, slot);
+                        self.check_nested(inner, spec);
                     } else if (is_map || needs_fields)
                         && let Some((trace, _)) = self.unknown(element)
                     {

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Place;
+use super::InstanceScope;
 use crate::{
     config::Resource,
-    eval::{Fault, FaultKind, Scope, Texts, legacy, modern},
+    eval::{EvalError, EvalErrorKind, Scope, Texts, legacy, modern},
     load::Files,
     release::Release,
     source::Span,
@@ -13,9 +13,13 @@ use crate::{
     value::{Map, MapKind, Type, Value, convert::convert},
 };
 
-impl Place<'_> {
+impl InstanceScope<'_> {
     /// The text with its unknowns, or `None` where we cannot work it out.
-    pub(super) fn template_file(&self, resource: &Resource, arguments: &Map) -> Result<Option<Value>, Fault> {
+    pub(super) fn template_file(
+        &self,
+        resource: &Resource,
+        arguments: &Map,
+    ) -> Result<Option<Value>, EvalError> {
         let (Some(text), Some(written)) =
             (arguments.get("template").and_then(Value::as_str), resource.body.attribute("template"))
         else {
@@ -39,14 +43,14 @@ impl Place<'_> {
     }
 
     /// From its file where there is one, so that findings can point into it.
-    fn template(&self, written: &Expr, text: &str) -> Result<Arc<Expr>, Fault> {
+    fn template(&self, written: &Expr, text: &str) -> Result<Arc<Expr>, EvalError> {
         if let Some([path]) = written.call_of("file").map(|call| call.arguments.as_slice())
             && let Ok(Value::String(path)) = if self.release().is_legacy() {
                 legacy::evaluate_bare(path, self)
             } else {
                 self.evaluate(path)
             }
-            && let Some(template) = self.walk.world.templates.get(self.files(), &path, written.span)?
+            && let Some(template) = self.walk.context.templates.get(self.files(), &path, written.span)?
         {
             return Ok(template);
         }
@@ -65,13 +69,13 @@ impl Place<'_> {
 }
 
 /// Before version 2 the provider read templates as 0.11 does, where a name may hold dots and `%{` is text.
-fn fails_on_every_provider(fault: &Fault, variables: &Map) -> bool {
-    matches!(&*fault.kind, FaultKind::UnboundTemplateName { name, .. }
+fn fails_on_every_provider(fault: &EvalError, variables: &Map) -> bool {
+    matches!(&*fault.kind, EvalErrorKind::UnboundTemplateName { name, .. }
         if !variables.keys().any(|key| key.split('.').next() == Some(name)))
 }
 
 /// What a template sees beside its variables: only functions.
-struct Provider<'a>(&'a Place<'a>);
+struct Provider<'a>(&'a InstanceScope<'a>);
 
 impl Scope for Provider<'_> {
     fn release(&self) -> Release {
@@ -86,7 +90,7 @@ impl Scope for Provider<'_> {
         self.0.texts()
     }
 
-    fn resolve<'a>(&self, _: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), Fault> {
-        Err(Fault::invalid(span, "a template sees only its own variables"))
+    fn resolve<'a>(&self, _: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), EvalError> {
+        Err(EvalError::invalid(span, "a template sees only its own variables"))
     }
 }

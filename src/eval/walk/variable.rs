@@ -1,24 +1,28 @@
 //! The typed values that enter and leave a module: its variables, from whichever source, and its outputs.
 
-use super::{Phase, Place};
+use super::{InstanceScope, Phase};
 use crate::{
     config::{Output, Variable},
-    eval::{Fault, Scope, Sink, legacy, modern},
+    eval::{EvalError, Scope, Sink, legacy, modern},
     syntax::{Attribute, Expr, ExprKind},
-    value::{Certainty, Hop, ListKind, MapKind, Opaque, Reason, Type, Unseen, Value, convert::convert},
+    value::{Certainty, Hop, ListKind, MapKind, MissingInput, Opaque, Reason, Type, Value, convert::convert},
 };
 
-impl Place<'_> {
-    pub(super) fn variable(&self, variable: &Variable, argument: Option<&Attribute>) -> Result<Value, Fault> {
-        let world = self.walk.world;
+impl InstanceScope<'_> {
+    pub(super) fn variable(
+        &self,
+        variable: &Variable,
+        argument: Option<&Attribute>,
+    ) -> Result<Value, EvalError> {
+        let context = self.walk.context;
         let ty = self.declared_type(variable)?;
-        let given = match world.project.variables.get(&variable.name) {
+        let given = match context.project.variables.get(&variable.name) {
             Some(given) if self.module == 0 => given.as_slice(),
             _ => &[],
         };
-        let (value, written) = if let Some(supposed) = world.supposed.get(&self.object) {
+        let (value, written) = if let Some(supposed) = context.supposed.get(&self.object) {
             (supposed.clone(), None)
-        } else if self.walk.phase == Phase::Validate && !world.release.is_legacy() {
+        } else if self.walk.phase == Phase::Validate && !context.release.is_legacy() {
             // Validate knows only its type, whatever it is given.
             return Ok(Value::unknown(ty, self.cause(self.object, "", Reason::Validating)));
         } else if let Some(argument) = argument {
@@ -27,15 +31,15 @@ impl Place<'_> {
             (self.carried(&value, value.through(hop)), Some(&argument.value))
         } else if let Some(strongest) = given.last().or(variable.default.as_ref()) {
             (self.merged(variable.default.iter().chain(given), strongest)?, Some(strongest))
-        } else if let Some(symbols) = &world.symbols {
+        } else if let Some(symbols) = &context.symbols {
             (symbols.variable(self.object, &ty), None)
         } else {
-            let mut missing = Opaque::new(ty.clone(), Unseen::Variable(variable.name.clone()));
+            let mut missing = Opaque::new(ty.clone(), MissingInput::Variable(variable.name.clone()));
             // Whoever must pass a value is taken to pass a real one.
             missing.refinements.not_null = true;
             (missing.into(), None)
         };
-        if world.release.is_legacy() {
+        if context.release.is_legacy() {
             let value = legacy::as_variable(&value);
             return written
                 .map_or(Ok(value.clone()), |written| self.checked_as_legacy(variable, &ty, value, written));
@@ -46,20 +50,23 @@ impl Place<'_> {
         };
         let converted = convert(&value, &ty).map_err(|cause| {
             let span = written.map_or(variable.span, |written| written.span);
-            Fault::invalid(span, format!("this does not fit the type of var.{}: {cause}", variable.name))
+            EvalError::invalid(span, format!("this does not fit the type of var.{}: {cause}", variable.name))
         })?;
         Ok(converted.sensitive_if(variable.sensitive))
     }
 
-    pub(super) fn typed_output(&self, output: &Output) -> Result<Value, Fault> {
+    pub(super) fn typed_output(&self, output: &Output) -> Result<Value, EvalError> {
         let value = self.named_value(&output.value)?;
         let Some(ty) = &output.ty else { return Ok(value) };
         convert(&value, &modern::type_constraint(ty, self)?).map_err(|cause| {
-            Fault::invalid(output.value.span, format!("this does not fit the type of the output: {cause}"))
+            EvalError::invalid(
+                output.value.span,
+                format!("this does not fit the type of the output: {cause}"),
+            )
         })
     }
 
-    pub(crate) fn declared_type(&self, variable: &Variable) -> Result<Type, Fault> {
+    pub(crate) fn declared_type(&self, variable: &Variable) -> Result<Type, EvalError> {
         if !self.release().is_legacy() {
             return variable.ty.as_ref().map_or(Ok(Type::Any), |ty| modern::type_constraint(ty, self));
         }
@@ -72,7 +79,11 @@ impl Place<'_> {
     }
 
     /// The strongest value, which in 0.11 keeps the keys of weaker maps.
-    fn merged<'e>(&self, layers: impl Iterator<Item = &'e Expr>, strongest: &Expr) -> Result<Value, Fault> {
+    fn merged<'e>(
+        &self,
+        layers: impl Iterator<Item = &'e Expr>,
+        strongest: &Expr,
+    ) -> Result<Value, EvalError> {
         if !self.release().is_legacy() {
             return self.evaluate(strongest);
         }
@@ -96,7 +107,7 @@ impl Place<'_> {
         ty: &Type,
         value: Value,
         written: &Expr,
-    ) -> Result<Value, Fault> {
+    ) -> Result<Value, EvalError> {
         let found = match (&value, ty) {
             (Value::List(list), Type::Map(_)) if matches!(**list, [Value::Map(_)]) => {
                 return Ok(list[0].clone());
@@ -127,7 +138,7 @@ impl Place<'_> {
             Type::Map(_) => "a map",
             _ => "a string",
         };
-        Err(Fault::invalid(
+        Err(EvalError::invalid(
             written.span,
             format!("var.{} should be {wanted}, but this is {found}", variable.name),
         ))

@@ -1,23 +1,23 @@
 //! The few types of resource whose computed attributes we can work out ourselves.
 
 use super::{
-    Place,
+    InstanceScope,
     instance::{Instance, Status},
 };
 use crate::{
     address::Mode,
     config::Resource,
-    eval::{Fault, Scope},
-    value::{Attributes, Reason, Refinements, Type, Unknown, Unseen, Value},
+    eval::{EvalError, Scope},
+    value::{Attributes, MissingInput, Reason, Refinements, Type, Unknown, Value},
 };
 
-impl Place<'_> {
+impl InstanceScope<'_> {
     /// The computed attributes that follow from the arguments alone.
     pub(super) fn worked_out(
         &self,
         resource: &Resource,
         instance: &Instance,
-    ) -> Result<Vec<(&'static str, Value)>, Fault> {
+    ) -> Result<Vec<(&'static str, Value)>, EvalError> {
         let argument = |name| instance.arguments.get(name).cloned();
         Ok(match (resource.name.mode, resource.name.kind.as_str(), &instance.status) {
             (Mode::Data, "null_data_source", Status::Settled(_)) => {
@@ -41,7 +41,7 @@ impl Place<'_> {
 
     fn terraform_data(&self, instance: &Instance, input: Option<Value>) -> Vec<(&'static str, Value)> {
         let is_updated = matches!(&instance.status, Status::Stored { updated, .. } if updated.iter().any(|it| it == "input"));
-        let is_waiting = is_updated && !self.walk.progress.applied.contains(self.object);
+        let is_waiting = is_updated && !self.walk.simulated.applied.contains(self.object);
         let awaited = instance
             .awaited("output")
             .or_else(|| is_waiting.then(|| instance.cause("output", Reason::Updated)));
@@ -49,7 +49,7 @@ impl Place<'_> {
             (None, _) => Value::Null,
             (Some(input), Some(trace)) => Value::unknown(input.ty(), trace),
             (Some(input), None) => {
-                input.map_unknowns(&|unknown| Value::opaque(unknown.ty.clone(), Unseen::Applied))
+                input.map_unknowns(&|unknown| Value::opaque(unknown.ty.clone(), MissingInput::Applied))
             }
         };
         let id = instance.awaited("id").map(|trace| {

@@ -91,26 +91,26 @@ impl Rewriter<'_> {
     }
 
     fn provider_argument(&self, context: Context, name: &str, values: &[&Expr]) -> Code {
-        let slot = context.schema().and_then(|schema| schema.field(name));
-        let want = match slot {
+        let spec = context.schema().and_then(|schema| schema.field(name));
+        let want = match spec {
             // The settings of a backend keep their types.
             Some(_) if self.owner_is("terraform_remote_state") && name == "config" => {
                 Want::Map(Box::new(Want::Keep))
             }
-            Some(slot) => Want::of_type(&slot.ty),
+            Some(spec) => Want::of_type(&spec.ty),
             None if name == "tags" && values.iter().all(|it| matches!(it.kind, ExprKind::Record(_))) => {
                 Want::Text
             }
             None => Want::Keep,
         };
         let mut code = self.merged(values, &want);
-        if slot.is_some_and(|slot| slot.accepts_scalar) && code.shape.is_list() != Some(true) {
+        if spec.is_some_and(|spec| spec.accepts_scalar) && code.shape.is_list() != Some(true) {
             let list = format!("[{}]", code.followed(self.line_break));
             let text = if code.shape.is_list().is_none() { format!("flatten({list})") } else { list };
             code = Code::word(text, code.span);
         }
         // 0.11 gave a provider false for an empty string, which 0.12 refuses.
-        if slot.is_some_and(|slot| slot.ty == Type::Bool) && code.shape.has(Traits::BLANK) {
+        if spec.is_some_and(|spec| spec.ty == Type::Bool) && code.shape.has(Traits::BLANK) {
             let text = format!(
                 "{} == \"\" ? false : {}",
                 code.operand(Binding::Comparison),

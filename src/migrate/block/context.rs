@@ -109,7 +109,7 @@ impl Rewriter<'_> {
             }
             (Resource(_) | Provider(..) | Provisioner(_) | Nested(_), name) => {
                 match context.schema().and_then(|schema| schema.field(name)) {
-                    Some(slot) => match &slot.nested {
+                    Some(spec) => match &spec.nested {
                         Some(nested) if nested.syntax != NestedSyntax::Attribute => {
                             Role::Blocks(Some(nested))
                         }

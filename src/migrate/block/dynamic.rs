@@ -13,7 +13,7 @@ use crate::{
         rewriter::Rewriter,
         shape::{Shape, Traits},
     },
-    schema::{NestedSyntax, Presence, Schema, Slot},
+    schema::{AttributeSchema, NestedSyntax, Presence, Schema},
     source::Span,
 };
 
@@ -63,7 +63,8 @@ impl Made {
 
 impl Rewriter<'_> {
     pub(super) fn dynamic(&self, name: &str, list: &Code, schema: Option<&Schema>) -> Made {
-        let is_open = list.shape.all_traits().intersects(Traits::UNKNOWN) || list.shape.has(Traits::UNSEEN);
+        let is_open =
+            list.shape.all_traits().intersects(Traits::UNKNOWN) || list.shape.has(Traits::NOT_SHOWN);
         if schema.is_none() && is_open {
             let message = format!("tfstage cannot tell all the arguments of these `{name}` blocks");
             self.warn(Rule::UnknownSchema, list.span, message, "add those that are missing to `content`");
@@ -80,13 +81,13 @@ impl Rewriter<'_> {
         let has_others = each.is_open || each.block.entries.as_ref().is_none_or(|it| !it.others.is_nothing());
         let fields = match schema {
             Some(schema) => {
-                let fields = schema.fields.iter().filter(|(_, slot)| slot.presence != Presence::Computed);
+                let fields = schema.fields.iter().filter(|(_, spec)| spec.presence != Presence::Computed);
                 let fields = fields.filter(|(name, _)| has_others || seen.contains(name.as_str()));
-                fields.map(|(name, slot)| (name.as_str(), Some(slot))).collect_vec()
+                fields.map(|(name, spec)| (name.as_str(), Some(spec))).collect_vec()
             }
             None => seen.iter().map(|&name| (name, None)).collect(),
         };
-        let content = fields.into_iter().map(|(name, slot)| self.content(each, &iterator, name, slot));
+        let content = fields.into_iter().map(|(name, spec)| self.content(each, &iterator, name, spec));
         let content = content.sorted_by_key(|item| matches!(item, Made::Block(..))).collect();
         let mut items = vec![Made::Argument("for_each".into(), list)];
         items.extend((iterator != each.name).then(|| Made::Argument("iterator".into(), iterator)));
@@ -94,10 +95,10 @@ impl Rewriter<'_> {
         Made::Block("dynamic".into(), Some(each.name.into()), items)
     }
 
-    fn content(&self, each: &Each, iterator: &str, name: &str, slot: Option<&Slot>) -> Made {
+    fn content(&self, each: &Each, iterator: &str, name: &str, spec: Option<&AttributeSchema>) -> Made {
         let (shape, direct) = (each.block.entry(Some(name)), format!("{iterator}.value.{name}"));
         let nested =
-            slot.and_then(|slot| slot.nested.as_ref()).filter(|it| it.syntax != NestedSyntax::Attribute);
+            spec.and_then(|spec| spec.nested.as_ref()).filter(|it| it.syntax != NestedSyntax::Attribute);
         if let Some(nested) = nested {
             let list = format!("try({direct}, [])");
             // 0.11 takes one map in the place of a list of them.
@@ -108,10 +109,10 @@ impl Rewriter<'_> {
             };
             return self.repeated(&Each { name, block: shape.leaves(), ..*each }, list, Some(&nested.schema));
         }
-        if let Some(slot) = slot {
-            self.demand(&shape, &Want::of_type(&slot.ty), each.span);
+        if let Some(spec) = spec {
+            self.demand(&shape, &Want::of_type(&spec.ty), each.span);
         }
-        let is_required = slot.is_some_and(|slot| slot.presence == Presence::Required);
+        let is_required = spec.is_some_and(|spec| spec.presence == Presence::Required);
         let value =
             if is_required { direct } else { format!("lookup({iterator}.value, {}, null)", Quoted(name)) };
         Made::Argument(name.into(), value)

@@ -109,16 +109,16 @@ fn ignored_path(steps: &[&str], schema: Option<&Schema>) -> Option<String> {
             |step: &&str| step.parse::<usize>().map_or_else(|_| selector(step), |at| format!("[{at}]"));
         return is_identifier(name).then(|| format!("{name}{}", rest.iter().map(step).join("")));
     };
-    let Some(slot) = schema.field(name) else {
+    let Some(spec) = schema.field(name) else {
         // 0.11 ignores whatever starts with the text.
         let longer = schema.fields.iter().map(|(field, _)| field).filter(|field| field.starts_with(name));
         return Some(longer.format(", ").to_string())
             .filter(|it| !it.is_empty() && rest.is_empty() && !name.is_empty());
     };
-    let inner = match (&slot.ty, rest) {
+    let inner = match (&spec.ty, rest) {
         (Type::Map(_), [_, ..]) => format!("[{}]", crate::address::Quoted(&rest.join("."))),
         (Type::List(_), [at, deeper @ ..]) if at.parse::<usize>().is_ok() => {
-            let nested = slot.nested.as_ref().and_then(|nested| ignored_path(deeper, Some(&nested.schema)));
+            let nested = spec.nested.as_ref().and_then(|nested| ignored_path(deeper, Some(&nested.schema)));
             format!(
                 "[{at}]{}",
                 nested.filter(|it| !it.contains(", ")).map(|it| format!(".{it}")).unwrap_or_default()

@@ -33,7 +33,11 @@ impl Rewriter<'_> {
     }
 
     fn given(&self, variable: &Variable) -> Shape {
-        self.flow.shape(&(self.estate.unit(self.root, self.module), Holder::Variable, variable.name.clone()))
+        self.flow.shape(&(
+            self.estate.module_folder(self.root, self.module),
+            Holder::Variable,
+            variable.name.clone(),
+        ))
     }
 
     fn holds_strings(&self, variable: &Variable) -> bool {
@@ -44,9 +48,9 @@ impl Rewriter<'_> {
 
     /// What a reference gives: what we see passed, and what others may pass.
     pub(in crate::migrate) fn variable_shape(&self, variable: &Variable) -> Shape {
-        let (given, unseen) = (self.given(variable), Traits::UNSEEN | Traits::EMPTY);
+        let (given, missing) = (self.given(variable), Traits::NOT_SHOWN | Traits::EMPTY);
         let is_typed = variable.ty.is_some();
-        let outside = if self.is_root() { unseen | Traits::SETTABLE } else { unseen };
+        let outside = if self.is_root() { missing | Traits::SETTABLE } else { missing };
         let mut shape = match kind(variable) {
             Kind::List => Shape { elements: Some(Box::new(given.member())), ..Shape::default() },
             Kind::Map => {
@@ -60,9 +64,9 @@ impl Rewriter<'_> {
         let (is_flat, is_unseen) = (self.holds_strings(variable), given.member().is_nothing());
         shape.change_members(&|member| match member {
             _ if member.is_nothing() && !is_unseen => member,
-            _ if is_flat && is_typed => member.stringified().with(unseen),
-            _ if is_flat => member.scalar().with(unseen),
-            _ if member.is_collection() => member.with(Traits::UNSEEN),
+            _ if is_flat && is_typed => member.stringified().with(missing),
+            _ if is_flat => member.scalar().with(missing),
+            _ if member.is_collection() => member.with(Traits::NOT_SHOWN),
             _ => {
                 let mut member = member.or(&Shape::unknown());
                 member.inputs.extend(self.origin(variable.span));
@@ -70,7 +74,7 @@ impl Rewriter<'_> {
             }
         });
         let kept = if is_flat && is_typed { Traits::UNORDERED } else { Traits::UNORDERED | Traits::SET };
-        shape.with(unseen | (given.traits & kept))
+        shape.with(missing | (given.traits & kept))
     }
 
     /// A default, an argument of a call, or a line of a variable file.

@@ -125,7 +125,7 @@ impl Rewriter<'_> {
                 let either = Code::new(text, Shape::unseen_string(), code.span).bound(Binding::Conditional);
                 return Code { is_broken: code.is_broken, ..either };
             }
-            (None, _) if code.shape.has(Traits::UNSEEN) => self.note_quoted_flags(code.span),
+            (None, _) if code.shape.has(Traits::NOT_SHOWN) => self.note_quoted_flags(code.span),
             (None, _) => {}
         }
         let (results, ty) =
@@ -143,7 +143,7 @@ impl Rewriter<'_> {
 
     fn number(&self, mut code: Code) -> Code {
         self.used_as_scalar(&code.shape);
-        if code.literal.is_none() && code.shape.has(Traits::STRING | Traits::UNSEEN | Traits::UNKNOWN) {
+        if code.literal.is_none() && code.shape.has(Traits::STRING | Traits::NOT_SHOWN | Traits::UNKNOWN) {
             code.shape.traits |= Traits::NEGATIVE;
         }
         if code.shape.has(Traits::RADIX) {

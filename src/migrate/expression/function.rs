@@ -149,7 +149,7 @@ impl Rewriter<'_> {
     /// Whether `length` has to count the bytes of this, as 0.11 did, since it may be text that is not ASCII.
     fn counts_bytes(&self, shape: &Shape) -> bool {
         let is_text = shape.has(Traits::STRING) && !shape.has(Traits::UNKNOWN) && !shape.is_collection();
-        is_text && shape.has(Traits::NON_ASCII | Traits::UNSEEN) && !self.takes_characters.get()
+        is_text && shape.has(Traits::NON_ASCII | Traits::NOT_SHOWN) && !self.takes_characters.get()
     }
 
     fn check_bytes(&self, text: &Code, span: Span) {
@@ -157,7 +157,7 @@ impl Rewriter<'_> {
         let help = "look in the plan for a piece of this text that changes";
         if text.shape.has(Traits::NON_ASCII) {
             self.warn(Rule::ByteLength, span, message + ", and this text is not ASCII", help);
-        } else if text.shape.traits.contains(Traits::UNSEEN | Traits::STRING) {
+        } else if text.shape.traits.contains(Traits::NOT_SHOWN | Traits::STRING) {
             let finding = Finding::new(Rule::ByteLength, Severity::Note, message).at(span).help(help);
             self.report(Finding { hinge: Some("text that is not ASCII".into()), ..finding });
         }

@@ -42,8 +42,9 @@ impl Rewriter<'_> {
                     return as_written(&reference.steps);
                 };
                 let name = names::output(self.estate.config(self.root, module), &output.name);
-                let slot = (self.estate.unit(self.root, module), Holder::Output, output.name.clone());
-                Code::new(format!("{}.{name}", self.address(call)), self.flow.shape(&slot), span)
+                let spec =
+                    (self.estate.module_folder(self.root, module), Holder::Output, output.name.clone());
+                Code::new(format!("{}.{name}", self.address(call)), self.flow.shape(&spec), span)
             }
             Referent::Module(call) => Code::new(self.address(call), Shape::unknown(), span),
             Referent::Builtin(root, name) => self.builtin(root, name, span, want),
@@ -82,7 +83,7 @@ impl Rewriter<'_> {
             }
             graph::Kind::Variable(variable, _) => self.variable_shape(variable),
             graph::Kind::Local(local) => self.flow.shape(&(
-                self.estate.unit(self.root, self.module),
+                self.estate.module_folder(self.root, self.module),
                 Holder::Local,
                 local.name.text.clone(),
             )),
@@ -183,13 +184,13 @@ impl Rewriter<'_> {
         let name = self.graph[resource].resource().map(|it| &it.name);
         let is_remote_state = name.is_some_and(|name| name.kind == "terraform_remote_state");
         let schema = name.and_then(|name| self.catalog.resource(name.mode, &name.kind));
-        let slot = schema.as_ref().and_then(|schema| schema.field(access.attribute));
-        let (instance, shape) = match (access.attribute, slot) {
+        let spec = schema.as_ref().and_then(|schema| schema.field(access.attribute));
+        let (instance, shape) = match (access.attribute, spec) {
             (output, _) if is_remote_state && !REMOTE_STATE_SETTINGS.contains(&output) => {
                 (instance + ".outputs", Shape::unknown())
             }
             ("id", _) => (instance, Traits::STRING.into()),
-            (_, Some(slot)) => (instance, Shape::of_type(&slot.ty)),
+            (_, Some(spec)) => (instance, Shape::of_type(&spec.ty)),
             (_, None) => (instance, Shape::unknown()),
         };
         self.keys(Code::new(instance + &selector(access.attribute), shape, span), access.keys)

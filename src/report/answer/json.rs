@@ -58,7 +58,7 @@ impl Answer<'_> {
     }
 
     fn details(&self, hole: &Hole) -> Value {
-        let hinge = |unseen| origin::hinge(self.graph, unseen).0;
+        let hinge = |missing| origin::hinge(self.graph, missing).0;
         let cause = |cause: &Awaited| {
             let mut told = json::cause(&self.graph.project.files.sources, &cause.origin);
             told["reference"] = cause.subject.as_str().into();
@@ -66,13 +66,13 @@ impl Answer<'_> {
         };
         let kind = match hole {
             Hole { is_sensitive: true, .. } => "sensitive",
-            Hole { unseen: Some(_), .. } => "opaque",
+            Hole { missing: Some(_), .. } => "opaque",
             _ => "unknown",
         };
         let of_cause = hole.causes.first().and_then(|first| first.certainty.hinge());
         json!({
             "kind": kind,
-            "hinges_on": hole.unseen.as_ref().or(of_cause).map(hinge),
+            "hinges_on": hole.missing.as_ref().or(of_cause).map(hinge),
             "causes": hole.causes.iter().map(cause).collect::<Value>(),
         })
     }

@@ -13,7 +13,7 @@ use crate::{
     eval::Texts,
     graph::Graph,
     rules::origin,
-    value::{Cause, Certainty, ListKind, Number, Route, Unseen, Value},
+    value::{Cause, Certainty, ListKind, MissingInput, Number, Route, Value},
 };
 
 pub(crate) struct Answer<'a> {
@@ -38,7 +38,7 @@ enum Shown {
 struct Hole {
     is_sensitive: bool,
     /// Why we do not know what Terraform knows: all of it, or all but its elements.
-    unseen: Option<Unseen>,
+    missing: Option<MissingInput>,
     causes: Vec<Awaited>,
 }
 
@@ -67,8 +67,8 @@ fn shown(graph: &Graph, texts: &Texts, value: &Value) -> Shown {
         Value::Map(map) => Shown::Map(map.iter().map(|(key, value)| (key.clone(), inner(value))).collect()),
         Value::Resource(resource) => inner(&resource.expand()),
         _ if let Some(parts) = texts.spelled_out(value) => Shown::Template(parts.iter().map(inner).collect()),
-        Value::Opaque(opaque) if opaque.unseen != Unseen::Secret => {
-            Shown::Hole(Hole { unseen: Some(opaque.unseen.clone()), ..hole(graph, value) })
+        Value::Opaque(opaque) if opaque.missing != MissingInput::Secret => {
+            Shown::Hole(Hole { missing: Some(opaque.missing.clone()), ..hole(graph, value) })
         }
         Value::Opaque(_) | Value::Sensitive(_) => {
             Shown::Hole(Hole { is_sensitive: true, ..hole(graph, value) })

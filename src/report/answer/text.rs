@@ -9,7 +9,7 @@ use crate::{
     address::Quoted,
     report::{inert, listed, plan::basis, words::inert_lines},
     rules::origin,
-    value::{ListKind, Unseen},
+    value::{ListKind, MissingInput},
 };
 
 /// The most causes that are named inside a hole.
@@ -76,27 +76,27 @@ impl Answer<'_> {
 
     fn hole(&self, hole: &Hole) -> String {
         let unknown = hole.causes.first().map(|first| {
-            let word = match (&hole.unseen, first.certainty.hinge()) {
+            let word = match (&hole.missing, first.certainty.hinge()) {
                 (Some(_), _) => "holds unknown",
                 (None, Some(_)) => "may be unknown",
                 (None, None) => "unknown",
             };
             format!("{word}: {}", listed(hole.causes.iter().map(|cause| &cause.subject), MOST_CAUSES))
         });
-        let opaque = hole.unseen.as_ref().map(|unseen| format!("opaque: {}", self.unseen(unseen)));
+        let opaque = hole.missing.as_ref().map(|missing| format!("opaque: {}", self.missing(missing)));
         let sensitive = hole.is_sensitive.then(|| "sensitive".to_owned());
         format!("({})", [sensitive, opaque, unknown].into_iter().flatten().join("; "))
     }
 
     /// What an opaque part hinges on, in a word or two.
-    fn unseen(&self, unseen: &Unseen) -> String {
-        match unseen {
-            Unseen::Variable(name) => format!("var.{name}"),
-            Unseen::Function(name) => format!("{name}()"),
-            Unseen::DataSource(object) | Unseen::Module(object) => self.graph.address(*object),
-            Unseen::Provider(_) => "the provider".into(),
-            Unseen::Applied => "an earlier stage".into(),
-            Unseen::Secret => "a sensitive value".into(),
+    fn missing(&self, missing: &MissingInput) -> String {
+        match missing {
+            MissingInput::Variable(name) => format!("var.{name}"),
+            MissingInput::Function(name) => format!("{name}()"),
+            MissingInput::DataSource(object) | MissingInput::Module(object) => self.graph.address(*object),
+            MissingInput::Provider(_) => "the provider".into(),
+            MissingInput::Applied => "an earlier stage".into(),
+            MissingInput::Secret => "a sensitive value".into(),
         }
     }
 
@@ -109,17 +109,17 @@ impl Answer<'_> {
             let (subject, reason) = (cause.origin.subject(), &cause.origin.reason);
             format!("{subject} ({}) is {reason}", place.without_column())
         });
-        let unseen = holes.iter().flat_map(|hole| &hole.unseen).map(|unseen| {
+        let missing = holes.iter().flat_map(|hole| &hole.missing).map(|missing| {
             format!(
                 "opaque, so known to Terraform but not to tfstage: it hinges on {}",
-                origin::hinge(self.graph, unseen).0
+                origin::hinge(self.graph, missing).0
             )
         });
-        let hinges = holes.iter().filter(|hole| hole.unseen.is_none()).flat_map(|hole| &hole.causes);
-        let hinges = hinges
-            .filter_map(|cause| cause.certainty.hinge())
-            .map(|unseen| format!("whether it is unknown hinges on {}", origin::hinge(self.graph, unseen).0));
-        unknown.chain(unseen).chain(hinges).unique().collect()
+        let hinges = holes.iter().filter(|hole| hole.missing.is_none()).flat_map(|hole| &hole.causes);
+        let hinges = hinges.filter_map(|cause| cause.certainty.hinge()).map(|missing| {
+            format!("whether it is unknown hinges on {}", origin::hinge(self.graph, missing).0)
+        });
+        unknown.chain(missing).chain(hinges).unique().collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Place, for_readers, prose, summary};
+use super::{Region, for_readers, prose, summary};
 use crate::{
     check::Report,
     diagnostic::{Finding, Severity},
@@ -24,7 +24,7 @@ pub(crate) fn render(report: &Report, verbose: bool) -> String {
 }
 
 fn annotation(sources: &Sources, finding: &Finding, span: Span) -> String {
-    let Place { path, line, column, end_line, end_column } = Place::of(sources, span);
+    let Region { path, line, column, end_line, end_column } = Region::of(sources, span);
     let command = if finding.severity == Severity::Note { "notice" } else { finding.severity.name() };
     let file = data(&inert(&path)).replace(':', "%3A").replace(',', "%2C");
     // GitHub takes columns only within one line.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Place, annotated, fingerprints, prose};
+use super::{Region, annotated, fingerprints, prose};
 use crate::{
     check::Report,
     diagnostic::Severity,
@@ -11,7 +11,7 @@ use crate::{
 
 pub(crate) fn render(report: &Report) -> String {
     let issues = report.entries.iter().zip(fingerprints(report)).map(|(entry, fingerprint)| {
-        let (finding, place) = (annotated(report, entry, false), Place::of(&report.sources, entry.place));
+        let (finding, place) = (annotated(report, entry, false), Region::of(&report.sources, entry.place));
         json!({
             "description": inert(&finding.message),
             "check_name": finding.rule.name(),

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Place, annotated, plain, summary};
+use super::{Region, annotated, plain, summary};
 use crate::{
     check::{Entry, Report},
     diagnostic::Rule,
@@ -30,7 +30,7 @@ pub(crate) fn render(report: &Report) -> String {
 }
 
 fn failed(report: &Report, entry: &Entry) -> String {
-    let (finding, place) = (annotated(report, entry, false), Place::of(&report.sources, entry.place));
+    let (finding, place) = (annotated(report, entry, false), Region::of(&report.sources, entry.place));
     let root = report.roots_of(entry).next();
     let diff = root.filter(|_| finding.rule == Rule::ChangedStages).and_then(summary::diff);
     let body = inert_lines(&[plain(&report.sources, &finding)].into_iter().chain(diff).join("\n"));

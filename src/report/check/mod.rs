@@ -86,7 +86,7 @@ fn plain(sources: &Sources, finding: &Finding) -> String {
 /// The message, causes, notes and help, a line for each, for a reader who sees the source beside them.
 fn prose(sources: &Sources, finding: &Finding) -> String {
     let causes = finding.causes.iter().take(MOST_NAMES).map(|cause| {
-        let place = Place::of(sources, cause.span);
+        let place = Region::of(sources, cause.span);
         format!("cause: {} ({}:{}) is {}", cause.subject(), place.path, place.line, cause.reason)
     });
     let notes = finding.notes.iter().map(|note| format!("note: {note}"));
@@ -100,7 +100,7 @@ fn prose(sources: &Sources, finding: &Finding) -> String {
 fn fingerprints(report: &Report) -> Vec<String> {
     let mut seen = rustc_hash::FxHashMap::default();
     let fingerprint = |entry: &Entry| {
-        let (finding, path) = (&entry.finding, Place::of(&report.sources, entry.place).path);
+        let (finding, path) = (&entry.finding, Region::of(&report.sources, entry.place).path);
         let identity =
             format!("{}\0{path}\0{}", finding.rule.name(), finding.address.as_deref().unwrap_or_default());
         let repeats = *seen.entry(identity.clone()).and_modify(|repeats| *repeats += 1).or_insert(0_usize);
@@ -110,7 +110,7 @@ fn fingerprints(report: &Report) -> Vec<String> {
 }
 
 /// Lines and columns count from 1, and the last column is the one after the span.
-struct Place {
+struct Region {
     path: String,
     line: usize,
     column: usize,
@@ -118,7 +118,7 @@ struct Place {
     end_column: usize,
 }
 
-impl Place {
+impl Region {
     fn of(sources: &Sources, span: Span) -> Self {
         let (start, end) = (sources.locate(span), sources.locate(Span { start: span.end, ..span }));
         Self {

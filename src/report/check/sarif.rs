@@ -4,7 +4,7 @@ use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Place, annotated, fingerprints, prose};
+use super::{Region, annotated, fingerprints, prose};
 use crate::{
     check::{Entry, Report},
     diagnostic::{Origin, Rule},
@@ -72,7 +72,7 @@ fn route(cause: &Origin) -> impl Iterator<Item = (Span, String)> {
 }
 
 fn physical(sources: &Sources, span: Span) -> Value {
-    let Place { path, line, column, end_line, end_column } = Place::of(sources, span);
+    let Region { path, line, column, end_line, end_column } = Region::of(sources, span);
     json!({
         "artifactLocation": {"uri": utf8_percent_encode(&path, IN_PATH).to_string()},
         "region": {"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column},

@@ -29,7 +29,7 @@ impl Drawing<'_> {
             }
             text += "  }\n";
         }
-        for arrow in &self.picture.arrows {
+        for arrow in &self.diagram.arrows {
             let style = if arrow.carries { "" } else { " [style=dashed, color=\"#9ca3af\"]" };
             let _ = writeln!(text, "  n{} -> n{}{style};", arrow.from, arrow.to);
         }

@@ -1,4 +1,4 @@
-//! One page that needs nothing else: the picture as SVG, the commands and the findings.
+//! One page that needs nothing else: the diagram as SVG, the commands and the findings.
 
 use std::fmt::Write;
 
@@ -7,7 +7,7 @@ use quick_xml::escape::escape;
 
 use super::{Drawing, Line, Look, address, layout::Layout, lines};
 use crate::{
-    picture::{Arrow, Node},
+    diagram::{Arrow, Node},
     report::{findings, inert, script, words::inert_lines},
 };
 
@@ -36,7 +36,7 @@ impl Drawing<'_> {
         let commands = preformatted("Commands", &script::text(&self.invocation.stages(self.analysis, false)));
         let findings = findings::text(sources, &self.analysis.findings, true);
         let findings = preformatted("Findings", &anstream::adapter::strip_str(&findings).to_string());
-        let figure = if self.picture.nodes.is_empty() { String::new() } else { self.legend() + &self.svg() };
+        let figure = if self.diagram.nodes.is_empty() { String::new() } else { self.legend() + &self.svg() };
         format!(
             "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>{caption}</title>\n\
              <style>\n{STYLE}</style>\n<h1>{caption}</h1>\n{figure}{commands}{findings}\
@@ -56,14 +56,14 @@ impl Drawing<'_> {
     }
 
     fn svg(&self) -> String {
-        let lines = self.picture.nodes.iter().map(lines).collect_vec();
+        let lines = self.diagram.nodes.iter().map(lines).collect_vec();
         let stages = self.stages();
         let mut sizes = lines.iter().map(|lines| size(lines)).collect_vec();
         // A stage is never narrower than its title.
         for (first, _) in stages.iter().filter_map(|(_, nodes)| nodes.first()) {
             sizes[*first].0 = sizes[*first].0.max(TITLE_WIDTH);
         }
-        let layout = Layout::new(self.picture, &sizes);
+        let layout = Layout::new(self.diagram, &sizes);
         let (width, height) = (layout.width + 2.0 * MARGIN, layout.height + TITLE_HEIGHT + MARGIN);
         let mut svg = format!(
             "<figure><svg viewBox=\"-{MARGIN} -{TITLE_HEIGHT} {width:.0} {height:.0}\" \
@@ -84,8 +84,8 @@ impl Drawing<'_> {
                 right - left + 2.0 * MARGIN
             );
         }
-        svg.extend(self.picture.arrows.iter().map(|arrow| path(&layout, arrow)));
-        for (place, (node, lines)) in self.picture.nodes.iter().zip(&lines).enumerate() {
+        svg.extend(self.diagram.arrows.iter().map(|arrow| path(&layout, arrow)));
+        for (place, (node, lines)) in self.diagram.nodes.iter().zip(&lines).enumerate() {
             svg += &self.node(&layout, place, node, lines);
         }
         svg + "</svg></figure>\n"

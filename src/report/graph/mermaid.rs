@@ -9,7 +9,7 @@ use super::{Drawing, Line, Look, lines};
 impl Drawing<'_> {
     pub(crate) fn mermaid(&self) -> String {
         let mut text = String::from("flowchart LR\n");
-        if self.picture.nodes.is_empty() {
+        if self.diagram.nodes.is_empty() {
             let _ = writeln!(text, "  summary[\"{}\"]", escaped(&self.caption()));
         }
         for (at, (title, nodes)) in self.stages().iter().enumerate() {
@@ -20,7 +20,7 @@ impl Drawing<'_> {
             }
             let _ = writeln!(text, "  end\n  style stage{at} fill:none,stroke:#9ca3af");
         }
-        for arrow in &self.picture.arrows {
+        for arrow in &self.diagram.arrows {
             let _ = writeln!(
                 text,
                 "  n{} {} n{}",

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::{inert, listed, plan::summary};
 use crate::{
     diagnostic::Severity,
-    picture::{Member, Node, Picture},
+    diagram::{Diagram, Member, Node},
     rules::Analysis,
     runbook::Invocation,
 };
@@ -21,7 +21,7 @@ const MOST_MEMBERS: usize = 6;
 pub(crate) struct Drawing<'a> {
     pub(crate) invocation: &'a Invocation<'a>,
     pub(crate) analysis: &'a Analysis,
-    pub(crate) picture: &'a Picture,
+    pub(crate) diagram: &'a Diagram,
 }
 
 /// A line in a box. Its text is inert, and still has to be escaped for the format.
@@ -66,7 +66,7 @@ impl Drawing<'_> {
 
     /// The title of each stage that has something to show, with its nodes and their places.
     fn stages(&self) -> Vec<(String, Vec<(usize, &Node)>)> {
-        let stages = self.picture.nodes.iter().enumerate().chunk_by(|(_, node)| node.stage);
+        let stages = self.diagram.nodes.iter().enumerate().chunk_by(|(_, node)| node.stage);
         stages.into_iter().map(|(stage, nodes)| (self.title(stage), nodes.collect())).collect()
     }
 
@@ -82,7 +82,7 @@ impl Drawing<'_> {
     }
 
     fn looks(&self) -> impl Iterator<Item = Look> {
-        self.picture.nodes.iter().map(Look::of).unique()
+        self.diagram.nodes.iter().map(Look::of).unique()
     }
 }
 

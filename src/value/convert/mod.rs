@@ -80,8 +80,8 @@ pub(crate) fn parse_number(text: &str) -> Option<Value> {
     Some(if exact { number(float) } else { Value::opaque(Type::Number, inexact()) })
 }
 
-fn inexact() -> super::Unseen {
-    super::Unseen::Function(SmolStr::new_static("tonumber"))
+fn inexact() -> super::MissingInput {
+    super::MissingInput::Function(SmolStr::new_static("tonumber"))
 }
 
 /// `value` with no mark at any depth. Resources inside it are left as they are.

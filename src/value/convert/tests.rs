@@ -1,12 +1,12 @@
 use super::*;
-use crate::{release::Release, value::Unseen};
+use crate::{release::Release, value::MissingInput};
 
 fn tuple(values: impl IntoIterator<Item = Value>) -> Value {
     Value::list(ListKind::Tuple, values)
 }
 
 fn opaque() -> Value {
-    Value::opaque(Type::String, Unseen::Applied)
+    Value::opaque(Type::String, MissingInput::Applied)
 }
 
 #[test]

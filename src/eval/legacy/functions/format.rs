@@ -9,17 +9,17 @@ use crate::{
         bounds::Bounds,
         interpreter::opaque_from,
         kind::Kind,
-        stop::{Outcome, Stop, allow_size, require},
+        stop::{OpResult, Stop, allow_size, require},
         text::Text,
     },
     value::{Number, Type, Value},
 };
 
-pub(super) fn format(call: &Call) -> Outcome {
+pub(super) fn format(call: &Call) -> OpResult {
     Ok(print(call.text(0)?, call.rest(1))?.finish(|| call.opaque(Kind::String)))
 }
 
-pub(super) fn formatlist(call: &Call) -> Outcome {
+pub(super) fn formatlist(call: &Call) -> OpResult {
     require(Kind::of(call.value(0)?).may_be(Kind::String), "argument 1 of formatlist() must be a string")?;
     let may_be_list = |argument: &Value| Kind::of(argument).may_be(Kind::List);
     require(call.rest(1).iter().any(may_be_list), "formatlist() needs a list among its arguments")?;
@@ -51,10 +51,10 @@ pub(super) fn formatlist(call: &Call) -> Outcome {
         size += text.contents().size;
         allow_size(size).map(|()| text)
     });
-    Ok(new_list(rows.collect::<Outcome<Vec<_>>>()?))
+    Ok(new_list(rows.collect::<OpResult<Vec<_>>>()?))
 }
 
-fn print(template: &str, arguments: &[Value]) -> Outcome<Text> {
+fn print(template: &str, arguments: &[Value]) -> OpResult<Text> {
     let mut printer =
         Printer { rest: template, arguments, next: 0, is_reordered: false, text: Text::default() };
     while let Some((literal, rest)) = printer.rest.split_once('%') {
@@ -77,7 +77,7 @@ struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     /// What follows a `%`: flags, width, precision, `[argument]`, letter.
-    fn directive(&mut self) -> Outcome<()> {
+    fn directive(&mut self) -> OpResult<()> {
         let flags = self.take_while(|c| "+-# 0".contains(c));
         let width = self.amount()?;
         let precision =
@@ -97,7 +97,7 @@ impl<'a> Printer<'a> {
     }
 
     /// A width or a precision. Go's ways to complain about a bad one are not worked out.
-    fn amount(&mut self) -> Outcome<Option<usize>> {
+    fn amount(&mut self) -> OpResult<Option<usize>> {
         let amount = if self.eat('*') {
             self.next += 1;
             match self.arguments.get(self.next - 1) {
@@ -114,7 +114,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Reads the rest of `[2]`, and answers whether there is such an argument.
-    fn position(&mut self) -> Outcome<bool> {
+    fn position(&mut self) -> OpResult<bool> {
         let position: usize = self.take_while(|c| c.is_ascii_digit()).parse().map_err(|_| Stop::Opaque)?;
         if !self.eat(']') || self.rest.starts_with(|c: char| c.is_ascii_digit() || c == '*' || c == '.') {
             return Err(Stop::Opaque);
@@ -127,7 +127,7 @@ impl<'a> Printer<'a> {
         Ok(exists)
     }
 
-    fn leftovers(&mut self) -> Outcome<()> {
+    fn leftovers(&mut self) -> OpResult<()> {
         let unused = self.arguments.get(self.next..).unwrap_or_default();
         if self.is_reordered || unused.is_empty() {
             return Ok(());

@@ -7,14 +7,14 @@ use crate::{
     eval::legacy::{
         bounds::{Bounds, is_empty},
         kind::Kind,
-        stop::{Outcome, Stop, require},
+        stop::{OpResult, Stop, require},
     },
     value::Value,
 };
 
 const MIXED: &str = "the elements of a list must all be of one type";
 
-pub(super) fn length(call: &Call) -> Outcome {
+pub(super) fn length(call: &Call) -> OpResult {
     let subject = call.value(0)?;
     require(is_storable(subject), "length() takes a string, a list or a map")?;
     let length = Bounds::of_length(subject);
@@ -24,7 +24,7 @@ pub(super) fn length(call: &Call) -> Outcome {
     })
 }
 
-pub(super) fn list(call: &Call) -> Outcome {
+pub(super) fn list(call: &Call) -> OpResult {
     require(call.arguments.iter().all(is_storable), "list() takes no number or boolean: put it in quotes")?;
     require(Kind::common(call.arguments).is_some(), MIXED)?;
     Ok(new_list(call.arguments.iter().cloned()))
@@ -34,7 +34,7 @@ pub(super) fn is_storable(value: &Value) -> bool {
     !matches!(Kind::of(value), Kind::Integer | Kind::Float | Kind::Bool)
 }
 
-pub(super) fn concat(call: &Call) -> Outcome {
+pub(super) fn concat(call: &Call) -> OpResult {
     call.allow_total_size()?;
     let seen = || (0..call.arguments.len()).filter_map(|at| call.list(at).ok()).flatten();
     require(Kind::common(seen()).is_some(), MIXED)?;
@@ -48,7 +48,7 @@ pub(super) fn concat(call: &Call) -> Outcome {
     Ok(length.refine(call.opaque(Kind::List)))
 }
 
-pub(super) fn compact(call: &Call) -> Outcome {
+pub(super) fn compact(call: &Call) -> OpResult {
     let list = call.strings(0)?;
     let kept = list.iter().filter(|element| is_empty(element) == Some(false));
     let in_doubt = list.iter().filter(|element| is_empty(element).is_none()).count();
@@ -59,7 +59,7 @@ pub(super) fn compact(call: &Call) -> Outcome {
     Ok(Bounds { least, most: least + in_doubt as f64 }.refine(call.opaque(Kind::List)))
 }
 
-pub(super) fn distinct(call: &Call) -> Outcome {
+pub(super) fn distinct(call: &Call) -> OpResult {
     require(call.arguments.len() == 1, "distinct() takes one argument")?;
     match call.strings(0)? {
         [_] => call.value(0).cloned(),
@@ -70,9 +70,9 @@ pub(super) fn distinct(call: &Call) -> Outcome {
     }
 }
 
-pub(super) fn sort(call: &Call) -> Outcome {
+pub(super) fn sort(call: &Call) -> OpResult {
     let list = call.strings(0)?;
-    match list.iter().map(text_of).collect::<Outcome<Vec<_>>>() {
+    match list.iter().map(text_of).collect::<OpResult<Vec<_>>>() {
         Ok(texts) => Ok(new_list(texts.into_iter().sorted().cloned().map(Value::from))),
         Err(_) if list.len() == 1 => call.value(0).cloned(),
         Err(_) => {
@@ -84,7 +84,7 @@ pub(super) fn sort(call: &Call) -> Outcome {
     }
 }
 
-pub(super) fn slice(call: &Call) -> Outcome {
+pub(super) fn slice(call: &Call) -> OpResult {
     let outside = || Stop::Invalid("slice() needs 0 <= start <= end <= the length of the list");
     let start = usize::try_from(call.integer(1)?).map_err(|_| outside())?;
     let end = usize::try_from(call.integer(2)?).ok().filter(|end| start <= *end).ok_or_else(outside)?;
@@ -95,7 +95,7 @@ pub(super) fn slice(call: &Call) -> Outcome {
     }
 }
 
-pub(super) fn chunklist(call: &Call) -> Outcome {
+pub(super) fn chunklist(call: &Call) -> OpResult {
     match usize::try_from(call.integer(1)?) {
         Err(_) => Err(Stop::Invalid("the size of a chunk cannot be negative")),
         Ok(0) => Ok(new_list([call.value(0)?.clone()])),
@@ -103,7 +103,7 @@ pub(super) fn chunklist(call: &Call) -> Outcome {
     }
 }
 
-pub(super) fn flatten(call: &Call) -> Outcome {
+pub(super) fn flatten(call: &Call) -> OpResult {
     fn gather(value: &Value, leaves: &mut Vec<Value>, is_whole: &mut bool) {
         match value {
             Value::List(list) => list.iter().for_each(|element| gather(element, leaves, is_whole)),

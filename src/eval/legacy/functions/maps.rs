@@ -10,12 +10,12 @@ use crate::{
         as_variable,
         bounds::is_empty,
         kind::Kind,
-        stop::{Outcome, Stop, require},
+        stop::{OpResult, Stop, require},
     },
     value::{Opaque, Refinements, Type, Value},
 };
 
-pub(super) fn map(call: &Call) -> Outcome {
+pub(super) fn map(call: &Call) -> OpResult {
     let (pairs, []) = call.arguments.as_chunks() else {
         return Err(Stop::Invalid("map() takes a value for each key"));
     };
@@ -42,7 +42,7 @@ fn stored(value: &Value) -> Value {
     }
 }
 
-pub(super) fn merge(call: &Call) -> Outcome {
+pub(super) fn merge(call: &Call) -> OpResult {
     let mut entries = BTreeMap::new();
     for at in 0..call.arguments.len() {
         entries.extend(call.map(at)?.iter().map(|(key, value)| (key.clone(), value.clone())));
@@ -50,17 +50,17 @@ pub(super) fn merge(call: &Call) -> Outcome {
     Ok(new_map(entries))
 }
 
-pub(super) fn keys(call: &Call) -> Outcome {
+pub(super) fn keys(call: &Call) -> OpResult {
     Ok(new_list(call.map(0)?.keys().cloned().map(Value::from)))
 }
 
-pub(super) fn values(call: &Call) -> Outcome {
+pub(super) fn values(call: &Call) -> OpResult {
     let map = call.map(0)?;
     require_strings(map.values())?;
     Ok(new_list(map.values().cloned()))
 }
 
-pub(super) fn zipmap(call: &Call) -> Outcome {
+pub(super) fn zipmap(call: &Call) -> OpResult {
     let keys = call.strings(0)?;
     let values = match call.list(1) {
         Ok(values) => values.to_vec(),
@@ -68,10 +68,10 @@ pub(super) fn zipmap(call: &Call) -> Outcome {
     };
     require(keys.len() == values.len(), "zipmap() takes as many values as keys")?;
     let entries = keys.iter().zip(values).map(|(key, value)| Ok((text_of(key)?.clone(), value)));
-    Ok(new_map(entries.collect::<Outcome<Vec<_>>>()?))
+    Ok(new_map(entries.collect::<OpResult<Vec<_>>>()?))
 }
 
-pub(super) fn transpose(call: &Call) -> Outcome {
+pub(super) fn transpose(call: &Call) -> OpResult {
     let mut owners: BTreeMap<&SmolStr, Vec<Value>> = BTreeMap::new();
     for (key, members) in call.map(0)?.iter() {
         require(Kind::of(members).may_be(Kind::List), "transpose() takes a map of lists")?;

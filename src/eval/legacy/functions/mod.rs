@@ -23,7 +23,7 @@ use table::FUNCTIONS;
 use super::{
     bounds::{Bounds, is_empty},
     kind::Kind,
-    stop::{Outcome, Stop},
+    stop::{OpResult, Stop},
 };
 use crate::{load::Files, value::Value};
 
@@ -44,7 +44,7 @@ pub(super) struct Function {
     pub(super) name: &'static str,
     pub(super) signature: Signature,
     length: Length,
-    run: fn(&Call) -> Outcome,
+    run: fn(&Call) -> OpResult,
 }
 
 /// What is certain about the length of a result that is opaque.
@@ -57,7 +57,7 @@ enum Length {
 }
 
 impl Function {
-    pub(super) fn call(&self, arguments: &[Value], files: &Files) -> Outcome {
+    pub(super) fn call(&self, arguments: &[Value], files: &Files) -> OpResult {
         let call = Call { name: self.name, arguments, files };
         let result = self.signature.result;
         match (self.run)(&call) {

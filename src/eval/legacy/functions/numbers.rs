@@ -2,42 +2,42 @@
 
 use super::call::Call;
 use crate::{
-    eval::legacy::{bounds::Bounds, kind::Kind, numeral, stop::Outcome},
+    eval::legacy::{bounds::Bounds, kind::Kind, numeral, stop::OpResult},
     value::Value,
 };
 
-pub(super) fn abs(call: &Call) -> Outcome {
+pub(super) fn abs(call: &Call) -> OpResult {
     Ok(call.float(0)?.abs().into())
 }
 
-pub(super) fn ceil(call: &Call) -> Outcome {
+pub(super) fn ceil(call: &Call) -> OpResult {
     round(call, f64::ceil)
 }
 
-pub(super) fn floor(call: &Call) -> Outcome {
+pub(super) fn floor(call: &Call) -> OpResult {
     round(call, f64::floor)
 }
 
-pub(super) fn signum(call: &Call) -> Outcome {
+pub(super) fn signum(call: &Call) -> OpResult {
     round(call, |number| number.clamp(-1.0, 1.0))
 }
 
-fn round(call: &Call, whole: fn(f64) -> f64) -> Outcome {
+fn round(call: &Call, whole: fn(f64) -> f64) -> OpResult {
     Ok(match call.value(0)? {
         Value::Number(number) => numeral::truncate(whole(number.as_float())).into(),
         opaque => Bounds::of_number(opaque).map(whole).integer(call.opaque(Kind::Integer)),
     })
 }
 
-pub(super) fn max(call: &Call) -> Outcome {
+pub(super) fn max(call: &Call) -> OpResult {
     extreme(call, f64::max)
 }
 
-pub(super) fn min(call: &Call) -> Outcome {
+pub(super) fn min(call: &Call) -> OpResult {
     extreme(call, f64::min)
 }
 
-fn extreme(call: &Call, pick: fn(f64, f64) -> f64) -> Outcome {
+fn extreme(call: &Call, pick: fn(f64, f64) -> f64) -> OpResult {
     let all = || call.arguments.iter().map(Bounds::of_number);
     let bounds = all().fold(Bounds::of_number(call.value(0)?), |all, one| Bounds {
         least: pick(all.least, one.least),
@@ -50,7 +50,7 @@ fn extreme(call: &Call, pick: fn(f64, f64) -> f64) -> Outcome {
     })
 }
 
-pub(super) fn pow(call: &Call) -> Outcome {
+pub(super) fn pow(call: &Call) -> OpResult {
     let (base, exponent) = (call.float(0)?, call.float(1)?);
     Ok(match exponent {
         0.5 => base.sqrt().into(),
@@ -65,7 +65,7 @@ pub(super) fn pow(call: &Call) -> Outcome {
     })
 }
 
-pub(super) fn log(call: &Call) -> Outcome {
+pub(super) fn log(call: &Call) -> OpResult {
     // Go and `libm` both have FreeBSD's logarithm and so round alike, where the system's may not.
     Ok((libm::log(call.float(0)?) / libm::log(call.float(1)?)).into())
 }

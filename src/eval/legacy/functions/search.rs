@@ -8,13 +8,13 @@ use crate::{
         bounds::{Bounds, is_empty, same_text},
         index::any_of,
         kind::Kind,
-        stop::{Outcome, Stop, require},
+        stop::{OpResult, Stop, require},
     },
     value::Value,
 };
 
 /// Also `coalescelist`.
-pub(super) fn coalesce(call: &Call) -> Outcome {
+pub(super) fn coalesce(call: &Call) -> OpResult {
     require(call.arguments.len() >= 2, "this function takes at least 2 arguments")?;
     let mut candidates = call.arguments.iter().filter(|argument| is_empty(argument) != Some(true)).peekable();
     let Some(first) = candidates.next() else { return call.value(0).cloned() };
@@ -25,7 +25,7 @@ pub(super) fn coalesce(call: &Call) -> Outcome {
     Ok(Bounds::at_least(f64::from(is_filled)).refine(call.opaque(Kind::of(first))))
 }
 
-pub(super) fn element(call: &Call) -> Outcome {
+pub(super) fn element(call: &Call) -> OpResult {
     let list = call.value(0)?;
     require(is_empty(list) != Some(true), "element() cannot take an empty list")?;
     // The position is passed as a string and read as decimal, so 1.5 fails and "010" is ten.
@@ -45,7 +45,7 @@ pub(super) fn element(call: &Call) -> Outcome {
     }
 }
 
-pub(super) fn lookup(call: &Call) -> Outcome {
+pub(super) fn lookup(call: &Call) -> OpResult {
     require(call.arguments.len() <= 3, "lookup() takes at most 3 arguments")?;
     let (map, default) = (call.map(0)?, call.arguments.get(2));
     if let Value::Opaque(key) = call.value(1)? {
@@ -61,7 +61,7 @@ fn strings_among<'a>(values: impl Iterator<Item = &'a Value>) -> impl Iterator<I
     values.filter(|value| Kind::of(value).may_be(Kind::String))
 }
 
-pub(super) fn contains(call: &Call) -> Outcome {
+pub(super) fn contains(call: &Call) -> OpResult {
     let (list, wanted) = (call.list(0)?, call.value(1)?);
     let mut answer = Ok(false.into());
     for element in list {
@@ -74,7 +74,7 @@ pub(super) fn contains(call: &Call) -> Outcome {
     answer
 }
 
-pub(super) fn index(call: &Call) -> Outcome {
+pub(super) fn index(call: &Call) -> OpResult {
     let (list, wanted) = (call.list(0)?, call.value(1)?);
     for (at, element) in list.iter().enumerate() {
         if same_text(element, wanted).ok_or(Stop::Opaque)? {
@@ -84,7 +84,7 @@ pub(super) fn index(call: &Call) -> Outcome {
     Err(Stop::Invalid("the list does not hold what index() looks for"))
 }
 
-pub(super) fn matchkeys(call: &Call) -> Outcome {
+pub(super) fn matchkeys(call: &Call) -> OpResult {
     let (values, keys) = (call.list(0)?, call.list(1)?);
     require(values.len() == keys.len(), "matchkeys() takes as many keys as values")?;
     if keys.is_empty() || call.list(2)?.is_empty() {
@@ -93,7 +93,7 @@ pub(super) fn matchkeys(call: &Call) -> Outcome {
     let (keys, searched) = (call.strings(1)?, call.list(2)?);
     // Only a search that gets as far as a list or a map fails on it.
     let flat = searched.iter().take_while(|element| Kind::of(element).may_be(Kind::String)).count();
-    let wanted = searched[..flat].iter().map(text_of).collect::<Outcome<FxHashSet<_>>>()?;
+    let wanted = searched[..flat].iter().map(text_of).collect::<OpResult<FxHashSet<_>>>()?;
     let mut matches = Vec::new();
     for (key, value) in keys.iter().zip(values) {
         if wanted.contains(text_of(key)?) {

@@ -6,51 +6,51 @@ use crate::{
     eval::legacy::{
         bounds::is_empty,
         kind::Kind,
-        stop::{Outcome, Stop, allow_size, require},
+        stop::{OpResult, Stop, allow_size, require},
         text::Text,
     },
     value::Value,
 };
 
-pub(super) fn chomp(call: &Call) -> Outcome {
+pub(super) fn chomp(call: &Call) -> OpResult {
     Ok(call.text(0)?.trim_end_matches(['\r', '\n']).into())
 }
 
-pub(super) fn trimspace(call: &Call) -> Outcome {
+pub(super) fn trimspace(call: &Call) -> OpResult {
     Ok(call.text(0)?.trim().into())
 }
 
-pub(super) fn lower(call: &Call) -> Outcome {
+pub(super) fn lower(call: &Call) -> OpResult {
     Ok(go::text::lower(call.text(0)?).into())
 }
 
-pub(super) fn upper(call: &Call) -> Outcome {
+pub(super) fn upper(call: &Call) -> OpResult {
     Ok(go::text::upper(call.text(0)?).into())
 }
 
-pub(super) fn title(call: &Call) -> Outcome {
+pub(super) fn title(call: &Call) -> OpResult {
     Ok(go::text::title(call.text(0)?).into())
 }
 
-pub(super) fn indent(call: &Call) -> Outcome {
+pub(super) fn indent(call: &Call) -> OpResult {
     go::text::indent(call.integer(0)?, call.text(1)?)
 }
 
-pub(super) fn replace(call: &Call) -> Outcome {
+pub(super) fn replace(call: &Call) -> OpResult {
     go::text::replace(call.text(0)?, call.text(1)?, call.text(2).ok())
 }
 
-pub(super) fn split(call: &Call) -> Outcome {
+pub(super) fn split(call: &Call) -> OpResult {
     let (separator, text) = (call.text(0)?, call.text(1)?);
     allow_size(text.len() + text.matches(separator).count())?;
     Ok(new_list(go::text::split(separator, text)))
 }
 
-pub(super) fn timeadd(call: &Call) -> Outcome {
+pub(super) fn timeadd(call: &Call) -> OpResult {
     go::time::add(call.text(0)?, call.text(1)?)
 }
 
-pub(super) fn join(call: &Call) -> Outcome {
+pub(super) fn join(call: &Call) -> OpResult {
     require(call.arguments.len() >= 2, "join() takes at least 2 arguments")?;
     let separator = call.value(0)?;
     let mut text = Text::default();
@@ -74,7 +74,7 @@ pub(super) fn join(call: &Call) -> Outcome {
     Ok(text.finish(|| call.opaque(Kind::String)))
 }
 
-pub(super) fn substr(call: &Call) -> Outcome {
+pub(super) fn substr(call: &Call) -> OpResult {
     let (offset, length) = (call.integer(1)?, call.integer(2)?);
     require(length >= -1, "the length of substr() must be -1 or more")?;
     let bytes = call.text(0)?.as_bytes();

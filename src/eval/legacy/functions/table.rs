@@ -8,7 +8,7 @@ use super::{
 };
 use crate::eval::legacy::{
     kind::Kind::{self, Any, Bool, Float, Integer, List, Map, String},
-    stop::Outcome,
+    stop::OpResult,
 };
 
 /// In alphabetical order: name, parameters, further arguments, result, length if opaque, and body.
@@ -92,7 +92,7 @@ const fn row(
     variadic: Option<Kind>,
     result: Kind,
     length: Length,
-    run: fn(&Call) -> Outcome,
+    run: fn(&Call) -> OpResult,
 ) -> Function {
     Function { name, signature: Signature { parameters, variadic, result }, length, run }
 }

@@ -5,14 +5,14 @@ use crate::{
     eval::legacy::{
         bounds::Bounds,
         kind::Kind,
-        stop::{Outcome, Stop},
+        stop::{OpResult, Stop},
         text::Text,
     },
     value::{Number, Value},
 };
 
 impl Verb<'_> {
-    pub(super) fn print(self, value: &Value, text: &mut Text) -> Outcome<()> {
+    pub(super) fn print(self, value: &Value, text: &mut Text) -> OpResult<()> {
         // With `v`, a plus asks for field names and not for a sign.
         let unsigned;
         let verb = if self.letter == 'v' && self.has('+') {
@@ -33,7 +33,7 @@ impl Verb<'_> {
     }
 
     /// A list or a map would show the insides of Terraform, which we do not work out.
-    fn render(self, value: &Value) -> Outcome<String> {
+    fn render(self, value: &Value) -> OpResult<String> {
         if self.has('#') && !matches!(value, Value::Number(Number::Integer(_)) if self.letter != 'v') {
             return Err(Stop::Opaque);
         }
@@ -70,7 +70,7 @@ impl Verb<'_> {
         })
     }
 
-    fn quoted(self, text: &str) -> Outcome<String> {
+    fn quoted(self, text: &str) -> OpResult<String> {
         let mut quoted = String::from('"');
         for c in text.chars() {
             match c {
@@ -95,7 +95,7 @@ impl Verb<'_> {
     }
 }
 
-pub(super) fn type_name(value: &Value) -> Outcome<&'static str> {
+pub(super) fn type_name(value: &Value) -> OpResult<&'static str> {
     match value {
         Value::String(_) => Ok("string"),
         Value::Bool(_) => Ok("bool"),

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use super::{Variables, assert_none, interpolation, opaque, show, unknown};
 use crate::{
     eval::{
-        FaultKind,
+        EvalErrorKind,
         legacy::{Kind, bounds::Bounds, evaluate, evaluate_bare, function_names, signature},
     },
     source::FileId,
@@ -108,7 +108,7 @@ fn no_message_quotes_a_value() {
             {
                 variables.set("part", secret);
                 if let Err(fault) = variables.interpolate(&changed)
-                    && let FaultKind::Invalid(message) = *fault.kind
+                    && let EvalErrorKind::Invalid(message) = *fault.kind
                 {
                     assert!(!message.contains(SECRET), "{changed}: {message}");
                     messages += 1;

@@ -11,7 +11,7 @@ use smol_str::SmolStr;
 
 use super::{as_variable, evaluate, evaluate_constant};
 use crate::{
-    eval::{Fault, FaultKind, Scope},
+    eval::{EvalError, EvalErrorKind, Scope},
     load::Files,
     release::Release,
     source::{FileId, Span},
@@ -19,7 +19,7 @@ use crate::{
         Expr, Item, Reference, Step,
         legacy::{parse_configuration, parse_expression},
     },
-    value::{Cause, ListKind, MapKind, Opaque, Trace, Type, Unseen, Value},
+    value::{Cause, ListKind, MapKind, MissingInput, Opaque, Trace, Type, Value},
 };
 
 /// The variables of the folder in which the console was recorded, and any that a test adds.
@@ -49,12 +49,12 @@ impl Variables {
     }
 
     /// The value of `"${expression}"`.
-    fn interpolate(&self, expression: &str) -> Result<Value, Fault> {
+    fn interpolate(&self, expression: &str) -> Result<Value, EvalError> {
         evaluate(&interpolation(expression).expect(expression), self)
     }
 
     /// The value of `local.x`, given `x = written`.
-    fn local(&self, written: &str) -> Result<Value, Fault> {
+    fn local(&self, written: &str) -> Result<Value, EvalError> {
         let file = parse_configuration(&format!("locals {{\nx = {written}\n}}"), FileId::default());
         let mut value = None;
         file.expect(written).body.visit_values(&mut |expr| value = Some(evaluate(expr, self)));
@@ -71,7 +71,7 @@ impl Scope for Variables {
         &self.files
     }
 
-    fn resolve<'a>(&self, reference: &'a Reference, _: Span) -> Result<(Value, &'a [Step]), Fault> {
+    fn resolve<'a>(&self, reference: &'a Reference, _: Span) -> Result<(Value, &'a [Step]), EvalError> {
         let (name, rest) = reference.steps.split_first().unwrap();
         Ok((self.values[name.attribute().unwrap()].clone(), rest))
     }
@@ -86,7 +86,7 @@ fn unknown(cause: &str, ty: Type) -> Value {
 }
 
 fn opaque(ty: Type) -> Opaque {
-    Opaque::new(ty, Unseen::Variable("unset".into()))
+    Opaque::new(ty, MissingInput::Variable("unset".into()))
 }
 
 fn list(elements: impl IntoIterator<Item = Value>) -> Value {
@@ -99,12 +99,12 @@ fn map<const N: usize>(entries: [(&str, Value); N]) -> Value {
 
 /// JSON, with `opaque`, `unknown(causes)` or the kind of fault where there is no concrete value.
 /// A cause that is in doubt ends with `?`.
-fn show(result: &Result<Value, Fault>) -> String {
+fn show(result: &Result<Value, EvalError>) -> String {
     match result {
         Ok(value) => show_value(value),
         Err(fault) => match &*fault.kind {
-            FaultKind::Limit(_) => "limit".to_owned(),
-            FaultKind::ShortenedList(trace) => format!("shortened({})", causes(trace)),
+            EvalErrorKind::Limit(_) => "limit".to_owned(),
+            EvalErrorKind::ShortenedList(trace) => format!("shortened({})", causes(trace)),
             _ => "error".to_owned(),
         },
     }
@@ -137,7 +137,7 @@ fn causes(trace: &Trace) -> String {
 }
 
 /// Checks every row before it fails.
-fn check(rows: &[(&str, &str)], evaluate: impl Fn(&str) -> Result<Value, Fault>) {
+fn check(rows: &[(&str, &str)], evaluate: impl Fn(&str) -> Result<Value, EvalError>) {
     let wrong = rows.iter().filter_map(|(source, expected)| {
         let found = show(&evaluate(source));
         (found != *expected).then(|| format!("{source}: expected {expected}, found {found}"))

@@ -2,7 +2,7 @@
 
 use super::{Variables, check, list, map, opaque, unknown};
 use crate::{
-    eval::FaultKind,
+    eval::EvalErrorKind,
     value::{Opaque, Type, Value},
 };
 
@@ -156,7 +156,7 @@ fn what_differs_in_every_run_stays_so() {
 #[test]
 fn a_missing_function_hides_other_faults() {
     let fault = variables().interpolate("list(1 / 0, upper(var.zones), tostring(1))").unwrap_err();
-    assert!(matches!(*fault.kind, FaultKind::UnknownFunction(name) if name == "tostring"));
+    assert!(matches!(*fault.kind, EvalErrorKind::UnknownFunction(name) if name == "tostring"));
 }
 
 #[test]

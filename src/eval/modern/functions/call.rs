@@ -7,11 +7,11 @@ use crate::{
     eval::{
         Scope,
         modern::refine::{followed_by, not_null, refined},
-        stop::{Outcome, Stop},
+        stop::{OpResult, Stop},
     },
     release::Release,
     source::Span,
-    value::{Cause, List, Number, Opaque, Refinements, Trace, Type, Unseen, Value},
+    value::{Cause, List, MissingInput, Number, Opaque, Refinements, Trace, Type, Value},
 };
 
 pub(super) struct Call<'a> {
@@ -32,19 +32,19 @@ impl Call<'_> {
         self.arguments.get(at).unwrap_or(&Value::Null)
     }
 
-    pub(super) fn text(&self, at: usize) -> Outcome<&str> {
+    pub(super) fn text(&self, at: usize) -> OpResult<&str> {
         text(self.value(at))
     }
 
-    pub(super) fn number(&self, at: usize) -> Outcome<Number> {
+    pub(super) fn number(&self, at: usize) -> OpResult<Number> {
         number(self.value(at))
     }
 
-    pub(super) fn integer(&self, at: usize) -> Outcome<i64> {
+    pub(super) fn integer(&self, at: usize) -> OpResult<i64> {
         self.number(at)?.as_integer().ok_or(Stop::Invalid("a whole number that fits 64 bits is needed"))
     }
 
-    pub(super) fn list(&self, at: usize) -> Outcome<&List> {
+    pub(super) fn list(&self, at: usize) -> OpResult<&List> {
         match self.value(at) {
             Value::List(list) => Ok(list),
             _ => Err(Stop::Opaque),
@@ -91,7 +91,7 @@ impl Call<'_> {
         let outermost = self.arguments.iter().filter(|value| matches!(value, Value::Opaque(_)));
         Opaque::derived(Type::Any, outermost)
             .or_else(|| Opaque::derived(Type::Any, &self.arguments))
-            .unwrap_or_else(|| Opaque::new(Type::Any, Unseen::Function(self.name.clone())))
+            .unwrap_or_else(|| Opaque::new(Type::Any, MissingInput::Function(self.name.clone())))
     }
 
     /// An opaque result that is not null, with the range of its value or length.
@@ -113,7 +113,7 @@ impl Call<'_> {
     }
 }
 
-pub(super) fn text(value: &Value) -> Outcome<&str> {
+pub(super) fn text(value: &Value) -> OpResult<&str> {
     match value {
         Value::String(text) => Ok(text),
         Value::Null => Err(Stop::Invalid("a string is needed, and one here is null")),
@@ -121,7 +121,7 @@ pub(super) fn text(value: &Value) -> Outcome<&str> {
     }
 }
 
-pub(super) fn number(value: &Value) -> Outcome<Number> {
+pub(super) fn number(value: &Value) -> OpResult<Number> {
     match value {
         Value::Number(number) => Ok(*number),
         Value::Null => Err(Stop::Invalid("a number is needed, and one here is null")),

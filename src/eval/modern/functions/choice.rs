@@ -8,7 +8,7 @@ use super::{
 use crate::{
     eval::{
         modern::refine::not_null,
-        stop::{Outcome, Stop},
+        stop::{OpResult, Stop},
     },
     value::{Opaque, Refinements, Type, Value, convert::unify},
 };
@@ -25,7 +25,7 @@ fn shared_type(call: &Call) -> Type {
     unify(&call.arguments.iter().map(Value::ty).collect::<Vec<_>>()).unwrap_or_default()
 }
 
-fn coalesce(call: &Call) -> Outcome {
+fn coalesce(call: &Call) -> OpResult {
     let is_taken = |value: &Value| match value {
         Value::Null => Some(false),
         Value::String(text) => Some(!text.is_empty()),
@@ -40,7 +40,7 @@ fn coalesce(call: &Call) -> Outcome {
     Ok(if result.ty() == Type::String { filled(result) } else { result })
 }
 
-fn coalescelist(call: &Call) -> Outcome {
+fn coalescelist(call: &Call) -> OpResult {
     let is_taken = |value: &Value| match extent(value) {
         (1.0.., _) => Some(true),
         (_, 0.0) => Some(false),

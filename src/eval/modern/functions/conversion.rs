@@ -6,8 +6,8 @@ use super::{
     signature::{ANY, Function, Parameter, Returns, function},
 };
 use crate::{
-    eval::stop::{Outcome, Stop},
-    value::{Type, Unseen, Value},
+    eval::stop::{OpResult, Stop},
+    value::{MissingInput, Type, Value},
 };
 
 const MARKED: Parameter = ANY.or_unknown().or_null().with_marks();
@@ -26,11 +26,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 /// An ephemeral value has the same mark here as a sensitive one, so a marked value may or may not be null.
-fn ephemeralasnull(call: &Call) -> Outcome {
+fn ephemeralasnull(call: &Call) -> OpResult {
     let value = call.value(0);
     let is_open = value.contents().sensitive && value.is_wholly_known();
     Ok(if is_open {
-        Value::opaque(value.ty(), Unseen::Function("ephemeralasnull".into()))
+        Value::opaque(value.ty(), MissingInput::Function("ephemeralasnull".into()))
     } else {
         value.clone()
     })
@@ -40,7 +40,7 @@ const fn to(name: &'static str, ty: Returns) -> Function {
     function(name, const { &[MARKED.with_inner_marks()] }, ty, convert).nullable()
 }
 
-fn convert(call: &Call) -> Outcome {
+fn convert(call: &Call) -> OpResult {
     let ty = call.result_type();
     let result = converted(call.value(0), &ty, call.release).map_err(|_| {
         Stop::Invalid(match ty {
@@ -57,7 +57,7 @@ fn convert(call: &Call) -> Outcome {
     Ok(Value::unknown(if stays_untyped { Type::Any } else { ty }, unknown.trace.clone()))
 }
 
-fn issensitive(call: &Call) -> Outcome {
+fn issensitive(call: &Call) -> OpResult {
     Ok(match call.value(0) {
         Value::Sensitive(_) => true.into(),
         Value::Unknown(unknown) if call.release.doubts_marks_of_unknowns() => call.unknown(&unknown.trace),

@@ -8,13 +8,13 @@ use super::{
     signature::{Function, Returns, STRING, function},
 };
 use crate::{
-    eval::stop::{Outcome, Stop, allow_size, require},
+    eval::stop::{OpResult, Stop, allow_size, require},
     value::{MapKind, Value},
 };
 
 pub(super) const FUNCTIONS: &[Function] = &[function("csvdecode", &[STRING], Returns::Any, csvdecode)];
 
-fn csvdecode(call: &Call) -> Outcome {
+fn csvdecode(call: &Call) -> OpResult {
     // The crate drops a byte order mark at the very start, which Go keeps.
     let text = format!("\n{}", call.text(0)?.replace("\r\n", "\n"));
     let text = text.strip_suffix('\r').unwrap_or(&text);

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     eval::{
         go::encoding::{escape_query, from_base64, to_base64},
-        stop::{Outcome, Stop, allow_size, require},
+        stop::{OpResult, Stop, allow_size, require},
     },
     value::Contents,
 };
@@ -43,19 +43,19 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("uuidv5", &[STRING, STRING], Returns::FilledString, uuidv5),
 ];
 
-pub(super) fn utf8(bytes: Vec<u8>) -> Outcome {
+pub(super) fn utf8(bytes: Vec<u8>) -> OpResult {
     Ok(String::from_utf8(bytes).map_err(|_| Stop::Invalid("the result is not UTF-8 text"))?.into())
 }
 
-fn hex_hash<Hash: Digest>(call: &Call) -> Outcome {
+fn hex_hash<Hash: Digest>(call: &Call) -> OpResult {
     Ok(hex::encode(Hash::digest(call.text(0)?)).into())
 }
 
-fn base64_hash<Hash: Digest>(call: &Call) -> Outcome {
+fn base64_hash<Hash: Digest>(call: &Call) -> OpResult {
     Ok(to_base64(Hash::digest(call.text(0)?)).into())
 }
 
-fn base64gunzip(call: &Call) -> Outcome {
+fn base64gunzip(call: &Call) -> OpResult {
     let packed = from_base64(call.text(0)?)?;
     let mut bytes = Vec::new();
     let mut reader = flate2::read::MultiGzDecoder::new(packed.as_slice()).take(Contents::MAX_SIZE as u64 + 1);
@@ -64,7 +64,7 @@ fn base64gunzip(call: &Call) -> Outcome {
     utf8(bytes).or(Err(Stop::Opaque))
 }
 
-fn urldecode(call: &Call) -> Outcome {
+fn urldecode(call: &Call) -> OpResult {
     let text = call.text(0)?.replace('+', " ");
     let is_escape = |after: &str| after.get(..2).is_some_and(|digits| hex::decode(digits).is_ok());
     require(text.split('%').skip(1).all(is_escape), "a `%` has no two hexadecimal digits after it")?;
@@ -78,7 +78,7 @@ enum Charset {
 }
 
 /// The crate follows the web's labels and Terraform those of IANA, so an alias may mean something else.
-fn charset(name: &str) -> Outcome<Charset> {
+fn charset(name: &str) -> OpResult<Charset> {
     Ok(match name.to_ascii_uppercase().as_str() {
         "ISO-8859-1" | "LATIN1" => Charset::Latin1,
         "UTF-16" => Charset::Utf16 { big_endian: true, marked: true },
@@ -91,7 +91,7 @@ fn charset(name: &str) -> Outcome<Charset> {
     })
 }
 
-fn textencodebase64(call: &Call) -> Outcome {
+fn textencodebase64(call: &Call) -> OpResult {
     const UNFIT: Stop = Stop::Invalid("the encoding lacks a character of the string");
     let text = call.text(0)?;
     let bytes: Vec<u8> = match charset(call.text(1)?)? {
@@ -108,7 +108,7 @@ fn textencodebase64(call: &Call) -> Outcome {
     Ok(to_base64(bytes).into())
 }
 
-fn textdecodebase64(call: &Call) -> Outcome {
+fn textdecodebase64(call: &Call) -> OpResult {
     let bytes = from_base64(call.text(0)?)?;
     let text = match charset(call.text(1)?)? {
         Charset::Latin1 => encoding_rs::mem::decode_latin1(&bytes),
@@ -123,7 +123,7 @@ fn textdecodebase64(call: &Call) -> Outcome {
     Ok(text.into_owned().into())
 }
 
-fn uuidv5(call: &Call) -> Outcome {
+fn uuidv5(call: &Call) -> OpResult {
     let namespace = match call.text(0)? {
         "dns" => Uuid::NAMESPACE_DNS,
         "url" => Uuid::NAMESPACE_URL,

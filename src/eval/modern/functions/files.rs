@@ -13,7 +13,7 @@ use super::{
 use crate::{
     eval::{
         go::{encoding::to_base64, path},
-        stop::{Outcome, Stop},
+        stop::{OpResult, Stop},
     },
     value::{Contents, Type, Value, convert::set},
 };
@@ -37,28 +37,28 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("filebase64sha512", &[STRING], Returns::FilledString, base64_hash::<Sha512>),
 ];
 
-fn abspath(call: &Call) -> Outcome {
+fn abspath(call: &Call) -> OpResult {
     Ok(path::clean(call.scope.files().root.join(call.text(0)?)).into())
 }
 
-fn read(call: &Call) -> Outcome<Vec<u8>> {
+fn read(call: &Call) -> OpResult<Vec<u8>> {
     path::read(call.text(0)?, call.scope.files())
 }
 
 /// A file that is too large to hold, even as base64, is no reason to stop.
-fn contents(call: &Call) -> Outcome<Vec<u8>> {
+fn contents(call: &Call) -> OpResult<Vec<u8>> {
     Some(read(call)?).filter(|bytes| bytes.len() < Contents::MAX_SIZE / 2).ok_or(Stop::Opaque)
 }
 
-fn hex_hash<Hash: Digest>(call: &Call) -> Outcome {
+fn hex_hash<Hash: Digest>(call: &Call) -> OpResult {
     Ok(hex::encode(Hash::digest(read(call)?)).into())
 }
 
-fn base64_hash<Hash: Digest>(call: &Call) -> Outcome {
+fn base64_hash<Hash: Digest>(call: &Call) -> OpResult {
     Ok(to_base64(Hash::digest(read(call)?)).into())
 }
 
-fn fileexists(call: &Call) -> Outcome {
+fn fileexists(call: &Call) -> OpResult {
     match call.scope.files().exists(&path::expand(call.text(0)?, call.scope.files())?) {
         Ok(exists) => Ok(exists.into()),
         Err(error) if error.kind() == std::io::ErrorKind::Other => {
@@ -68,7 +68,7 @@ fn fileexists(call: &Call) -> Outcome {
     }
 }
 
-fn fileset(call: &Call) -> Outcome {
+fn fileset(call: &Call) -> OpResult {
     let folder = path::clean(call.text(0)?);
     let whole = path::clean(format!("{folder}/{}", call.text(1)?));
     // The search starts at the last folder that the pattern names outright.

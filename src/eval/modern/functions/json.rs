@@ -14,7 +14,7 @@ use crate::{
     eval::{
         go::encoding::write_json_string,
         modern::refine::not_null,
-        stop::{Outcome, Stop, allow_size, require},
+        stop::{OpResult, Stop, allow_size, require},
     },
     release::Release,
     syntax::text::normalized,
@@ -26,7 +26,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("jsondecode", &[STRING], Returns::Any, jsondecode).nullable(),
 ];
 
-fn jsonencode(call: &Call) -> Outcome {
+fn jsonencode(call: &Call) -> OpResult {
     let value = call.value(0);
     let Some(trace) = value.trace() else { return Ok(encode(value, call.release)?.into()) };
     let prefix = match (value, value.ty()) {
@@ -39,7 +39,7 @@ fn jsonencode(call: &Call) -> Outcome {
     Ok(call.unknown_with(trace, Refinements { prefix: prefix.into(), ..not_null(None) }))
 }
 
-pub(super) fn encode(value: &Value, release: Release) -> Outcome<String> {
+pub(super) fn encode(value: &Value, release: Release) -> OpResult<String> {
     let mut json = String::new();
     write(value, &mut json, release)?;
     Ok(json)
@@ -50,7 +50,7 @@ pub(super) fn identity(value: &Value) -> Option<String> {
     encode(value, Release::V1).ok()
 }
 
-fn write(value: &Value, json: &mut String, release: Release) -> Outcome<()> {
+fn write(value: &Value, json: &mut String, release: Release) -> OpResult<()> {
     match value {
         Value::Null => json.push_str("null"),
         Value::Bool(flag) => json.push_str(if *flag { "true" } else { "false" }),
@@ -84,7 +84,7 @@ fn write(value: &Value, json: &mut String, release: Release) -> Outcome<()> {
     allow_size(json.len())
 }
 
-fn jsondecode(call: &Call) -> Outcome {
+fn jsondecode(call: &Call) -> OpResult {
     static STRING_OR_LONG_NUMBER: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|[0-9][0-9.]{16}|[0-9][eE][+-]?[0-9]{2}"#).ok());
     let text = call.text(0)?;

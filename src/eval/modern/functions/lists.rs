@@ -13,7 +13,7 @@ use crate::{
     eval::{
         Sink,
         modern::refine::{not_null, refined},
-        stop::{Outcome, Stop, allow_size, require},
+        stop::{OpResult, Stop, allow_size, require},
     },
     value::{Opaque, Type, Value, convert},
 };
@@ -34,7 +34,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("sort", &[SEQUENCE.or_unknown()], Returns::Strings, sort),
 ];
 
-fn length(call: &Call) -> Outcome {
+fn length(call: &Call) -> OpResult {
     let value = expanded(call.value(0));
     let is_measurable =
         matches!(value, Value::List(_) | Value::Map(_)) || !matches!(value.ty(), Type::Number | Type::Bool);
@@ -50,7 +50,7 @@ fn length(call: &Call) -> Outcome {
             if least < 2.0
                 && let Some(trace) = open_length(&value, call.release) =>
         {
-            unknown(trace.doubted(&set.unseen), Some((1.0, most)))
+            unknown(trace.doubted(&set.missing), Some((1.0, most)))
         }
         _ if let Some(trace) = open_length(&value, call.release) => unknown(trace, Some((1.0, most))),
         Value::Unknown(value) if !matches!(value.ty, Type::Tuple(_) | Type::Object(_)) => {
@@ -72,7 +72,7 @@ fn element_type(call: &Call) -> Type {
     }
 }
 
-fn element(call: &Call) -> Outcome {
+fn element(call: &Call) -> OpResult {
     const EMPTY: Stop = Stop::Invalid("the list has no elements");
     let list = match (call.value(0), call.value(1)) {
         (Value::Opaque(list), _) => return Ok(list.picked()),
@@ -85,7 +85,7 @@ fn element(call: &Call) -> Outcome {
     list.get(at as usize).cloned().ok_or(EMPTY)
 }
 
-fn one(call: &Call) -> Outcome {
+fn one(call: &Call) -> OpResult {
     match call.value(0) {
         Value::Opaque(list) if is_filled(call.value(0)) => Ok(list.picked()),
         Value::Opaque(list) => Ok(Value::either(list, &list.picked(), &Value::Null)),
@@ -108,7 +108,7 @@ fn sliced(call: &Call) -> Type {
     }
 }
 
-fn slice(call: &Call) -> Outcome {
+fn slice(call: &Call) -> OpResult {
     let whole = call.value(0);
     match (whole, bounds(call)) {
         (Value::List(list), Ok(bounds)) => {
@@ -131,14 +131,14 @@ fn slice(call: &Call) -> Outcome {
     }
 }
 
-fn bounds(call: &Call) -> Outcome<std::ops::Range<usize>> {
+fn bounds(call: &Call) -> OpResult<std::ops::Range<usize>> {
     let (start, end) = (call.integer(1)?, call.integer(2)?);
     require(start >= 0, "the start cannot be negative")?;
     require(start <= end, "the start lies after the end")?;
     Ok(start as usize..end as usize)
 }
 
-fn compact(call: &Call) -> Outcome {
+fn compact(call: &Call) -> OpResult {
     let list = call.value(0);
     let mut kept = members(list);
     kept.retain(|element| *element != Value::Null && *element != Value::from(""));
@@ -152,7 +152,7 @@ fn compact(call: &Call) -> Outcome {
     Ok(opaque_of(call, call.result_type(), &kept, range).into())
 }
 
-fn distinct(call: &Call) -> Outcome {
+fn distinct(call: &Call) -> OpResult {
     let list = call.value(0);
     let (least, most) = extent(list);
     if most <= 1.0 {
@@ -169,7 +169,7 @@ fn distinct(call: &Call) -> Outcome {
     Ok(opaque_of(call, call.result_type(), &kept, range).into())
 }
 
-fn sort(call: &Call) -> Outcome {
+fn sort(call: &Call) -> OpResult {
     let given = call.value(0);
     let list = converted(given, &call.result_type(), call.release)
         .map_err(|_| Stop::Invalid("only strings, numbers and bools can be sorted"))?;
@@ -187,7 +187,7 @@ fn sort(call: &Call) -> Outcome {
             new_list(opaque(list).element.into_iter().cycle().take(list.len()))
         }
         (Value::List(list), None) => {
-            let mut texts: Vec<&str> = list.iter().map(text).collect::<Outcome<_>>()?;
+            let mut texts: Vec<&str> = list.iter().map(text).collect::<OpResult<_>>()?;
             texts.sort_unstable();
             new_list(texts.into_iter().map(Value::from))
         }

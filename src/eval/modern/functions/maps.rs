@@ -11,7 +11,7 @@ use super::{
     signature::{ANY, Function, MAPPING, ORDERED, Parameter, Returns, STRING, STRINGS, function},
 };
 use crate::{
-    eval::stop::{Outcome, Stop, require},
+    eval::stop::{OpResult, Stop, require},
     value::{ListKind, Map, MapKind, Opaque, Trace, Type, Value, convert::convert},
 };
 
@@ -36,7 +36,7 @@ fn keys_type(call: &Call) -> Type {
     if call.value(0).ty() == Type::Any { Type::Any } else { Type::list(Type::String) }
 }
 
-fn keys(call: &Call) -> Outcome {
+fn keys(call: &Call) -> OpResult {
     let map = expanded(call.value(0));
     Ok(match &map {
         Value::Map(map) => Value::list(list_kind(map), map.keys().cloned().map(Value::from)),
@@ -56,7 +56,7 @@ fn values_type(call: &Call) -> Type {
     }
 }
 
-fn values(call: &Call) -> Outcome {
+fn values(call: &Call) -> OpResult {
     Ok(match expanded(call.value(0)) {
         Value::Map(map) => Value::list(list_kind(&map), map.values().cloned()),
         map => {
@@ -80,7 +80,7 @@ fn entry_type(call: &Call) -> Type {
     }
 }
 
-fn lookup(call: &Call) -> Outcome {
+fn lookup(call: &Call) -> OpResult {
     require(call.arguments.len() <= 3, "it takes a map, a key and at most one default")?;
     let map = call.value(0);
     let default = call.arguments.get(2).map(|default| fitted(default, map)).transpose()?;
@@ -102,7 +102,7 @@ fn lookup(call: &Call) -> Outcome {
 }
 
 /// The default takes the type of the elements of a map, though not of an object.
-fn fitted(default: &Value, map: &Value) -> Outcome {
+fn fitted(default: &Value, map: &Value) -> OpResult {
     let element = match map {
         Value::Map(entries) if entries.kind == MapKind::Map => map.ty().element(),
         Value::Opaque(map) if map.ty.element().is_primitive() => map.ty.element(),
@@ -137,7 +137,7 @@ fn merged_type(call: &Call) -> Type {
     Type::object(all)
 }
 
-fn merge(call: &Call) -> Outcome {
+fn merge(call: &Call) -> OpResult {
     let by_key = call.release.merges_by_key();
     require(by_key || !call.arguments.contains(&Value::Null), "an argument is null")?;
     let awaited = if by_key {
@@ -220,7 +220,7 @@ fn zipped_type(call: &Call) -> Type {
     }
 }
 
-fn zipmap(call: &Call) -> Outcome {
+fn zipmap(call: &Call) -> OpResult {
     let (kind, values) = match (call.value(0), call.value(1)) {
         (Value::List(keys), Value::List(values)) => {
             require(keys.len() == values.len(), "there are not as many keys as values")?;
@@ -234,9 +234,9 @@ fn zipmap(call: &Call) -> Outcome {
     paired(call, kind, call.list(0)?, values)
 }
 
-fn paired(call: &Call, kind: MapKind, keys: &[Value], values: Vec<Value>) -> Outcome {
+fn paired(call: &Call, kind: MapKind, keys: &[Value], values: Vec<Value>) -> OpResult {
     let count = (keys.len() as f64, keys.len() as f64);
-    match keys.iter().map(text).collect::<Outcome<Vec<_>>>() {
+    match keys.iter().map(text).collect::<OpResult<Vec<_>>>() {
         Err(Stop::Opaque) => Ok(with_opaque_keys(call, &values, count, count)),
         keys => Ok(Value::map(kind, keys?.into_iter().map(SmolStr::from).zip(values))),
     }
@@ -247,7 +247,7 @@ fn with_opaque_keys(call: &Call, values: &[Value], keys: (f64, f64), count: (f64
     opaque_of(call, Type::map(Type::Any), values, range).into()
 }
 
-fn transpose(call: &Call) -> Outcome {
+fn transpose(call: &Call) -> OpResult {
     let Value::Map(map) = call.value(0) else { return Err(Stop::Opaque) };
     let mut owners: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
     for (key, list) in map.iter() {
@@ -260,7 +260,7 @@ fn transpose(call: &Call) -> Outcome {
     Ok(Value::map(MapKind::Map, owners.into_iter().map(|(element, keys)| (element.into(), new_list(keys)))))
 }
 
-fn map(call: &Call) -> Outcome {
+fn map(call: &Call) -> OpResult {
     require(call.arguments.len().is_multiple_of(2), "the last key has no value")?;
     let (keys, values): (Vec<Value>, Vec<Value>) = call.arguments.iter().cloned().tuples::<(_, _)>().unzip();
     require(

@@ -7,11 +7,12 @@ use super::call::Call;
 use crate::{
     eval::{
         modern::refine::not_null,
-        stop::{Outcome, Stop},
+        stop::{OpResult, Stop},
     },
     release::Release,
     value::{
-        Cause, ListKind, MapKind, Opaque, Reason, Trace, Type, Unknown, Unseen, Value, convert::harmonize,
+        Cause, ListKind, MapKind, MissingInput, Opaque, Reason, Trace, Type, Unknown, Value,
+        convert::harmonize,
     },
 };
 
@@ -109,7 +110,7 @@ pub(super) fn possible_twins(value: &Value, release: Release) -> Option<Trace> {
 pub(super) fn as_unknown_list(unknown: &Unknown, expects_untyped: bool) -> Option<Trace> {
     let trace = unknown.trace.clone();
     match (&unknown.ty, unknown.refinements.typed_by) {
-        (Type::Any, Some(resource)) => Some(trace.doubted(&Unseen::Provider(resource))),
+        (Type::Any, Some(resource)) => Some(trace.doubted(&MissingInput::Provider(resource))),
         (Type::Any, None) => expects_untyped.then_some(trace),
         (ty, _) => ty.is_sequence().then_some(trace),
     }
@@ -137,7 +138,7 @@ pub(super) fn expanded(value: &Value) -> Value {
     }
 }
 
-pub(super) fn harmonized(values: Vec<Value>) -> Outcome<Vec<Value>> {
+pub(super) fn harmonized(values: Vec<Value>) -> OpResult<Vec<Value>> {
     harmonize(values).map_err(|_| Stop::Invalid("the values have no type in common"))
 }
 

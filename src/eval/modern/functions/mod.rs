@@ -37,18 +37,23 @@ use self::{
     signature::{ANY, Function, Returns, function},
 };
 use crate::{
-    eval::{Fault, FaultKind, Scope, stop::Stop},
+    eval::{EvalError, EvalErrorKind, Scope, stop::Stop},
     release::Release,
     source::Span,
     syntax::{Name, text::normalized},
     value::Value,
 };
 
-pub(crate) fn call(name: &Name, given: Vec<Value>, span: Span, scope: &dyn Scope) -> Result<Value, Fault> {
+pub(crate) fn call(
+    name: &Name,
+    given: Vec<Value>,
+    span: Span,
+    scope: &dyn Scope,
+) -> Result<Value, EvalError> {
     let release = scope.release();
     let function = find(&name.text, release)
-        .ok_or_else(|| Fault::new(name.span, FaultKind::UnknownFunction(name.text.clone())))?;
-    let invalid = |why: &str| Fault::invalid(span, format!("{}(): {why}", name.text));
+        .ok_or_else(|| EvalError::new(name.span, EvalErrorKind::UnknownFunction(name.text.clone())))?;
+    let invalid = |why: &str| EvalError::invalid(span, format!("{}(): {why}", name.text));
     let prepared = arguments::prepare(function, given, release).map_err(|why| invalid(&why))?;
     let call = Call { name: &name.text, function, arguments: prepared.values, release, scope, span };
     let result = match prepared.awaited {
@@ -60,7 +65,7 @@ pub(crate) fn call(name: &Name, given: Vec<Value>, span: Span, scope: &dyn Scope
         Ok(value) => Ok(value),
         Err(Stop::Opaque | Stop::ShortenedList(_)) => Ok(call.not_worked_out()),
         Err(Stop::Invalid(why)) => Err(invalid(why)),
-        Err(Stop::Limit) => Err(Fault::too_large(span)),
+        Err(Stop::Limit) => Err(EvalError::too_large(span)),
     }
     .map(|value| value.sensitive_if(prepared.sensitive))
 }

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     eval::{
         go::network::{address, host, prefix, subnet},
-        stop::{Outcome, Stop, require},
+        stop::{OpResult, Stop, require},
     },
     value::{Opaque, Type},
 };
@@ -28,17 +28,17 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 /// IPv6 has room for numbers beyond ours.
-fn position(call: &Call, at: usize) -> Outcome<i64> {
+fn position(call: &Call, at: usize) -> OpResult<i64> {
     if call.number(at)?.as_float().abs() >= 9e18 { Err(Stop::Opaque) } else { call.integer(at) }
 }
 
-fn cidrnetmask(call: &Call) -> Outcome {
+fn cidrnetmask(call: &Call) -> OpResult {
     let mask = prefix(call.text(0)?)?.netmask();
     require(mask.is_ipv4() || call.release.has_ipv6_netmasks(), "only an IPv4 prefix has a netmask")?;
     Ok(mask.to_string().into())
 }
 
-fn cidrsubnet(call: &Call) -> Outcome {
+fn cidrsubnet(call: &Call) -> OpResult {
     let (network, added, number) = (prefix(call.text(0)?)?, call.integer(1)?, position(call, 2)?);
     // Later releases let a negative number through, and what they make of it is no subnet.
     if number < 0 && call.release.extends_prefixes_freely() {
@@ -47,7 +47,7 @@ fn cidrsubnet(call: &Call) -> Outcome {
     subnet(network, added, number, call.release)
 }
 
-fn cidrsubnets(call: &Call) -> Outcome {
+fn cidrsubnets(call: &Call) -> OpResult {
     match consecutive(call) {
         Err(Stop::Opaque) => {
             let each = Opaque { ty: Type::String, ..call.opaque(Some(FILLED)) };
@@ -57,7 +57,7 @@ fn cidrsubnets(call: &Call) -> Outcome {
     }
 }
 
-fn consecutive(call: &Call) -> Outcome {
+fn consecutive(call: &Call) -> OpResult {
     const FULL: Stop = Stop::Invalid("the prefix has no room for all of these subnets");
     let network = prefix(call.text(0)?)?;
     let room = i64::from(network.max_prefix_len() - network.prefix_len());
@@ -82,7 +82,7 @@ fn consecutive(call: &Call) -> Outcome {
     Ok(new_list(subnets))
 }
 
-fn cidrcontains(call: &Call) -> Outcome {
+fn cidrcontains(call: &Call) -> OpResult {
     let (outer, inner) = (prefix(call.text(0)?)?, call.text(1)?);
     let inner = inner.parse::<IpAddr>().map_or_else(|_| prefix(inner), |address| Ok(IpNet::from(address)))?;
     require(outer.addr().is_ipv4() == inner.addr().is_ipv4(), "one address is IPv4 and the other IPv6")?;

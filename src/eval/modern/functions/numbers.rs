@@ -8,7 +8,7 @@ use super::{
 use crate::{
     eval::{
         modern::arithmetic::{calculate, negate},
-        stop::{Outcome, Stop, require},
+        stop::{OpResult, Stop, require},
     },
     syntax::BinaryOperator,
     value::{
@@ -40,7 +40,7 @@ fn within(call: &Call, (least, most): (f64, f64)) -> Value {
     if least == most { convert::number(least) } else { call.opaque(Some((least, most))).into() }
 }
 
-fn abs(call: &Call) -> Outcome {
+fn abs(call: &Call) -> OpResult {
     Ok(match call.number(0) {
         Ok(number) if number.as_float() < 0.0 => negate(number),
         Ok(number) => number.into(),
@@ -48,7 +48,7 @@ fn abs(call: &Call) -> Outcome {
     })
 }
 
-fn rounded(call: &Call, round: fn(f64) -> f64) -> Outcome {
+fn rounded(call: &Call, round: fn(f64) -> f64) -> OpResult {
     let (least, most) = bounds(call.value(0));
     Ok(match call.value(0) {
         whole @ Value::Number(Number::Integer(_)) => whole.clone(),
@@ -56,7 +56,7 @@ fn rounded(call: &Call, round: fn(f64) -> f64) -> Outcome {
     })
 }
 
-fn signum(call: &Call) -> Outcome {
+fn signum(call: &Call) -> OpResult {
     let sign = |bound: f64| if bound == 0.0 { 0.0 } else { bound.signum() };
     let (least, most) = bounds(call.value(0));
     match call.integer(0) {
@@ -65,7 +65,7 @@ fn signum(call: &Call) -> Outcome {
     }
 }
 
-fn log(call: &Call) -> Outcome {
+fn log(call: &Call) -> OpResult {
     let (number, base) = (call.number(0)?.as_float(), call.number(1)?.as_float());
     let result = libm::log(number) / libm::log(base);
     // Go's logarithm may differ in the last bit, which near a whole number decides `ceil` and `floor`.
@@ -75,21 +75,21 @@ fn log(call: &Call) -> Outcome {
     computed(result)
 }
 
-fn pow(call: &Call) -> Outcome {
+fn pow(call: &Call) -> OpResult {
     let (base, exponent) = (call.number(0)?.as_float(), call.number(1)?);
     // Go multiplies where the exponent is whole, which rounds otherwise.
     let whole = exponent.as_integer().and_then(|whole| i32::try_from(whole).ok());
     computed(whole.map_or_else(|| base.powf(exponent.as_float()), |whole| base.powi(whole)))
 }
 
-fn computed(result: f64) -> Outcome {
+fn computed(result: f64) -> OpResult {
     require(!result.is_nan(), "the result is not a number")?;
     if result.abs() < 9e18 { Ok(convert::number(result)) } else { Err(Stop::Opaque) }
 }
 
-fn extreme(call: &Call, greatest: bool) -> Outcome {
+fn extreme(call: &Call, greatest: bool) -> OpResult {
     let pick = if greatest { f64::max } else { f64::min };
-    match call.arguments.iter().map(number).collect::<Outcome<Vec<_>>>() {
+    match call.arguments.iter().map(number).collect::<OpResult<Vec<_>>>() {
         Ok(numbers) => {
             let found =
                 numbers.into_iter().reduce(|best, next| if (next > best) == greatest { next } else { best });
@@ -102,7 +102,7 @@ fn extreme(call: &Call, greatest: bool) -> Outcome {
     }
 }
 
-fn sum(call: &Call) -> Outcome {
+fn sum(call: &Call) -> OpResult {
     let terms = call.list(0)?;
     require(!terms.is_empty(), "the list is empty")?;
     let mut total = Number::Integer(0);
@@ -113,11 +113,11 @@ fn sum(call: &Call) -> Outcome {
     Ok(total.into())
 }
 
-fn add(a: Number, b: Number) -> Outcome<Number> {
+fn add(a: Number, b: Number) -> OpResult<Number> {
     number(&calculate(BinaryOperator::Add, a, b).ok_or(Stop::Invalid("the result is not a number"))?)
 }
 
-fn parseint(call: &Call) -> Outcome {
+fn parseint(call: &Call) -> OpResult {
     require(matches!(call.value(0).ty(), Type::String | Type::Any), "the first argument is not a string")?;
     let (text, base) = (call.text(0)?, call.integer(1)?);
     require((2..=62).contains(&base), "the base lies outside 2 to 62")?;
@@ -132,10 +132,10 @@ fn parseint(call: &Call) -> Outcome {
     Ok((size.ok_or(Stop::Opaque)? * if text.starts_with('-') { -1 } else { 1 }).into())
 }
 
-fn range(call: &Call) -> Outcome {
+fn range(call: &Call) -> OpResult {
     const MAX_LENGTH: usize = 1024;
     require(call.arguments.len() <= 3, "it takes at most 3 arguments")?;
-    let Ok(numbers) = call.arguments.iter().map(number).collect::<Outcome<Vec<_>>>() else {
+    let Ok(numbers) = call.arguments.iter().map(number).collect::<OpResult<Vec<_>>>() else {
         let is_filled = call.arguments.len() == 1 && bounds(call.value(0)).0 > 0.0;
         return Ok(call.opaque(Some((f64::from(is_filled), MAX_LENGTH as f64))).into());
     };

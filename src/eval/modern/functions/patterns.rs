@@ -10,7 +10,7 @@ use super::{
 use crate::{
     eval::{
         go::pattern::compiled,
-        stop::{Outcome, Stop, allow_size, require},
+        stop::{OpResult, Stop, allow_size, require},
     },
     value::{ListKind, MapKind, Type, Value},
 };
@@ -24,24 +24,24 @@ fn match_type(call: &Call) -> Type {
     pattern(call).map_or(Type::Any, |regex| shaped(&regex, |_| "".into()).ty())
 }
 
-fn regex(call: &Call) -> Outcome {
+fn regex(call: &Call) -> OpResult {
     let regex = pattern(call)?;
     let captures = regex.captures(call.text(1)?).ok_or(Stop::Invalid("the pattern does not match"))?;
     allow_size(size(&captures))?;
     Ok(found(&regex, &captures))
 }
 
-fn regexall(call: &Call) -> Outcome {
+fn regexall(call: &Call) -> OpResult {
     let regex = pattern(call)?;
     let mut total = 0;
     let all = regex.captures_iter(call.text(1)?).map(|captures| {
         total += size(&captures);
         allow_size(total).map(|()| found(&regex, &captures))
     });
-    Ok(new_list(all.collect::<Outcome<Vec<_>>>()?))
+    Ok(new_list(all.collect::<OpResult<Vec<_>>>()?))
 }
 
-fn pattern(call: &Call) -> Outcome<std::rc::Rc<Regex>> {
+fn pattern(call: &Call) -> OpResult<std::rc::Rc<Regex>> {
     let regex = compiled(call.text(0)?)?;
     let named = regex.capture_names().flatten().count();
     require(

@@ -9,7 +9,7 @@ use super::{
     signature::{ANY, Function, LIST, NUMBER, ORDERED, Parameter, Returns, SEQUENCE, function},
 };
 use crate::{
-    eval::stop::{Outcome, Stop, allow_size},
+    eval::stop::{OpResult, Stop, allow_size},
     release::Release,
     value::{Contents, ListKind, Trace, Type, Value, convert::unify},
 };
@@ -42,7 +42,7 @@ fn concatenated(call: &Call) -> Type {
     Type::Tuple(all.into())
 }
 
-fn concat(call: &Call) -> Outcome {
+fn concat(call: &Call) -> OpResult {
     allow_size(Contents::of(&call.arguments).size)?;
     let all: Vec<Value> = call.arguments.iter().flat_map(members).collect();
     let is = |kind| move |value: &Value| matches!(value, Value::List(list) if list.kind == kind);
@@ -60,7 +60,7 @@ fn concat(call: &Call) -> Outcome {
     Ok(shared.map_or_else(|| Value::list(ListKind::Tuple, all), new_list))
 }
 
-fn flatten(call: &Call) -> Outcome {
+fn flatten(call: &Call) -> OpResult {
     let mut flat = Flat::default();
     flat.add(call.value(0), call.release);
     let result = match Trace::join(flat.awaited) {
@@ -135,7 +135,7 @@ fn reversed(call: &Call) -> Type {
     }
 }
 
-fn reverse(call: &Call) -> Outcome {
+fn reverse(call: &Call) -> OpResult {
     match call.value(0) {
         Value::List(list) => {
             let kind = if list.kind == ListKind::Tuple { ListKind::Tuple } else { ListKind::List };
@@ -149,7 +149,7 @@ fn chunked(call: &Call) -> Type {
     Type::list(call.value(0).ty())
 }
 
-fn chunklist(call: &Call) -> Outcome {
+fn chunklist(call: &Call) -> OpResult {
     let whole = call.value(0);
     match (whole, call.integer(1)) {
         (_, Ok(..0)) => Err(Stop::Invalid("the size of a chunk cannot be negative")),

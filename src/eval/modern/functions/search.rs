@@ -11,7 +11,7 @@ use super::{
 use crate::{
     eval::{
         Sink,
-        stop::{Outcome, require},
+        stop::{OpResult, require},
     },
     value::{Certainty, Opaque, Trace, Type, Value, convert::equals},
 };
@@ -30,7 +30,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 const HIT: Value = Value::Bool(true);
 const MISS: Value = Value::Bool(false);
 
-fn contains(call: &Call) -> Outcome {
+fn contains(call: &Call) -> OpResult {
     let hits = matches(call);
     if call.release.contains_takes_unknown_for_hit()
         && let Some(trace) = outermost_unknowns(&hits)
@@ -51,14 +51,14 @@ fn contains(call: &Call) -> Outcome {
 fn undecided(call: &Call, hits: &[Value], trace: &Trace) -> Value {
     let mut result = call.opaque(None);
     if Opaque::derived(Type::Any, hits).is_none()
-        && let Certainty::HingesOn(unseen) = trace.certainty()
+        && let Certainty::HingesOn(missing) = trace.certainty()
     {
-        result.unseen = unseen;
+        result.missing = missing;
     }
     result.into()
 }
 
-fn index(call: &Call) -> Outcome {
+fn index(call: &Call) -> OpResult {
     let hits = matches(call);
     require(hits.iter().any(|hit| *hit != MISS), "the list has no such element")?;
     Ok(match (first(call, &hits), hits.iter().position(|hit| *hit != MISS)) {
@@ -68,7 +68,7 @@ fn index(call: &Call) -> Outcome {
     })
 }
 
-fn alltrue(call: &Call) -> Outcome {
+fn alltrue(call: &Call) -> OpResult {
     Ok(match first(call, &hits(call, |flag| is(flag, false))) {
         Value::Bool(found_false) => (!found_false).into(),
         undetermined => undetermined,
@@ -132,7 +132,7 @@ fn first(call: &Call, hits: &[Value]) -> Value {
     any(call, end.and_then(|end| hits.get(..=end)).unwrap_or(hits))
 }
 
-fn matchkeys(call: &Call) -> Outcome {
+fn matchkeys(call: &Call) -> OpResult {
     let (values, keys, wanted) = (call.value(0), call.value(1), call.value(2));
     let mut all = members(keys);
     let count = all.len();

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     eval::{
         modern::refine::not_null,
-        stop::{Outcome, Stop, allow_size},
+        stop::{OpResult, Stop, allow_size},
     },
     value::{
         Contents, ListKind, Trace, Type, Value,
@@ -43,14 +43,14 @@ fn has_opaque_set(call: &Call) -> bool {
 }
 
 /// The elements of each argument, all of one type.
-fn operands(call: &Call) -> Outcome<Vec<Vec<Value>>> {
+fn operands(call: &Call) -> OpResult<Vec<Vec<Value>>> {
     allow_size(Contents::of(&call.arguments).size)?;
     let sets = call.arguments.iter().map(members).collect_vec();
     let mut all = harmonized(sets.concat())?.into_iter();
     Ok(sets.iter().map(|set| all.by_ref().take(set.len()).collect()).collect())
 }
 
-fn setunion(call: &Call) -> Outcome {
+fn setunion(call: &Call) -> OpResult {
     let all = operands(call)?.concat();
     if !has_opaque_set(call) {
         return Ok(set(all));
@@ -60,7 +60,7 @@ fn setunion(call: &Call) -> Outcome {
 }
 
 /// The elements of the first set that are in all the others, or else in none.
-fn keep(call: &Call, shared: bool) -> Outcome {
+fn keep(call: &Call, shared: bool) -> OpResult {
     let sets = operands(call)?;
     if call.release.doubts_set_length()
         && let Some(trace) = Trace::join(call.arguments.iter().filter_map(Value::trace))
@@ -96,7 +96,7 @@ fn product_type(call: &Call) -> Type {
     if types.iter().any(|ty| matches!(ty, Type::Set(_))) { Type::set(row) } else { Type::list(row) }
 }
 
-fn setproduct(call: &Call) -> Outcome {
+fn setproduct(call: &Call) -> OpResult {
     let open = call.arguments.iter().filter_map(|factor| open_length(factor, call.release));
     let (least, most) = call.arguments.iter().map(extent).fold((1.0, 1.0), |all: (f64, f64), one| {
         (all.0 * one.0, if all.1 == 0.0 || one.1 == 0.0 { 0.0 } else { all.1 * one.1 })
@@ -116,7 +116,7 @@ fn setproduct(call: &Call) -> Outcome {
         }
         _ => Ok(members(given)),
     };
-    let factors: Vec<Vec<Value>> = call.arguments.iter().map(factor).collect::<Outcome<_>>()?;
+    let factors: Vec<Vec<Value>> = call.arguments.iter().map(factor).collect::<OpResult<_>>()?;
     let count = factors.iter().fold(1_usize, |count, factor| count.saturating_mul(factor.len()));
     // A row takes far more memory than a byte of text.
     let row_size = factors.iter().map(|factor| 8 + Contents::of(factor).size / factor.len().max(1)).sum();

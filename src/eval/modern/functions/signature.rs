@@ -1,7 +1,7 @@
 //! The terms in which the tables describe a function.
 
 use super::call::Call;
-use crate::{eval::stop::Outcome, value::Type};
+use crate::{eval::stop::OpResult, value::Type};
 
 pub(super) struct Function {
     pub(super) name: &'static str,
@@ -11,14 +11,14 @@ pub(super) struct Function {
     pub(super) returns: Returns,
     /// Whether Terraform leaves it open that an unknown result is null.
     pub(super) nullable: bool,
-    pub(super) run: fn(&Call) -> Outcome,
+    pub(super) run: fn(&Call) -> OpResult,
 }
 
 pub(super) const fn function(
     name: &'static str,
     parameters: &'static [Parameter],
     returns: Returns,
-    run: fn(&Call) -> Outcome,
+    run: fn(&Call) -> OpResult,
 ) -> Function {
     Function { name, parameters, rest: None, returns, nullable: false, run }
 }

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     eval::{
         go,
-        stop::{Outcome, Stop, allow_size},
+        stop::{OpResult, Stop, allow_size},
     },
     value::{Contents, Value},
 };
@@ -51,7 +51,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("join", &[STRING, STRINGS], Returns::String, join).then_any(STRINGS),
 ];
 
-fn each_character(call: &Call, change: fn(&str) -> String) -> Outcome {
+fn each_character(call: &Call, change: fn(&str) -> String) -> OpResult {
     Ok(call.text(0).map_or_else(
         |_| {
             let mut result = call.opaque(Some(extent(call.value(0))));
@@ -62,17 +62,17 @@ fn each_character(call: &Call, change: fn(&str) -> String) -> Outcome {
     ))
 }
 
-fn trim(call: &Call) -> Outcome {
+fn trim(call: &Call) -> OpResult {
     let unwanted: FxHashSet<char> = call.text(1)?.chars().collect();
     Ok(call.text(0)?.trim_matches(|c| unwanted.contains(&c)).into())
 }
 
-fn without(call: &Call, strip: for<'a> fn(&'a str, &str) -> Option<&'a str>) -> Outcome {
+fn without(call: &Call, strip: for<'a> fn(&'a str, &str) -> Option<&'a str>) -> OpResult {
     let text = call.text(0)?;
     Ok(strip(text, call.text(1)?).unwrap_or(text).into())
 }
 
-fn startswith(call: &Call) -> Outcome {
+fn startswith(call: &Call) -> OpResult {
     let (text, wanted) = (call.value(0), call.text(1)?);
     let known = text.refinements().prefix;
     let is_decided = known.starts_with(wanted) || known.len() >= wanted.len();
@@ -85,7 +85,7 @@ fn startswith(call: &Call) -> Outcome {
     }
 }
 
-fn substr(call: &Call) -> Outcome {
+fn substr(call: &Call) -> OpResult {
     let (offset, length) = (call.integer(1)?, call.integer(2)?);
     if length == 0 && offset >= 0 && call.release.has_empty_substrings() {
         return Ok("".into());
@@ -96,11 +96,11 @@ fn substr(call: &Call) -> Outcome {
     Ok(graphemes.skip(start as usize).take(length).collect::<String>().into())
 }
 
-fn replace(call: &Call) -> Outcome {
+fn replace(call: &Call) -> OpResult {
     go::text::replace(call.text(0)?, call.text(1)?, call.text(2).ok())
 }
 
-fn split(call: &Call) -> Outcome {
+fn split(call: &Call) -> OpResult {
     match (call.text(0), call.text(1)) {
         (Ok(separator), Ok(text)) => {
             // A piece takes far more memory than a byte of text.
@@ -111,11 +111,11 @@ fn split(call: &Call) -> Outcome {
     }
 }
 
-fn join(call: &Call) -> Outcome {
+fn join(call: &Call) -> OpResult {
     let lists = call.arguments.get(1..).unwrap_or_default();
     let parts: Vec<Value> = lists.iter().flat_map(members).collect();
     let is_at_hand = lists.iter().all(|list| matches!(list, Value::List(_)));
-    let texts = parts.iter().map(text).collect::<Outcome<Vec<_>>>();
+    let texts = parts.iter().map(text).collect::<OpResult<Vec<_>>>();
     match (call.text(0), texts) {
         (_, Err(Stop::Invalid(why))) if is_at_hand => Err(Stop::Invalid(why)),
         (_, Ok(texts)) if is_at_hand && texts.len() <= 1 => Ok(texts.concat().into()),

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     eval::{
         go::time::{add, parse},
-        stop::{Outcome, Stop},
+        stop::{OpResult, Stop},
     },
     value::Opaque,
 };
@@ -23,11 +23,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("formatdate", &[STRING, STRING], Returns::String, formatdate),
 ];
 
-fn plantimestamp(call: &Call) -> Outcome {
+fn plantimestamp(call: &Call) -> OpResult {
     Ok(Opaque { volatile: true, ..call.opaque(Some(FILLED)) }.into())
 }
 
-fn timecmp(call: &Call) -> Outcome {
+fn timecmp(call: &Call) -> OpResult {
     let instant = |at| {
         let (clock, zone) = parse(call.text(at)?)?;
         Ok(clock.duration_since(DateTime::ZERO) - SignedDuration::from_mins(minutes(zone)))
@@ -41,7 +41,7 @@ fn minutes(zone: &str) -> i64 {
     (part(1) * 60 + part(4)) * if zone.starts_with('-') { -1 } else { 1 }
 }
 
-fn formatdate(call: &Call) -> Outcome {
+fn formatdate(call: &Call) -> OpResult {
     let (clock, zone) = parse(call.text(1)?)?;
     let zone = if minutes(zone) == 0 { "+00:00" } else { zone };
     let mut format = call.text(0)?.chars().peekable();
@@ -66,7 +66,7 @@ fn formatdate(call: &Call) -> Outcome {
     Ok(text.into())
 }
 
-fn field(letter: char, count: usize, clock: DateTime, zone: &str) -> Outcome<String> {
+fn field(letter: char, count: usize, clock: DateTime, zone: &str) -> OpResult<String> {
     let is_utc = zone == "+00:00";
     let directive = match (letter, count) {
         ('Z', 1) if is_utc => "Z",

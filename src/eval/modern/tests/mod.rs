@@ -13,7 +13,7 @@ use super::*;
 use crate::{
     load::Files,
     syntax::modern::parse_expression,
-    value::{Attributes, Cause, Contents, MapKind, Trace, Unseen},
+    value::{Attributes, Cause, Contents, MapKind, MissingInput, Trace},
 };
 
 /// `var.s`, `n`, `b`, `l`, `z`, `t`, `m`, `o` and `any` are unknown, and the same under `unset` are opaque.
@@ -50,7 +50,7 @@ impl Scope for Names {
         &self.files
     }
 
-    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Outcome<(Value, &'a [Step])> {
+    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> EvalResult<(Value, &'a [Step])> {
         let name = reference.steps.first().and_then(Step::attribute).map_or("", SmolStr::as_str);
         let ty = match name {
             "s" => Type::String,
@@ -63,18 +63,18 @@ impl Scope for Names {
             "o" => Type::object([("a".into(), Type::String)]),
             _ => Type::Any,
         };
-        let unset = |ty| Opaque::new(ty, Unseen::Variable(name.into()));
+        let unset = |ty| Opaque::new(ty, MissingInput::Variable(name.into()));
         let resource = || Value::Resource(Arc::new(Pending));
         let value = match (reference.root.as_str(), name) {
             ("var", _) => unknown(name, ty),
             ("unset", _) => unset(ty).into(),
-            ("applied", _) => Value::opaque(ty, Unseen::Applied),
+            ("applied", _) => Value::opaque(ty, MissingInput::Applied),
             ("pending", "many") => {
                 Opaque { element: Some(resource()), ..unset(Type::list(Type::Any)) }.into()
             }
             ("pending", _) => resource(),
-            ("failed", _) => return Err(Fault::new(span, FaultKind::Upstream)),
-            _ => return Err(Fault::invalid(span, "undeclared")),
+            ("failed", _) => return Err(EvalError::new(span, EvalErrorKind::Upstream)),
+            _ => return Err(EvalError::invalid(span, "undeclared")),
         };
         Ok((value, &reference.steps[1..]))
     }
@@ -109,7 +109,7 @@ pub(super) fn parse(text: &str) -> Option<Expr> {
     parse_expression(text, &|range| Span::new(crate::source::FileId::default(), range)).ok()
 }
 
-pub(super) fn run(text: &str) -> Outcome {
+pub(super) fn run(text: &str) -> EvalResult {
     evaluate(&parse(text).expect(text), &Names::new(Release::V1))
 }
 
@@ -157,8 +157,9 @@ pub(super) fn assert_none(mut complaints: impl Iterator<Item = String>) {
 #[test]
 fn growth_is_limited_even_in_an_attempt() {
     let doubled = (0..40).fold("[1]".to_owned(), |inner, _| format!("[for x in {inner} : [x, x]]"));
-    let check =
-        move || assert!(matches!(*run(&format!("try({doubled}, 1)")).unwrap_err().kind, FaultKind::Limit(_)));
+    let check = move || {
+        assert!(matches!(*run(&format!("try({doubled}, 1)")).unwrap_err().kind, EvalErrorKind::Limit(_)))
+    };
     std::thread::Builder::new().stack_size(64 << 20).spawn(check).unwrap().join().unwrap();
 }
 

@@ -9,7 +9,7 @@ fn template_files() {
     ]);
     let scope = Names::new(Release::V1);
     let fault = evaluate(&parse("templatefile(\"unbound.tpl\", { ips = [] })").unwrap(), &scope).unwrap_err();
-    let FaultKind::UnboundTemplateName { name, bound, lone_symbol } = *fault.kind else { panic!() };
+    let EvalErrorKind::UnboundTemplateName { name, bound, lone_symbol } = *fault.kind else { panic!() };
     let sources = &scope.files.sources;
     assert_eq!(sources.locate(fault.span).to_string(), "unbound.tpl:1:21");
     assert_eq!((name.as_str(), bound.join(" ").as_str()), ("index", "ips ip"));

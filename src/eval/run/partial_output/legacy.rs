@@ -6,7 +6,7 @@ use super::{PartialOutput, Stage, anything};
 use crate::{
     address::{Mode, ObjectId},
     config::Repetition,
-    eval::{Fault, Phase, Scope, legacy, walk::Access},
+    eval::{EvalError, Phase, Scope, legacy, walk::Access},
     graph::{Edge, EdgeKind, Graph, Kind, Objects, Referent},
     load::Files,
     release::Release,
@@ -18,7 +18,7 @@ use crate::{
 impl Stage<'_> {
     /// `selected` is what the refresh visits, where that is less than the plan does.
     pub(super) fn failing_on_0_11(&self, selected: Option<&Objects>) -> Vec<PartialOutput> {
-        let (graph, changed) = (self.world.graph, self.changed);
+        let (graph, changed) = (self.context.graph, self.changed);
         let is_resource = |object: ObjectId| graph[object].resource().is_some();
         let (_, refreshed) = evaluated(graph, selected.unwrap_or(self.kept), |_| true);
         let at_refresh = selected.map(|selected| {
@@ -38,7 +38,7 @@ impl Stage<'_> {
         refreshed: &Objects,
         present: impl Fn(ObjectId) -> bool,
     ) -> Vec<PartialOutput> {
-        let graph = self.world.graph;
+        let graph = self.context.graph;
         let (outputs, reached) = evaluated(graph, selected, present);
         let failure = |output: ObjectId| {
             let Kind::Output(config) = graph[output].kind else { return None };
@@ -104,12 +104,12 @@ impl Reader<'_> {
         self.phase == Phase::Apply
             && !self.selected.contains(output)
             && !self.refreshed.contains(output)
-            && !self.stage.world.is_stored(output)
+            && !self.stage.context.is_stored(output)
     }
 
     /// `None` where the reference fails.
     fn outside(&self, resource: ObjectId, access: &Access) -> Option<Value> {
-        let graph = self.stage.world.graph;
+        let graph = self.stage.context.graph;
         let count = graph[resource].repetition().and_then(Repetition::expr);
         let is_interpolated = count.is_some_and(|count| matches!(count.kind, ExprKind::Template(_)));
         let is_zero = count.is_some_and(|it| {
@@ -136,15 +136,15 @@ impl Reader<'_> {
 
 impl Scope for Reader<'_> {
     fn release(&self) -> Release {
-        self.stage.world.release
+        self.stage.context.release
     }
 
     fn files(&self) -> &Files {
-        &self.stage.world.project.files
+        &self.stage.context.project.files
     }
 
-    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), Fault> {
-        let graph = self.stage.world.graph;
+    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), EvalError> {
+        let graph = self.stage.context.graph;
         let index = &reference.steps
             [reference.steps.iter().position(Step::is_index).unwrap_or(reference.steps.len())..];
         let (lacks, value) = match graph.resolve(self.module, reference) {
@@ -163,6 +163,6 @@ impl Scope for Reader<'_> {
         if !matches!(value, Some(Value::Opaque(_))) {
             self.lacking.set(Some((lacks, span)));
         }
-        Ok((value.ok_or_else(|| Fault::invalid(span, "it is outside the stage"))?, index))
+        Ok((value.ok_or_else(|| EvalError::invalid(span, "it is outside the stage"))?, index))
     }
 }

@@ -6,10 +6,10 @@ mod modern;
 use super::Selection;
 use crate::{
     address::ObjectId,
-    eval::{Phase, Progress, Walk, World},
+    eval::{EvalContext, Phase, SimulatedState, Walk},
     graph::Objects,
     source::Span,
-    value::{Type, Unseen, Value},
+    value::{MissingInput, Type, Value},
 };
 
 /// An output that makes a stage fail.
@@ -25,15 +25,15 @@ pub(crate) struct PartialOutput {
 /// `changed` is what the apply graph of the stage holds and keeps.
 pub(super) fn partial_outputs(
     plain: &Walk,
-    progress: &Progress,
+    simulated: &SimulatedState,
     selection: &Selection,
     changed: &Objects,
 ) -> Vec<PartialOutput> {
-    let world = plain.world;
-    let stage = Stage { world, progress, kept: &selection.planned, changed };
-    if world.release.stages_evaluate_partial_outputs() {
+    let context = plain.context;
+    let stage = Stage { context, simulated, kept: &selection.planned, changed };
+    if context.release.stages_evaluate_partial_outputs() {
         stage.failing_root_outputs(plain)
-    } else if world.release.is_legacy() {
+    } else if context.release.is_legacy() {
         stage.failing_on_0_11(selection.refreshed.as_ref())
     } else {
         Vec::new()
@@ -41,28 +41,28 @@ pub(super) fn partial_outputs(
 }
 
 /// What the plan of a stage evaluates for its outputs beside all that it keeps, where an unknown can block it.
-pub(super) fn trailing_outputs(world: &World, kept: &Objects) -> Objects {
-    if !world.release.is_legacy() {
-        return modern::evaluated(world.graph, kept);
+pub(super) fn trailing_outputs(context: &EvalContext, kept: &Objects) -> Objects {
+    if !context.release.is_legacy() {
+        return modern::evaluated(context.graph, kept);
     }
-    let (outputs, _) = legacy::evaluated(world.graph, kept, |_| true);
+    let (outputs, _) = legacy::evaluated(context.graph, kept, |_| true);
     outputs.into_iter().filter(|&output| !kept.contains(output)).collect()
 }
 
 struct Stage<'a> {
-    world: &'a World<'a>,
-    progress: &'a Progress,
+    context: &'a EvalContext<'a>,
+    simulated: &'a SimulatedState,
     kept: &'a Objects,
     changed: &'a Objects,
 }
 
 impl Stage<'_> {
     fn is_in_state(&self, resource: ObjectId) -> bool {
-        self.progress.applied.contains(resource) || self.world.is_stored(resource)
+        self.simulated.applied.contains(resource) || self.context.is_stored(resource)
     }
 }
 
 /// What stands for all that the stage has.
 fn anything() -> Value {
-    Value::opaque(Type::Any, Unseen::Applied)
+    Value::opaque(Type::Any, MissingInput::Applied)
 }

@@ -12,7 +12,7 @@ use super::{PartialOutput, Stage, anything};
 use crate::{
     address::ObjectId,
     config::Repetition,
-    eval::{Fault, Phase, Place, Scope, Walk, modern},
+    eval::{EvalError, InstanceScope, Phase, Scope, Walk, modern},
     graph::{Graph, Kind, Objects, Referent},
     load::Files,
     release::Release,
@@ -23,7 +23,7 @@ use crate::{
 
 impl Stage<'_> {
     pub(super) fn failing_root_outputs(&self, plain: &Walk) -> Vec<PartialOutput> {
-        let graph = self.world.graph;
+        let graph = self.context.graph;
         let outputs = || graph.objects_of(0).filter(|&object| graph[object].is_output());
         let held = held_by_values(graph, outputs());
         let is_present = |object: ObjectId| {
@@ -39,7 +39,7 @@ impl Stage<'_> {
         let failure = |output: ObjectId| {
             let Kind::Output(config) = graph[output].kind else { return None };
             let reader =
-                Reader { stage: self, plain: plain.places(output).next()?, lacking: Cell::new(None) };
+                Reader { stage: self, plain: plain.scopes(output).next()?, lacking: Cell::new(None) };
             let (lacks, span) = reader.lack_of(&config.value)?;
             Some(PartialOutput { output, phase: Phase::Apply, lacks, span })
         };
@@ -68,7 +68,7 @@ type Lack = (ObjectId, Span);
 struct Reader<'a> {
     stage: &'a Stage<'a>,
     /// The output in a plain plan.
-    plain: Place<'a>,
+    plain: InstanceScope<'a>,
     /// What was read last.
     lacking: Cell<Option<Lack>>,
 }
@@ -125,15 +125,15 @@ impl Reader<'_> {
 
 impl Scope for Reader<'_> {
     fn release(&self) -> Release {
-        self.stage.world.release
+        self.stage.context.release
     }
 
     fn files(&self) -> &Files {
-        &self.stage.world.project.files
+        &self.stage.context.project.files
     }
 
-    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), Fault> {
-        let (stage, graph) = (self.stage, self.stage.world.graph);
+    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), EvalError> {
+        let (stage, graph) = (self.stage, self.stage.context.graph);
         let (resource, steps) = match graph.resolve(0, reference) {
             Ok((Referent::Resource(it), steps)) if !stage.kept.contains(it) && !stage.is_in_state(it) => {
                 (it, steps)

@@ -9,7 +9,7 @@ use crate::{
             call::{number, text},
             json::encode,
         },
-        stop::{Outcome, Stop, allow_size, require},
+        stop::{OpResult, Stop, allow_size, require},
     },
     release::Release,
     value::{Number, Type, Value, convert::convert},
@@ -26,7 +26,7 @@ const MALFORMED: Stop =
 
 impl<'a> Directive<'a> {
     /// Reads what follows a `%`, and gives the rest of the format too.
-    pub(super) fn parse(text: &'a str) -> Outcome<(Self, &'a str)> {
+    pub(super) fn parse(text: &'a str) -> OpResult<(Self, &'a str)> {
         let rest = text.trim_start_matches(['0', '#', '-', '+', ' ']);
         let flags = text.strip_suffix(rest).unwrap_or_default();
         let (width, rest) = count(rest)?;
@@ -46,7 +46,7 @@ impl<'a> Directive<'a> {
         Ok((Self { verb: Verb { flags, width, precision, letter }, operand }, rest.as_str()))
     }
 
-    pub(super) fn print(&self, value: &Value, release: Release) -> Outcome<String> {
+    pub(super) fn print(&self, value: &Value, release: Release) -> OpResult<String> {
         let verb = self.verb;
         require(verb.letter == 'v' || *value != Value::Null, "only `%v` prints a null")?;
         let as_a = |ty, otherwise| convert(value, &ty).map_err(|_| Stop::Invalid(otherwise));
@@ -72,7 +72,7 @@ impl<'a> Directive<'a> {
         }
     }
 
-    fn integer(&self, number: Number) -> Outcome<String> {
+    fn integer(&self, number: Number) -> OpResult<String> {
         require(number.as_float().fract() == 0.0, "a directive needs a whole number, and gets a fraction")?;
         let prefix = match self.verb.letter {
             _ if !self.verb.has('#') => "",
@@ -92,7 +92,7 @@ impl<'a> Directive<'a> {
         Ok(text)
     }
 
-    fn float(&self, float: f64) -> Outcome<String> {
+    fn float(&self, float: f64) -> OpResult<String> {
         let shortest = format!("{:e}", float.abs()).replace('.', "");
         let (digits, exponent) = shortest.split_once('e').ok_or(Stop::Opaque)?;
         let decimals = self.verb.precision.unwrap_or(6) as i64;
@@ -118,7 +118,7 @@ impl<'a> Directive<'a> {
     }
 }
 
-fn count(text: &str) -> Outcome<(Option<usize>, &str)> {
+fn count(text: &str) -> OpResult<(Option<usize>, &str)> {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
     let digits = text.strip_suffix(rest).filter(|digits| !digits.is_empty());
     let count = digits.map(|digits| digits.parse().unwrap_or(usize::MAX));
@@ -126,7 +126,7 @@ fn count(text: &str) -> Outcome<(Option<usize>, &str)> {
     Ok((count, rest))
 }
 
-fn exact(number: Number) -> Outcome<f64> {
+fn exact(number: Number) -> OpResult<f64> {
     match number {
         Number::Integer(integer) if integer.unsigned_abs() > 1 << 53 => Err(Stop::Opaque),
         _ => Ok(number.as_float()),

@@ -16,7 +16,7 @@ use crate::{
             refine::{not_null, refined},
             template::safe_prefix,
         },
-        stop::{Outcome, Stop, allow_size, require},
+        stop::{OpResult, Stop, allow_size, require},
     },
     syntax::text::normalized,
     value::{Opaque, Refinements, Trace, Type, Value},
@@ -29,7 +29,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("formatlist", &[STRING], Returns::Strings, formatlist).then_any(OPERAND),
 ];
 
-fn format(call: &Call) -> Outcome {
+fn format(call: &Call) -> OpResult {
     let operands = call.arguments.get(1..).unwrap_or_default();
     let Some(trace) = Trace::join(operands.iter().filter_map(Value::trace)) else {
         return print(call, operands);
@@ -42,7 +42,7 @@ fn format(call: &Call) -> Outcome {
     Ok(call.unknown_with(trace, Refinements { prefix: safe_prefix(before).into(), ..not_null(None) }))
 }
 
-fn formatlist(call: &Call) -> Outcome {
+fn formatlist(call: &Call) -> OpResult {
     let operands = call.arguments.iter().skip(1).cloned().map(spelled_out).collect_vec();
     let awaited = operands.iter().filter_map(|operand| match operand {
         Value::Unknown(unknown) => as_unknown_list(unknown, call.release.formatlist_expects_untyped_lists()),
@@ -81,11 +81,11 @@ fn formatlist(call: &Call) -> Outcome {
         size += text.contents().size;
         allow_size(size).map(|()| text)
     });
-    Ok(new_list(rows.collect::<Outcome<Vec<_>>>()?))
+    Ok(new_list(rows.collect::<OpResult<Vec<_>>>()?))
 }
 
 /// No operand holds an unknown.
-fn print(call: &Call, operands: &[Value]) -> Outcome {
+fn print(call: &Call, operands: &[Value]) -> OpResult {
     let opaque = |refinements| {
         let reason = Opaque::derived(Type::String, operands.iter().chain([call.value(0)]));
         Value::from(Opaque { ty: Type::String, refinements, ..reason.unwrap_or_else(|| call.reason()) })

@@ -4,15 +4,15 @@ use itertools::Itertools;
 
 use crate::{
     eval::{
-        FaultKind,
+        EvalErrorKind,
         modern::{
-            Outcome, evaluate, functions,
+            EvalResult, evaluate, functions,
             tests::{Names, assert_none, parse, show, unknown},
         },
     },
     release::Release,
     syntax::{ExprKind, Name},
-    value::{ListKind, Opaque, Type, Unseen, Value},
+    value::{ListKind, MissingInput, Opaque, Type, Value},
 };
 
 /// The answers to these hinge on a type or an emptiness that we do not suspect in an opaque value.
@@ -32,7 +32,7 @@ struct Recorded<'a> {
 }
 
 impl Recorded<'_> {
-    fn with(&self, arguments: &[Value]) -> Outcome {
+    fn with(&self, arguments: &[Value]) -> EvalResult {
         functions::call(&self.name, arguments.to_vec(), self.name.span, self.scope)
     }
 
@@ -83,7 +83,7 @@ fn variants(values: &[Value], replace: &impl Fn(&Value) -> Vec<Value>) -> Vec<Ve
 
 /// The ways in which we may fail to see a value that Terraform has.
 fn disguises(value: &Value) -> Vec<Value> {
-    let opaque = |ty| Opaque::new(ty, Unseen::Variable("hidden".into()));
+    let opaque = |ty| Opaque::new(ty, MissingInput::Variable("hidden".into()));
     let each = |ty, members: Vec<&Value>| {
         let element = Value::any_of(&opaque(Type::Any), members);
         Value::from(Opaque { element, chosen: true, ..opaque(ty) })
@@ -165,7 +165,7 @@ fn an_opaque_part_hides_no_unknown_and_makes_none_certain() {
     });
 }
 
-fn is_outermost(result: &Outcome) -> bool {
+fn is_outermost(result: &EvalResult) -> bool {
     result.as_ref().is_ok_and(|value| matches!(value.unmarked().0, Value::Unknown(_)))
 }
 
@@ -176,7 +176,7 @@ fn a_secret_shows_in_no_message_and_in_no_unmarked_result() {
         let secrets = variants(&call.arguments, &|_| vec![Value::from(SECRET).sensitive_if(true)]);
         let leaks = secrets.iter().filter(|arguments| match call.with(arguments) {
             Ok(result) => call.name.text != "nonsensitive" && shows(&result, SECRET),
-            Err(fault) => matches!(*fault.kind, FaultKind::Invalid(message) if message.contains(SECRET)),
+            Err(fault) => matches!(*fault.kind, EvalErrorKind::Invalid(message) if message.contains(SECRET)),
         });
         leaks.map(|arguments| call.describe(arguments)).collect()
     });

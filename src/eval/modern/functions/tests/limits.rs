@@ -1,4 +1,4 @@
-use crate::eval::{FaultKind, modern::tests::run};
+use crate::eval::{EvalErrorKind, modern::tests::run};
 
 #[test]
 fn one_call_cannot_build_too_much() {
@@ -16,7 +16,7 @@ fn one_call_cannot_build_too_much() {
         &format!(r#"yamldecode("{laughs}")"#),
         &format!(r#"yamldecode("{}x")"#, "- ".repeat(1000)),
     ] {
-        assert!(run(call).is_err_and(|fault| matches!(*fault.kind, FaultKind::Limit(_))), "{call}");
+        assert!(run(call).is_err_and(|fault| matches!(*fault.kind, EvalErrorKind::Limit(_))), "{call}");
     }
 }
 

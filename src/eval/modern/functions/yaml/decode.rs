@@ -8,7 +8,7 @@ use yaml_rust2::{Event, parser::Parser, scanner::TScalarStyle};
 
 use super::scalar;
 use crate::{
-    eval::stop::{Outcome, Stop, allow_size, require},
+    eval::stop::{OpResult, Stop, allow_size, require},
     release::Release,
     value::{Contents, ListKind, MapKind, Type, Value, convert::convert},
 };
@@ -19,7 +19,7 @@ struct Open {
     items: Vec<Option<Value>>,
 }
 
-pub(super) fn document(text: &str, release: Release) -> Outcome {
+pub(super) fn document(text: &str, release: Release) -> OpResult {
     let mut parser = Parser::new_from_str(text.trim_start_matches('\u{feff}'));
     let mut anchors: FxHashMap<usize, Value> = FxHashMap::default();
     let mut open: Vec<Open> = Vec::new();
@@ -68,11 +68,11 @@ pub(super) fn document(text: &str, release: Release) -> Outcome {
     }
 }
 
-fn sequence(items: Vec<Option<Value>>) -> Outcome {
+fn sequence(items: Vec<Option<Value>>) -> OpResult {
     Ok(Value::list(ListKind::Tuple, items.into_iter().collect::<Option<Vec<_>>>().ok_or(Stop::Opaque)?))
 }
 
-fn mapping(items: Vec<Option<Value>>) -> Outcome {
+fn mapping(items: Vec<Option<Value>>) -> OpResult {
     let mut entries = BTreeMap::new();
     for (key, value) in items.into_iter().tuples() {
         match (key, value.ok_or(Stop::Opaque)?) {

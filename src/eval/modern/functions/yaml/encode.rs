@@ -1,16 +1,16 @@
 //! YAML in Terraform's layout, to the byte, since a hash of it may decide a replacement.
 
 use crate::{
-    eval::stop::{Outcome, Stop, allow_size},
+    eval::stop::{OpResult, Stop, allow_size},
     value::Value,
 };
 
 const WIDTH: usize = 80;
 const MAX_KEY_LENGTH: usize = 128;
 
-pub(super) fn document(value: &Value) -> Outcome {
+pub(super) fn document(value: &Value) -> OpResult {
     let mut writer = Writer::default();
-    writer.node(value, Place::Top, 0)?;
+    writer.node(value, Lead::Top, 0)?;
     writer.start_line(0);
     if matches!(value, Value::Null | Value::Bool(_) | Value::Number(_)) {
         writer.put("...\n");
@@ -20,7 +20,7 @@ pub(super) fn document(value: &Value) -> Outcome {
 
 /// What comes before a node on its line.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Lead {
     Top,
     Dash,
     Key,
@@ -34,17 +34,17 @@ struct Writer {
 
 impl Writer {
     /// `outer` is the indent of the collection around it.
-    fn node(&mut self, value: &Value, place: Place, outer: usize) -> Outcome<()> {
+    fn node(&mut self, value: &Value, place: Lead, outer: usize) -> OpResult<()> {
         allow_size(self.text.len())?;
-        let inner = if place == Place::Top { 0 } else { outer + 2 };
+        let inner = if place == Lead::Top { 0 } else { outer + 2 };
         match value {
             Value::Resource(resource) => return self.node(&resource.expand(), place, outer),
             Value::List(list) if !list.is_empty() => {
-                let indent = if place == Place::Key { outer } else { inner };
+                let indent = if place == Lead::Key { outer } else { inner };
                 for (at, element) in list.iter().enumerate() {
                     self.start_item(at, place, indent);
                     self.put("-");
-                    self.node(element, Place::Dash, indent)?;
+                    self.node(element, Lead::Dash, indent)?;
                 }
             }
             Value::Map(map) if !map.is_empty() => {
@@ -55,18 +55,18 @@ impl Writer {
                     self.start_item(at, place, inner);
                     self.quoted(key, None)?;
                     self.put(":");
-                    self.node(element, Place::Key, inner)?;
+                    self.node(element, Lead::Key, inner)?;
                 }
             }
             _ => {
-                self.put(if place == Place::Top { "" } else { " " });
+                self.put(if place == Lead::Top { "" } else { " " });
                 self.scalar(value, outer + 2)?;
             }
         }
         Ok(())
     }
 
-    fn scalar(&mut self, value: &Value, indent: usize) -> Outcome<()> {
+    fn scalar(&mut self, value: &Value, indent: usize) -> OpResult<()> {
         match value {
             Value::Null => self.put("null"),
             Value::Bool(flag) => self.put(&flag.to_string()),
@@ -80,7 +80,7 @@ impl Writer {
         Ok(())
     }
 
-    fn block(&mut self, text: &str, indent: usize) -> Outcome<()> {
+    fn block(&mut self, text: &str, indent: usize) -> OpResult<()> {
         self.put(if text.starts_with([' ', '\n']) { "|2" } else { "|" });
         self.put(match text.strip_suffix('\n') {
             None => "-",
@@ -97,7 +97,7 @@ impl Writer {
     }
 
     /// A long string is folded at a space, unless it is a key and so has no `indent`.
-    fn quoted(&mut self, text: &str, indent: Option<usize>) -> Outcome<()> {
+    fn quoted(&mut self, text: &str, indent: Option<usize>) -> OpResult<()> {
         self.put("\"");
         let mut previous = None;
         let mut rest = text.chars().peekable();
@@ -119,8 +119,8 @@ impl Writer {
     }
 
     /// The first item of a collection shares the line of a dash.
-    fn start_item(&mut self, at: usize, place: Place, indent: usize) {
-        if at == 0 && place == Place::Dash { self.put(" ") } else { self.start_line(indent) }
+    fn start_item(&mut self, at: usize, place: Lead, indent: usize) {
+        if at == 0 && place == Lead::Dash { self.put(" ") } else { self.start_line(indent) }
     }
 
     fn start_line(&mut self, indent: usize) {
@@ -148,7 +148,7 @@ fn is_printable(c: char) -> bool {
     matches!(c, ' '..='~' | '\u{a0}'..='\u{fffd}') && !matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}')
 }
 
-fn escaped(c: char) -> Outcome<String> {
+fn escaped(c: char) -> OpResult<String> {
     const NAMED: &str = "\0\x07\x08\t\n\x0b\x0c\r\x1b\"\\";
     const LETTERS: &str = "0abtnvfre\"\\";
     Ok(match (c, NAMED.find(c).and_then(|at| LETTERS.get(at..=at))) {

@@ -3,13 +3,13 @@
 use yaml_rust2::{parser::Tag, scanner::TScalarStyle};
 
 use crate::{
-    eval::stop::{Outcome, Stop},
+    eval::stop::{OpResult, Stop},
     release::Release,
     syntax::text::normalized,
     value::{Value, convert::parse_number},
 };
 
-pub(super) fn resolve(text: &str, style: TScalarStyle, tag: Option<&Tag>, release: Release) -> Outcome {
+pub(super) fn resolve(text: &str, style: TScalarStyle, tag: Option<&Tag>, release: Release) -> OpResult {
     let string = || Value::from(normalized(text));
     match tag {
         Some(tag) if tag.handle == "!" && !tag.suffix.is_empty() => {
@@ -27,7 +27,7 @@ pub(super) fn resolve(text: &str, style: TScalarStyle, tag: Option<&Tag>, releas
 }
 
 /// `None` where it is a string.
-fn implied(text: &str, release: Release) -> Outcome<Option<Value>> {
+fn implied(text: &str, release: Release) -> OpResult<Option<Value>> {
     Ok(match text {
         "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
@@ -46,7 +46,7 @@ fn implied(text: &str, release: Release) -> Outcome<Option<Value>> {
     })
 }
 
-fn date(text: &str) -> Outcome<Option<Value>> {
+fn date(text: &str) -> OpResult<Option<Value>> {
     let (day, time) = text.split_at(text.find(['T', 't', ' ']).unwrap_or(text.len()));
     let has_year = day
         .split_once('-')
@@ -62,7 +62,7 @@ fn date(text: &str) -> Outcome<Option<Value>> {
     }
 }
 
-fn number(text: &str, release: Release) -> Outcome<Option<Value>> {
+fn number(text: &str, release: Release) -> OpResult<Option<Value>> {
     if !release.reads_yaml_radixes() {
         return Ok(decimal(&text.replace('_', "")));
     }

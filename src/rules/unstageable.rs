@@ -3,22 +3,29 @@
 use super::origin::origin;
 use crate::{
     diagnostic::Finding,
-    eval::{Obstacle, Phase},
+    eval::{Blocker, Phase},
     graph::Graph,
-    stage::{Dependent, Impasse, Tie},
+    stage::{Dependent, Tie, UnstageableReason},
     value::Reason,
 };
 
-pub(super) fn explain(graph: &Graph, finding: Finding, obstacle: &Obstacle, impasses: &[Impasse]) -> Finding {
-    let concerns = |impasse: &&Impasse| match impasse {
-        Impasse::Lasting { blocked, .. } | Impasse::Stuck(blocked) => *blocked == obstacle.object,
-        Impasse::Module { call, .. } => *call == obstacle.object,
-        Impasse::Output(_) | Impasse::Move(_) | Impasse::Order(_) => true,
+pub(super) fn explain(
+    graph: &Graph,
+    finding: Finding,
+    blocker: &Blocker,
+    unstageable: &[UnstageableReason],
+) -> Finding {
+    let concerns = |unstageable: &&UnstageableReason| match unstageable {
+        UnstageableReason::AlwaysUnknown { blocked, .. } | UnstageableReason::Stuck(blocked) => {
+            *blocked == blocker.object
+        }
+        UnstageableReason::Module { call, .. } => *call == blocker.object,
+        UnstageableReason::Output(_) | UnstageableReason::Move(_) | UnstageableReason::Order(_) => true,
     };
     let sources = &graph.project.files.sources;
-    match impasses.iter().find(concerns).filter(|_| obstacle.phase != Phase::Validate) {
+    match unstageable.iter().find(concerns).filter(|_| blocker.phase != Phase::Validate) {
         None => finding,
-        Some(Impasse::Lasting { route, .. }) => {
+        Some(UnstageableReason::AlwaysUnknown { route, .. }) => {
             let cause = origin(graph, route);
             let help = match route.cause.reason() {
                 Some(Reason::DependsOn) => {
@@ -41,7 +48,7 @@ pub(super) fn explain(graph: &Graph, finding: Finding, obstacle: &Obstacle, impa
             let note = format!("no stage helps: {} is {}", cause.subject(), cause.reason);
             Finding { help: vec![help], ..finding.note(note) }
         }
-        Some(Impasse::Output(failure)) => {
+        Some(UnstageableReason::Output(failure)) => {
             let (output, lacks) = (graph.address(failure.output), graph.address(failure.lacks));
             finding
                 .note(format!(
@@ -50,7 +57,7 @@ pub(super) fn explain(graph: &Graph, finding: Finding, obstacle: &Obstacle, impa
                 ))
                 .help(format!("split {output} in two, or set TF_WARN_OUTPUT_ERRORS=1 for an apply that targets the cause"))
         }
-        Some(&Impasse::Module { output, .. }) => {
+        Some(&UnstageableReason::Module { output, .. }) => {
             let (place, output) = (sources.locate(graph[output].span()), graph.address(output));
             finding
                 .note(format!(
@@ -58,7 +65,7 @@ pub(super) fn explain(graph: &Graph, finding: Finding, obstacle: &Obstacle, impa
                 ))
                 .help(format!("to allow a stage, take {output} out until the cause is applied"))
         }
-        Some(Impasse::Move(pending)) => finding
+        Some(UnstageableReason::Move(pending)) => finding
             .note(format!(
                 "no stage helps: the first has to hold the move of {} to {} ({}), which is blocked",
                 pending.from,
@@ -66,8 +73,10 @@ pub(super) fn explain(graph: &Graph, finding: Finding, obstacle: &Obstacle, impa
                 sources.locate(pending.span)
             ))
             .help("apply the move in a change of its own, before the one that brings the unknown value"),
-        Some(Impasse::Order(dependent)) => out_of_order(graph, finding, "no stage helps", dependent),
-        Some(Impasse::Stuck(_)) => {
+        Some(UnstageableReason::Order(dependent)) => {
+            out_of_order(graph, finding, "no stage helps", dependent)
+        }
+        Some(UnstageableReason::Stuck(_)) => {
             finding.note("no stage helps: it stays blocked when each cause that can go first is applied")
         }
     }

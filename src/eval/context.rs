@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{Obstacle, PendingMove, Symbols, Texts, modern::Templates, moves, walk::involves_manifests};
+use super::{Blocker, PendingMove, Symbols, Texts, modern::Templates, moves, walk::involves_manifests};
 use crate::{
     address::{Address, Key, Mode, ModuleInstance, ObjectId},
     config::{Repetition, parse_address},
@@ -20,7 +20,7 @@ use crate::{
 const IMPURE: [&str; 4] = ["bcrypt", "plantimestamp", "timestamp", "uuid"];
 
 /// What is the same in every run over one configuration.
-pub(crate) struct World<'p> {
+pub(crate) struct EvalContext<'p> {
     pub(crate) project: &'p Project,
     pub(crate) graph: &'p Graph<'p>,
     pub(crate) release: Release,
@@ -38,7 +38,7 @@ pub(crate) struct World<'p> {
     schemas: Vec<Option<Arc<Schema>>>,
 }
 
-impl<'p> World<'p> {
+impl<'p> EvalContext<'p> {
     pub(crate) fn new(graph: &'p Graph<'p>, catalog: &'p Catalog) -> Self {
         let project = graph.project;
         let mut by_type = FxHashMap::default();
@@ -101,8 +101,8 @@ impl<'p> World<'p> {
     }
 
     /// Whether `tfstage fix` clears it.
-    pub(crate) fn can_fix(&self, obstacle: &Obstacle) -> bool {
-        obstacle.sink.is_mechanical() && self.is_editable(obstacle.object)
+    pub(crate) fn can_fix(&self, blocker: &Blocker) -> bool {
+        blocker.sink.is_mechanical() && self.is_editable(blocker.object)
     }
 
     /// Whether what reads it may be replaced by every apply.

@@ -15,7 +15,7 @@ const LATER_FUNCTIONS: &[&str] = &[
 ];
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Signs {
+pub(super) struct VersionHints {
     /// What 0.11 needs and later releases do not, such as `"${x}"`.
     pub(super) legacy: bool,
     /// What 0.11 can parse but not run.
@@ -23,11 +23,11 @@ pub(super) struct Signs {
     pub(super) list_or_map_call: bool,
 }
 
-impl Signs {
+impl VersionHints {
     pub(super) fn of(module: &Module) -> Self {
-        let mut signs = Self::default();
-        signs.module(module);
-        signs
+        let mut hints = Self::default();
+        hints.module(module);
+        hints
     }
 
     pub(super) fn and(self, other: Self) -> Self {

@@ -2,21 +2,21 @@
 
 use std::{cell::RefCell, sync::Arc};
 
-use super::{Notes, Outcome, Phase, RenderedTemplate, Walk, module::ModuleCopy, repetition::Member};
+use super::{Evaluated, Notes, Phase, RenderedTemplate, Walk, module::ExpandedModule, repetition::Member};
 use crate::{
     address::{Mode, ObjectId},
-    eval::{self, Failure, Fault, FaultKind, Obstacle, Scope, Sink},
+    eval::{self, Blocker, EvalError, EvalErrorKind, Failure, Scope, Sink},
     graph::{Graph, Referent},
     load::Files,
     release::Release,
     source::Span,
     syntax::{Expr, Reference, Step},
-    value::{Certainty, Trace, Type, Unseen, Value},
+    value::{Certainty, MissingInput, Trace, Type, Value},
 };
 
 /// One instance of one object.
 #[derive(Clone, Copy)]
-pub(crate) struct Place<'a> {
+pub(crate) struct InstanceScope<'a> {
     pub(super) walk: &'a Walk<'a>,
     pub(super) earlier: Option<&'a Walk<'a>>,
     /// `None` once the walk is over, when nothing more is recorded.
@@ -34,9 +34,9 @@ pub(crate) struct Place<'a> {
     pub(super) exists: &'a Certainty,
 }
 
-impl<'a> Place<'a> {
+impl<'a> InstanceScope<'a> {
     pub(super) fn new(walk: &'a Walk<'a>, object: ObjectId, copy: usize) -> Self {
-        Self::in_module(walk, object, walk.world.graph[object].module, copy)
+        Self::in_module(walk, object, walk.context.graph[object].module, copy)
     }
 
     pub(crate) fn in_module(walk: &'a Walk<'a>, object: ObjectId, module: usize, copy: usize) -> Self {
@@ -65,27 +65,27 @@ impl<'a> Place<'a> {
 
     /// Where the arguments of this module's call are evaluated.
     pub(crate) fn in_caller(self) -> Self {
-        let copy = self.module_copy();
+        let copy = self.expanded_module();
         let caller = self.graph().call_of(self.module).map_or(0, |call| self.graph()[call].module);
         Self { module: caller, copy: copy.parent, member: Some(&copy.member), ..self }
     }
 
     pub(super) fn graph(&self) -> &'a Graph<'a> {
-        self.walk.world.graph
+        self.walk.context.graph
     }
 
-    pub(super) fn module_copy(&self) -> &'a ModuleCopy {
+    pub(super) fn expanded_module(&self) -> &'a ExpandedModule {
         &self.walk.copies[self.module][self.copy]
     }
 
-    pub(crate) fn evaluate(&self, expr: &Expr) -> Result<Value, Fault> {
+    pub(crate) fn evaluate(&self, expr: &Expr) -> Result<Value, EvalError> {
         eval::evaluate(expr, self).or_else(|fault| self.recover(fault))
     }
 
-    /// Turns a fault that only an unknown value brings about into an obstacle.
-    pub(super) fn recover(&self, fault: Fault) -> Result<Value, Fault> {
+    /// Turns a fault that only an unknown value brings about into a blocker.
+    pub(super) fn recover(&self, fault: EvalError) -> Result<Value, EvalError> {
         match *fault.kind {
-            FaultKind::ShortenedList(trace) => {
+            EvalErrorKind::ShortenedList(trace) => {
                 self.obstruct(Sink::ShortenedList, fault.span, trace.clone(), &Certainty::Certain);
                 Ok(Value::unknown(Type::Any, trace))
             }
@@ -97,22 +97,22 @@ impl<'a> Place<'a> {
     pub(super) fn obstruct(&self, sink: Sink, span: Span, trace: Trace, refuses: &Certainty) {
         let (object, phase, certainty) =
             (self.object, self.walk.phase, self.exists.after_earlier_stages().and(refuses));
-        self.note(|notes| notes.obstacles.push(Obstacle { object, phase, sink, span, trace, certainty }));
+        self.note(|notes| notes.blockers.push(Blocker { object, phase, sink, span, trace, certainty }));
     }
 
     pub(super) fn up_to_provider(&self) -> Certainty {
-        Certainty::HingesOn(Unseen::Provider(self.object))
+        Certainty::HingesOn(MissingInput::Provider(self.object))
     }
 
-    pub(super) fn fail(&self, fault: Fault) {
-        if !matches!(*fault.kind, FaultKind::Upstream) {
+    pub(super) fn fail(&self, fault: EvalError) {
+        if !matches!(*fault.kind, EvalErrorKind::Upstream) {
             let failure = Failure { object: self.object, fault, certainty: self.exists.clone() };
             self.note(|notes| notes.failures.push(failure));
         }
     }
 
-    fn builtin(&self, root: &str, name: &str, span: Span) -> Result<Value, Fault> {
-        let project = self.walk.world.project;
+    fn builtin(&self, root: &str, name: &str, span: Span) -> Result<Value, EvalError> {
+        let project = self.walk.context.project;
         let member = self.member.filter(|member| member.binds(root));
         Ok(match (root, name, member) {
             ("path", "module", _) => project.modules[self.module].path.clone().into(),
@@ -129,43 +129,46 @@ impl<'a> Place<'a> {
             }
             _ => {
                 let argument = if root == "each" { "for_each" } else { "count" };
-                return Err(Fault::invalid(span, format!("`{root}.{name}` needs a block with `{argument}`")));
+                return Err(EvalError::invalid(
+                    span,
+                    format!("`{root}.{name}` needs a block with `{argument}`"),
+                ));
             }
         })
     }
 }
 
-impl Scope for Place<'_> {
+impl Scope for InstanceScope<'_> {
     fn release(&self) -> Release {
-        self.walk.world.release
+        self.walk.context.release
     }
 
     fn files(&self) -> &Files {
-        &self.walk.world.project.files
+        &self.walk.context.project.files
     }
 
-    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), Fault> {
+    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), EvalError> {
         let resolved = self.graph().resolve(self.module, reference);
         let (referent, steps) =
-            resolved.map_err(|missing| Fault::new(span, FaultKind::Undeclared(missing)))?;
+            resolved.map_err(|missing| EvalError::new(span, EvalErrorKind::Undeclared(missing)))?;
         let is_legacy = self.release().is_legacy();
         let value = match referent {
             Referent::Resource(resource) if is_legacy => return self.legacy_attribute(resource, steps, span),
             Referent::OwnInstance if is_legacy => return self.legacy_attribute(self.object, steps, span),
             Referent::Resource(resource) => return self.resource_value(resource, steps, span),
             Referent::OwnInstance => {
-                self.own.cloned().ok_or_else(|| Fault::invalid(span, "there is no `self` here"))?
+                self.own.cloned().ok_or_else(|| EvalError::invalid(span, "there is no `self` here"))?
             }
-            Referent::Value(object) => match self.walk.outcome(object, self.copy) {
-                Some(Outcome::Value(value)) => value.clone(),
-                _ => return Err(Fault::new(span, FaultKind::Upstream)),
+            Referent::Value(object) => match self.walk.evaluated(object, self.copy) {
+                Some(Evaluated::Value(value)) => value.clone(),
+                _ => return Err(EvalError::new(span, EvalErrorKind::Upstream)),
             },
             Referent::Module(call) => return self.module_value(call, steps, span),
             Referent::Output { call, key, output } => self.output_value(call, key, output, span)?,
             Referent::Builtin(root, name) => self.builtin(root, name, span)?,
         };
         if is_legacy && let Some(step) = steps.iter().find(|step| !step.is_index()) {
-            return Err(Fault::invalid(
+            return Err(EvalError::invalid(
                 step.span,
                 "0.11 reads a key of a variable with brackets, not with a dot",
             ));
@@ -174,19 +177,19 @@ impl Scope for Place<'_> {
     }
 
     fn templates(&self) -> Option<&eval::modern::Templates> {
-        Some(&self.walk.world.templates)
+        Some(&self.walk.context.templates)
     }
 
     fn texts(&self) -> Option<&eval::Texts> {
-        self.walk.world.texts.as_deref()
+        self.walk.context.texts.as_deref()
     }
 
     fn assumed(&self, guess: Sink, call: Span, element: &Trace) {
         let graph = self.graph();
         let is_new = |(other, _): (ObjectId, _)| {
             graph[other].is(Mode::Managed)
-                && !self.walk.progress.applied.contains(other)
-                && !self.walk.world.is_stored(other)
+                && !self.walk.simulated.applied.contains(other)
+                && !self.walk.context.is_stored(other)
         };
         // The plan works out a managed resource again, and the apply an output or a data source
         // that names a new resource.
@@ -197,7 +200,7 @@ impl Scope for Place<'_> {
             Phase::Validate | Phase::Apply => false,
         };
         if graph.descendants([self.object]).iter().any(keeps_answer) {
-            self.obstruct(guess, call, element.clone(), &Certainty::HingesOn(Unseen::Applied));
+            self.obstruct(guess, call, element.clone(), &Certainty::HingesOn(MissingInput::Applied));
         }
     }
 

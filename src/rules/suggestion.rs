@@ -18,7 +18,7 @@ const LEAD: &str = "to do without a stage,";
 
 /// Where a `depends_on` defers the data source that the value comes from.
 pub(super) fn narrower_wait(blocked: &Blocked) -> Option<String> {
-    let (graph, route) = (blocked.world.graph, blocked.routes.first()?);
+    let (graph, route) = (blocked.context.graph, blocked.routes.first()?);
     let waiter = route.hops.last()?.object;
     let cause = route.cause.object()?;
     let waits = graph.dependencies(waiter).filter(|(_, edge)| edge.kind == EdgeKind::DependsOn);
@@ -37,7 +37,7 @@ pub(super) fn narrower_wait(blocked: &Blocked) -> Option<String> {
 
 pub(super) fn for_count(blocked: &Blocked) -> Option<String> {
     let (expr, read) = (blocked.expr()?, unknown_read(blocked)?);
-    let is_legacy = blocked.world.release.is_legacy();
+    let is_legacy = blocked.context.release.is_legacy();
     let mut help = None;
     expr.visit(&mut |inner| {
         let with = |replacement: &str| {
@@ -85,7 +85,7 @@ pub(super) fn for_count(blocked: &Blocked) -> Option<String> {
 /// The edit, and then what keeps the instances that exist.
 pub(super) fn for_keys(blocked: &Blocked) -> Vec<String> {
     let Some((edit, keys)) = constant_keys(blocked) else { return Vec::new() };
-    let object = blocked.world.graph[blocked.obstacle.object];
+    let object = blocked.context.graph[blocked.blocker.object];
     let has_objects = object.is(Mode::Managed) || matches!(object.kind, Kind::Call(..));
     [edit].into_iter().chain(has_objects.then(|| new_keys::moves(blocked, keys.as_ref()))).collect()
 }
@@ -148,7 +148,7 @@ fn constant_keys<'a>(blocked: &Blocked<'a>) -> Option<(String, Option<NewKeys<'a
 fn unknown_read(blocked: &Blocked) -> Option<Span> {
     let route = blocked.routes.first()?;
     let source = route.hops.first().map(|hop| hop.object).or(route.cause.object())?;
-    read_of(blocked.world.graph, blocked.obstacle.object, blocked.obstacle.span, source)
+    read_of(blocked.context.graph, blocked.blocker.object, blocked.blocker.span, source)
 }
 
 /// The `x` of `x != null` or `x != ""`, where it is the unknown that is `read`.

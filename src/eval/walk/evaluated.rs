@@ -1,25 +1,25 @@
 //! What each kind of object comes to, in one instance of its module.
 
-use super::{Place, import::Imported, module::Called, resource::Expanded, secret};
+use super::{InstanceScope, import::Imported, module::Called, resource::ExpandedResource, secret};
 use crate::{
-    eval::{Fault, legacy},
+    eval::{EvalError, legacy},
     graph::Kind,
     syntax::{Expr, ExprKind},
     value::{Hop, Type, Value},
 };
 
-pub(super) enum Outcome {
+pub(super) enum Evaluated {
     Failed,
     /// Of a variable, local or output, and the settings of a provider.
     Value(Value),
-    Resource(Box<Expanded>),
+    Resource(Box<ExpandedResource>),
     Call(Box<Called>),
     Import(Box<Imported>),
 }
 
-impl Place<'_> {
-    pub(super) fn outcome(&self) -> Result<Outcome, Fault> {
-        let value = match self.walk.world.graph[self.object].kind {
+impl InstanceScope<'_> {
+    pub(super) fn evaluated(&self) -> Result<Evaluated, EvalError> {
+        let value = match self.walk.context.graph[self.object].kind {
             Kind::Variable(variable, argument) => self.variable(variable, argument)?,
             Kind::Local(local) => self.named_value(&local.value)?,
             Kind::Output(output) => {
@@ -27,31 +27,31 @@ impl Place<'_> {
                     output.value.kind,
                     ExprKind::Bool(_) | ExprKind::Integer(_) | ExprKind::Float(_)
                 );
-                if is_bare && self.walk.world.release.is_legacy() {
+                if is_bare && self.walk.context.release.is_legacy() {
                     let message = "in 0.11 an output cannot be a bare number or boolean: put it in quotes";
-                    return Err(Fault::invalid(output.value.span, message));
+                    return Err(EvalError::invalid(output.value.span, message));
                 }
-                let is_marked = output.sensitive && self.walk.world.release.marks_sensitive_outputs();
+                let is_marked = output.sensitive && self.walk.context.release.marks_sensitive_outputs();
                 let value = self.typed_output(output)?;
-                let is_concealed = output.sensitive && !is_marked && self.walk.world.texts.is_some();
+                let is_concealed = output.sensitive && !is_marked && self.walk.context.texts.is_some();
                 if is_concealed { secret::concealed(&value) } else { value.sensitive_if(is_marked) }
             }
-            Kind::Resource(resource) => return Ok(Outcome::Resource(Box::new(self.resource(resource)?))),
+            Kind::Resource(resource) => return Ok(Evaluated::Resource(Box::new(self.resource(resource)?))),
             Kind::Provider(provider) => self.provider(provider)?,
-            Kind::Call(call, child) => return Ok(Outcome::Call(Box::new(self.call(call, child)?))),
-            Kind::Import(import) => return Ok(Outcome::Import(Box::new(self.import(import)?))),
+            Kind::Call(call, child) => return Ok(Evaluated::Call(Box::new(self.call(call, child)?))),
+            Kind::Import(import) => return Ok(Evaluated::Import(Box::new(self.import(import)?))),
             Kind::WholeModule(_) => Value::Null,
         };
-        Ok(Outcome::Value(value))
+        Ok(Evaluated::Value(value))
     }
 
     /// The value of a local or an output. In 0.11 one unknown element makes all of it unknown.
-    pub(super) fn named_value(&self, expr: &Expr) -> Result<Value, Fault> {
+    pub(super) fn named_value(&self, expr: &Expr) -> Result<Value, EvalError> {
         let mut value = self.evaluate(expr)?;
         if value.contents().exceeds_limits() {
-            return Err(Fault::too_large(expr.span));
+            return Err(EvalError::too_large(expr.span));
         }
-        if self.walk.world.release.is_legacy() {
+        if self.walk.context.release.is_legacy() {
             value = self.carried(&value, collapsed(&legacy::as_variable(&value)));
         }
         Ok(self.carried(&value, value.through(Hop { object: self.object, span: expr.span })))
@@ -59,7 +59,7 @@ impl Place<'_> {
 
     /// `after`, whose strings have the texts of those in `before`.
     pub(super) fn carried(&self, before: &Value, after: Value) -> Value {
-        if let Some(texts) = &self.walk.world.texts {
+        if let Some(texts) = &self.walk.context.texts {
             texts.carry(before, &after);
         }
         after

@@ -16,7 +16,7 @@ use crate::{
     source::Span,
 };
 
-pub(crate) struct Picture {
+pub(crate) struct Diagram {
     /// By stage, and within it each after what it depends on.
     pub(crate) nodes: Vec<Node>,
     pub(crate) arrows: BTreeSet<Arrow>,
@@ -51,7 +51,7 @@ pub(crate) struct Member {
     object: Option<ObjectId>,
 }
 
-/// Between two places in [`Picture::nodes`].
+/// Between two places in [`Diagram::nodes`].
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
 pub(crate) struct Arrow {
     pub(crate) from: usize,
@@ -60,7 +60,7 @@ pub(crate) struct Arrow {
     pub(crate) carries: bool,
 }
 
-impl Picture {
+impl Diagram {
     /// `all` adds every resource to the causes, the hops, the targets and what is blocked.
     pub(crate) fn new(graph: &Graph, analysis: &Analysis, all: bool) -> Self {
         let mut sketch = Sketch::new(graph);
@@ -79,9 +79,9 @@ impl Picture {
         for object in graph.ids().filter(|_| all).filter(is_shown) {
             sketch.part(&graph.address(object), Span::default());
         }
-        let mut picture = sketch.in_order(&applied);
-        picture.add_dependencies(graph, all);
-        picture.merged()
+        let mut diagram = sketch.in_order(&applied);
+        diagram.add_dependencies(graph, all);
+        diagram.merged()
     }
 
     /// The same arrows between other nodes. `place` gives the new place of each old one.
@@ -103,12 +103,12 @@ fn targeted(graph: &Graph, address: &Address) -> Option<ObjectId> {
     }
 }
 
-/// A picture while its nodes are found by address.
+/// A diagram while its nodes are found by address.
 struct Sketch<'a> {
     graph: &'a Graph<'a>,
     objects: FxHashMap<String, ObjectId>,
     places: FxHashMap<String, usize>,
-    picture: Picture,
+    diagram: Diagram,
 }
 
 impl<'a> Sketch<'a> {
@@ -117,8 +117,8 @@ impl<'a> Sketch<'a> {
         let named =
             graph.ids().filter(|&it| !matches!(graph[it].kind, Kind::WholeModule(_) | Kind::Import(_)));
         let objects = named.map(|object| (graph.address(object), object)).collect();
-        let picture = Picture { nodes: Vec::new(), arrows: BTreeSet::new() };
-        Self { graph, objects, places: FxHashMap::default(), picture }
+        let diagram = Diagram { nodes: Vec::new(), arrows: BTreeSet::new() };
+        Self { graph, objects, places: FxHashMap::default(), diagram }
     }
 
     fn add_finding(&mut self, finding: &Finding) {
@@ -135,13 +135,13 @@ impl<'a> Sketch<'a> {
             let hops = cause.path.iter().rev().map(|hop| &hop.text);
             let way = [&cause.address].into_iter().chain(hops).chain([blocked]).map(|it| self.places[it]);
             let arrows = way.tuple_windows().map(|(from, to)| Arrow { from, to, carries: true });
-            self.picture.arrows.extend(arrows);
+            self.diagram.arrows.extend(arrows);
         }
     }
 
     /// Adds the node if it is new. `span` is its place where it is no object.
     fn part(&mut self, address: &str, span: Span) -> &mut Part {
-        let (graph, nodes) = (self.graph, &mut self.picture.nodes);
+        let (graph, nodes) = (self.graph, &mut self.diagram.nodes);
         let place = *self.places.entry(address.into()).or_insert_with(|| {
             let member = match self.objects.get(address) {
                 Some(&object) => Member {
@@ -159,19 +159,19 @@ impl<'a> Sketch<'a> {
     }
 
     /// `applied` is what each targeted stage pulls in.
-    fn in_order(self, applied: &[Objects]) -> Picture {
-        let Self { graph, mut picture, .. } = self;
-        for node in &mut picture.nodes {
+    fn in_order(self, applied: &[Objects]) -> Diagram {
+        let Self { graph, mut diagram, .. } = self;
+        for node in &mut diagram.nodes {
             let stage =
                 node.object().map_or(Some(0), |object| applied.iter().position(|it| it.contains(object)));
             node.stage = stage.unwrap_or(applied.len());
         }
-        let nodes = picture.nodes.iter().cloned().enumerate();
+        let nodes = diagram.nodes.iter().cloned().enumerate();
         let (old, nodes): (Vec<usize>, Vec<Node>) = nodes
             .sorted_by_key(|(_, node)| (node.stage, node.object().map(|it| (graph.depth(it), it))))
             .unzip();
         let places: FxHashMap<usize, usize> = old.into_iter().zip(0..).collect();
-        picture.with_nodes(nodes, |old| places[&old])
+        diagram.with_nodes(nodes, |old| places[&old])
     }
 }
 

@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::{Fault, Phase};
+use super::{EvalError, Phase};
 use crate::{
     address::ObjectId,
     source::Span,
@@ -11,7 +11,7 @@ use crate::{
 
 /// An unknown value in a place that refuses one.
 #[derive(Clone, Debug)]
-pub(crate) struct Obstacle {
+pub(crate) struct Blocker {
     pub(crate) object: ObjectId,
     pub(crate) phase: Phase,
     pub(crate) sink: Sink,
@@ -22,7 +22,7 @@ pub(crate) struct Obstacle {
     pub(crate) certainty: Certainty,
 }
 
-impl Obstacle {
+impl Blocker {
     pub(crate) fn is_certain(&self) -> bool {
         self.certainty.is_certain() && self.trace.is_certain()
     }
@@ -94,7 +94,7 @@ pub(crate) enum Request {
 #[derive(Clone, Debug)]
 pub(crate) struct Failure {
     pub(crate) object: ObjectId,
-    pub(crate) fault: Fault,
+    pub(crate) fault: EvalError,
     /// That Terraform gets here.
     pub(crate) certainty: Certainty,
 }

@@ -4,10 +4,10 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Arrow, Node, Picture};
+use super::{Arrow, Diagram, Node};
 use crate::{address::ObjectId, graph::Graph};
 
-impl Picture {
+impl Diagram {
     /// From what is blocked to the targets that depend on it, or with `all` between any two
     /// resources. One that other arrows imply is left out.
     pub(super) fn add_dependencies(&mut self, graph: &Graph, all: bool) {

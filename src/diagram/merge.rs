@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Arrow, Node, Part, Picture};
+use super::{Arrow, Diagram, Node, Part};
 
-impl Picture {
+impl Diagram {
     pub(super) fn merged(self) -> Self {
         let mut twins = self.joined(&self.first_twins());
         twins.nodes.iter_mut().for_each(|node| node.members.sort_by(|a, b| a.name.cmp(&b.name)));

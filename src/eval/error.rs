@@ -6,13 +6,13 @@ use crate::{address::ObjectId, graph::Undeclared, source::Span, value::Trace};
 ///
 /// A message never quotes a value, which may be a secret.
 #[derive(Clone, Debug)]
-pub(crate) struct Fault {
+pub(crate) struct EvalError {
     pub(crate) span: Span,
-    pub(crate) kind: Box<FaultKind>,
+    pub(crate) kind: Box<EvalErrorKind>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum FaultKind {
+pub(crate) enum EvalErrorKind {
     /// A wrong type, a missing key, a failed call.
     Invalid(String),
     /// A template that does not parse.
@@ -39,16 +39,16 @@ pub(crate) enum FaultKind {
     Upstream,
 }
 
-impl Fault {
-    pub(crate) fn new(span: Span, kind: FaultKind) -> Self {
+impl EvalError {
+    pub(crate) fn new(span: Span, kind: EvalErrorKind) -> Self {
         Self { span, kind: Box::new(kind) }
     }
 
     pub(crate) fn too_large(span: Span) -> Self {
-        Self::new(span, FaultKind::Limit("this value is too large, or nested too deeply".into()))
+        Self::new(span, EvalErrorKind::Limit("this value is too large, or nested too deeply".into()))
     }
 
     pub(crate) fn invalid(span: Span, message: impl Into<String>) -> Self {
-        Self::new(span, FaultKind::Invalid(message.into()))
+        Self::new(span, EvalErrorKind::Invalid(message.into()))
     }
 }

@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::{
-    Decoder, Requirement, Settings,
+    Decoder, Requirement, TerraformBlock,
     body::{into_attribute, without_labels},
     first_non_constant,
 };
@@ -16,18 +16,18 @@ use crate::{
 const HARMLESS: [&str; 3] = ["experiments", "language", "provider_meta"];
 
 /// What the `terraform` blocks of one file say, for use before the module can be read.
-pub(crate) fn settings(file: &File, release: Release, sources: &Sources) -> Settings {
+pub(crate) fn terraform(file: &File, release: Release, sources: &Sources) -> TerraformBlock {
     let mut decoder = Decoder { release, sources, findings: Vec::new() };
-    let mut settings = Settings::default();
+    let mut terraform = TerraformBlock::default();
     let items = file.body.items.iter().filter(|item| item.name().text == "terraform");
     let mut body = Body { items: items.cloned().collect(), span: file.body.span };
     for block in decoder.take_blocks(&mut body, "terraform") {
-        decoder.add_settings(&mut settings, without_labels(block).body);
+        decoder.add_terraform_block(&mut terraform, without_labels(block).body);
     }
-    settings
+    terraform
 }
 
-impl Settings {
+impl TerraformBlock {
     pub(crate) fn override_with(&mut self, changes: Self) {
         if !changes.required_versions.is_empty() {
             self.required_versions = changes.required_versions;
@@ -57,42 +57,42 @@ impl Settings {
 }
 
 impl Decoder<'_> {
-    pub(super) fn add_settings(&mut self, settings: &mut Settings, mut body: Body) {
+    pub(super) fn add_terraform_block(&mut self, terraform: &mut TerraformBlock, mut body: Body) {
         if let Some(Expr { kind: ExprKind::String(text), span }) = self.take(&mut body, "required_version") {
             if self.is_legacy() {
-                settings.required_versions.clear();
+                terraform.required_versions.clear();
             }
-            settings.required_versions.push(Name { text, span });
+            terraform.required_versions.push(Name { text, span });
         }
         let kinds: &[&str] =
             if self.is_legacy() { &["backend"] } else { &["backend", "cloud", "state_store"] };
         for kind in kinds {
             for block in self.take_blocks(&mut body, kind) {
                 let name = block.labels.into_iter().next().unwrap_or(block.kind);
-                self.set_backend(settings, name, block.body);
+                self.set_backend(terraform, name, block.body);
             }
         }
         // 0.11 passes over everything else.
         if !self.is_legacy() {
             let blocks = self.take_blocks(&mut body, "required_providers").into_iter();
             let entries = blocks.flat_map(|block| block.body.items).map(into_attribute);
-            settings.required_providers.extend(entries.map(requirement));
-            settings.has_encryption |= !self.take_blocks(&mut body, "encryption").is_empty();
+            terraform.required_providers.extend(entries.map(requirement));
+            terraform.has_encryption |= !self.take_blocks(&mut body, "encryption").is_empty();
             self.finish(&body, &HARMLESS, "in `terraform`");
         }
     }
 
-    fn set_backend(&mut self, settings: &mut Settings, name: Name, body: Body) {
+    fn set_backend(&mut self, terraform: &mut TerraformBlock, name: Name, body: Body) {
         if self.is_legacy() {
             body.visit_values(&mut |value| {
                 if let Some(span) = first_non_constant(value) {
                     self.refuse(span, "a backend's settings cannot hold an interpolation");
                 }
             });
-        } else if let Some((first, _)) = &settings.backend {
+        } else if let Some((first, _)) = &terraform.backend {
             return self.repeated("the backend", name.span, first.span);
         }
-        settings.backend = Some((name, body));
+        terraform.backend = Some((name, body));
     }
 }
 
