@@ -34,12 +34,12 @@ releases *arguments:
     cargo build
     scripts/releases.py --binary {{ quote(binary) }} "$@"
 
-# Time the release build beside Terraform and tflint; name real roots to time those too
+# Time the published build beside Terraform and tflint; name real roots to time those too
 bench *arguments:
-    cargo build --release
-    scripts/bench.py --binary {{ quote(target / "release/tfstage") }} "$@"
+    cargo build --profile dist
+    scripts/bench.py --binary {{ quote(target / "dist/tfstage") }} "$@"
 
-# Fuzz one parser: syntax, address, state or settings (needs cargo-fuzz)
+# Fuzz one parser: syntax (0.11), modern, address, state or settings (needs cargo-fuzz)
 fuzz parser seconds="600":
     .fuzz/run.sh "$1" {{ quote(seconds) }}
 

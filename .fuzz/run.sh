@@ -7,6 +7,7 @@ corpus=.fuzz/corpus/$1
 mkdir -p "$corpus"
 case $1 in
   syntax) find fixtures/cases/0.11 fixtures/cases/migrate -name '*.tf' -o -name '*.tf.json' ;;
+  modern) find fixtures/cases/0.12 fixtures/cases/1 -name '*.tf' -o -name '*.tf.json' ;;
   state) find fixtures/cases -name '*.tfstate' ;;
   address | settings) find .fuzz/seeds -name "$1*" ;;
   *) echo "there is no parser named $1" >&2 ;;

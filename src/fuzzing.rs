@@ -9,30 +9,41 @@ use crate::{
     diagnostic::Finding,
     release::Release,
     settings::SettingsFile,
-    source::Sources,
+    source::{FileId, Sources, Span},
     state::State,
-    syntax::{json, legacy},
+    syntax::{File, Parsed, json, legacy, modern},
 };
 
-/// Whether 0.11 takes it for a configuration, in either syntax. Each fault has to lie within the text.
+/// Whether 0.11 takes it for a configuration, in either syntax.
 #[must_use]
 pub fn syntax(text: &str) -> bool {
-    let (sources, release) = (Sources::default(), Release::V0_11);
-    let file = sources.add("main.tf", text.to_owned());
-    let as_json =
-        json::parse_file(text, file, release).and_then(|it| config::blocks_from_json(it, text, release));
-    let mut faults: Vec<Finding> = Vec::new();
-    let mut is_read = false;
-    for parsed in [legacy::parse_configuration(text, file), as_json] {
-        is_read |= parsed.is_ok();
-        match parsed {
-            Ok(parsed) => faults.extend(config::module(vec![parsed], Vec::new(), release, &sources).1),
-            Err(fault) => faults.push(*fault),
-        }
-    }
+    let file = FileId::default();
     let others = [legacy::parse_values(text, file).err(), legacy::parse_expression(text, file).err()];
-    faults.extend(others.into_iter().flatten().map(|fault| *fault));
-    assert!(faults.iter().filter_map(|it| it.span).all(|span| text.get(span.range()).is_some()));
+    decodes(text, Release::V0_11, legacy::parse_configuration(text, file), others)
+}
+
+/// The same for 1.x. Its tokens have to hold all but the spaces.
+#[must_use]
+pub fn modern(text: &str) -> bool {
+    let place = &|range| Span::new(FileId::default(), range);
+    let letters = |text: &str| text.trim_start_matches('\u{feff}').replace([' ', '\t', '\r'], "");
+    let spelled = modern::tokens(text).map(|tokens| tokens.iter().map(|it| it.text).collect::<String>());
+    assert!(spelled.is_none_or(|it| letters(&it) == letters(text)));
+    let others =
+        [modern::parse_expression(text, place), modern::parse_template(text, Span::default(), place)];
+    decodes(text, Release::V1, modern::parse_file(text, FileId::default()), others.map(Result::err))
+}
+
+/// Each fault has to lie within the text.
+fn decodes(text: &str, release: Release, native: Parsed<File>, others: [Option<Box<Finding>>; 2]) -> bool {
+    let sources = Sources::default();
+    let json = json::parse_file(text, sources.add("main.tf", text.to_owned()), release);
+    let both = [native, json.and_then(|it| config::blocks_from_json(it, text, release))];
+    let is_read = both.iter().any(Result::is_ok);
+    let decode = |file| config::module(vec![file], Vec::new(), release, &sources).1;
+    let faults = both.into_iter().flat_map(|it| it.map_or_else(|fault| vec![*fault], decode));
+    let mut spans = faults.chain(others.into_iter().flatten().map(|it| *it)).filter_map(|it| it.span);
+    assert!(spans.all(|span| text.get(span.range()).is_some()));
     is_read
 }
 
@@ -73,6 +84,7 @@ mod tests {
     #[test]
     fn each_target_reaches_its_parser() {
         assert!(syntax("a { b = \"${c.d}\" }") && !syntax("a {"));
+        assert!(modern("a { b = c.d }") && !modern("a {"));
         assert!(address("module.a[\"b\"].c_d.e[0]") && !address("module.a["));
         assert!(state(r#"{"version": 4}"#) && !state("{"));
         assert!(settings("exclude = [\"a/*\"]") && !settings("exclude = 1"));

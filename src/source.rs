@@ -9,6 +9,8 @@ use std::{
     },
 };
 
+use line_index::{LineIndex, WideEncoding};
+
 /// Every text that a finding can point into. It only grows, and can do so from several threads.
 #[derive(Debug, Default)]
 pub(crate) struct Sources {
@@ -18,8 +20,7 @@ pub(crate) struct Sources {
 impl Sources {
     /// `path` is shown to the user as it is given here.
     pub(crate) fn add(&self, path: impl Into<PathBuf>, text: String) -> FileId {
-        let file =
-            SourceFile { path: path.into(), text, line_starts: OnceLock::new(), is_concealed: false.into() };
+        let file = SourceFile { path: path.into(), text, lines: OnceLock::new(), is_concealed: false.into() };
         FileId(self.files.push(file) as u32)
     }
 
@@ -51,7 +52,7 @@ pub(crate) struct FileId(u32);
 pub(crate) struct SourceFile {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
-    line_starts: OnceLock<Vec<usize>>,
+    lines: OnceLock<LineIndex>,
     is_concealed: AtomicBool,
 }
 
@@ -62,13 +63,9 @@ impl SourceFile {
 
     /// The line and the column in characters, both from 1.
     pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
-        let starts = self.line_starts.get_or_init(|| {
-            let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
-            std::iter::once(0).chain(breaks).collect()
-        });
-        let offset = self.text.floor_char_boundary(offset);
-        let line = starts.partition_point(|&start| start <= offset);
-        (line, self.text[starts[line - 1]..offset].chars().count() + 1)
+        let lines = self.lines.get_or_init(|| LineIndex::new(&self.text));
+        let at = lines.line_col((self.text.floor_char_boundary(offset) as u32).into());
+        (at.line as usize + 1, lines.to_wide(WideEncoding::Utf32, at).map_or(0, |it| it.col) as usize + 1)
     }
 }
 

@@ -36,10 +36,10 @@ jobs:
       - name: Build
         run: |
           rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
-          cargo +stable build --release --locked --target "$TARGET"
+          cargo +stable build --profile dist --locked --target "$TARGET"
       - name: Try the binary
         run: |
-          binary=target/$TARGET/release/tfstage
+          binary=target/$TARGET/dist/tfstage
           "$binary" plan fixtures/cases/0.11/chain-two-stages | grep -e -target=
           [[ $GITHUB_REF_TYPE != tag || $("$binary" --version) == "tfstage ${GITHUB_REF_NAME#v}" ]]
       - name: Pack
@@ -47,7 +47,7 @@ jobs:
           folder=tfstage-$TARGET
           mkdir -p dist "$folder/completions"
           cp -R README.md LICENSE docs "$folder"
-          binary=target/$TARGET/release/tfstage
+          binary=target/$TARGET/dist/tfstage
           for shell in bash zsh fish; do
             "$binary" completions "$shell" > "$folder/completions/tfstage.$shell"
           done

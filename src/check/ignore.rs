@@ -1,11 +1,11 @@
 //! `# tfstage-ignore: RULE` covers the argument or block that it stands in, beside or above.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Pool, Root};
+use super::Pool;
 use crate::{
     diagnostic::{Finding, Rule, Severity, nearest},
     load::Project,
@@ -19,11 +19,11 @@ const MARK: &str = "tfstage-ignore";
 /// One rule's name in a comment of the user's own code, as one root saw it.
 pub(super) struct Comment {
     /// The name, or the mark where it has none.
-    name: Span,
+    pub(super) name: Span,
     /// The module that holds it.
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     /// Also true where this root cannot tell.
-    is_used: bool,
+    pub(super) is_used: bool,
 }
 
 struct Ignore {
@@ -76,35 +76,13 @@ pub(super) fn apply(
     (kept.map(|(_, finding)| finding).collect(), comments)
 }
 
-/// Gives a finding to each comment that no root uses, unless a root that was not checked may.
-pub(crate) fn report_unused(
-    roots: &mut [Root],
-    pool: &Pool,
-    mut has_other_callers: impl FnMut(&Path) -> bool,
-) {
-    // A file that is linked into many folders is one file.
-    let identity = |comment: &Comment| {
-        (crate::load::real_path(&pool.sources.file(comment.name.file).path).ok(), comment.name.start)
-    };
-    let all = roots.iter().flat_map(|root| &root.comments);
-    let used: FxHashSet<_> = all.filter(|comment| comment.is_used).map(identity).collect();
-    for root in roots {
-        for comment in std::mem::take(&mut root.comments) {
-            let name = pool.sources.text(comment.name);
-            if !(used.contains(&identity(&comment)) || is_rule(name) && has_other_callers(&comment.folder)) {
-                root.add(unused(name).at(comment.name));
-            }
-        }
-    }
-}
-
-fn unused(name: &str) -> Finding {
+pub(super) fn unused(name: &str) -> Finding {
     let warning = |message: String| Finding::new(Rule::UnusedIgnore, Severity::Warning, message);
     if is_rule(name) {
         return warning(format!("this comment silences no {name} finding"))
             .help("remove it, or put it above the argument or block that has the finding");
     }
-    let help = match nearest(name, Rule::ALL.iter().map(|rule| rule.name())) {
+    let help = match nearest(name, crate::rules::all().map(|rule| rule.name())) {
         Some(near) => format!("did you mean `{near}`?"),
         None => format!("write the name in a finding's brackets, as in `# {MARK}: unknown-count`"),
     };
@@ -116,8 +94,8 @@ fn unused(name: &str) -> Finding {
     .help(help)
 }
 
-fn is_rule(name: &str) -> bool {
-    Rule::ALL.iter().any(|rule| rule.name() == name)
+pub(super) fn is_rule(name: &str) -> bool {
+    crate::rules::all().any(|rule| rule.name() == name)
 }
 
 /// What the addresses inside a module start with.

@@ -1,16 +1,17 @@
 //! What `check` makes of the analyses of many roots: which findings count, and each of them once.
 
+mod for_readers;
 mod ignore;
 mod layout;
 mod merge;
 mod pool;
 mod root;
 
-pub(crate) use ignore::report_unused;
+pub(crate) use for_readers::{MOST_NAMES, annotated, for_readers};
 pub(crate) use layout::Layout;
 pub(crate) use merge::Entry;
 pub(crate) use pool::Pool;
-pub(crate) use root::{Drift, Root};
+pub(crate) use root::{Drift, Root, report_unused};
 
 use crate::{diagnostic::Severity, source::Sources};
 

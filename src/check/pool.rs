@@ -28,7 +28,7 @@ impl Pool {
         let spans = (finding.span.iter_mut())
             .chain(finding.labels.iter_mut().map(|label| &mut label.span))
             .chain(causes.flat_map(|it| it.path.iter_mut().map(|hop| &mut hop.span).chain([&mut it.span])))
-            .chain(finding.fix.iter_mut().map(|edit| &mut edit.span));
+            .chain(finding.fix.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.span));
         let mut moved = FxHashMap::default();
         for span in spans {
             span.file = *moved.entry(span.file).or_insert_with(|| self.span(files, *span).file);

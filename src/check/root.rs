@@ -1,6 +1,6 @@
 //! What is kept of one root's analysis.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{
     Pool,
@@ -102,5 +102,29 @@ impl Root {
         let is_own = |rule| matches!(rule, Rule::UnusedIgnore | Rule::ChangedStages);
         self.analysis.outcome == Outcome::Invalid
             && self.problems().any(|it| it.is_error() && it.causes.is_empty() && !is_own(it.rule))
+    }
+}
+
+/// Gives a finding to each comment that no root uses, unless a root that was not checked may.
+pub(crate) fn report_unused(
+    roots: &mut [Root],
+    pool: &Pool,
+    mut has_other_callers: impl FnMut(&Path) -> bool,
+) {
+    // A file that is linked into many folders is one file.
+    let identity = |comment: &Comment| {
+        (crate::load::real_path(&pool.sources.file(comment.name.file).path).ok(), comment.name.start)
+    };
+    let all = roots.iter().flat_map(|root| &root.comments);
+    let used: rustc_hash::FxHashSet<_> = all.filter(|comment| comment.is_used).map(identity).collect();
+    for root in roots {
+        for comment in std::mem::take(&mut root.comments) {
+            let name = pool.sources.text(comment.name);
+            if !(used.contains(&identity(&comment))
+                || ignore::is_rule(name) && has_other_callers(&comment.folder))
+            {
+                root.add(ignore::unused(name).at(comment.name));
+            }
+        }
     }
 }

@@ -31,6 +31,9 @@ impl Changes {
     pub(super) fn add(&mut self, files: &Files, file: FileId, text: &str) -> Result<(), Error> {
         let source = files.sources.file(file);
         let Some(path) = files.real_path(file).filter(|_| text != source.text) else { return Ok(()) };
+        if files.is_encrypted(file) {
+            return Err(Error::Unwritable(source.path.clone(), std::io::Error::other("it is encrypted")));
+        }
         let (old, new) = (files.encode(file, &source.text)?, files.encode(file, text)?);
         // A patch has to match the first line as it is stored.
         let mark = if new.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };

@@ -13,8 +13,8 @@ pub(super) enum Error {
     Schema(PathBuf, String),
     #[error("cannot write {0}: {1}")]
     Unwritable(PathBuf, io::Error),
-    #[error("nothing was written, since the edited {0} would not parse: {1}")]
-    BrokenEdit(PathBuf, String),
+    #[error("nothing was written, since two edits of {0} overlap")]
+    Overlap(PathBuf),
     #[error("a write was interrupted and has left {0}; run the command with --write, which undoes it first")]
     Interrupted(PathBuf),
     #[error(

@@ -64,16 +64,17 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let loaded = arguments.shared.load(&arguments.folder, arguments.state.source())?;
     let project = &loaded.project;
     let graph = Graph::new(project);
-    let status = view::tell_faults(project, &rules::analyse(project, &loaded.catalog));
+    let status = view::tell_faults(project, &rules::analyse(project));
     if !view::can_be_walked(&graph) {
         return Ok(status);
     }
-    let mut context = EvalContext::new(&graph, &loaded.catalog);
+    let mut context = EvalContext::new(&graph);
     let texts = context.show_values();
     let first = FirstRun::new(&context);
     let console = console(&first.run.plan, &arguments.module.clone().unwrap_or_default())?;
     let value = parse(project, &arguments.expression).map_err(Some).and_then(|expr| {
-        console.evaluate(&expr).map_err(|fault| rules::of_expression(&context, &fault).map(Box::new))
+        crate::eval::evaluate_bare(&expr, &console)
+            .map_err(|fault| rules::of_expression(&context, &fault).map(Box::new))
     });
     match value.map(|value| Answer::new(&graph, &texts, &value)) {
         Ok(answer) => match arguments.format {

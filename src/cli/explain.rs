@@ -25,8 +25,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
 }
 
 fn rule(name: &str) -> Result<Rule, String> {
-    Rule::ALL.iter().copied().find(|rule| rule.name() == name).ok_or_else(|| {
-        let names = || Rule::ALL.iter().map(|rule| rule.name());
+    crate::rules::all().find(|rule| rule.name() == name).ok_or_else(|| {
+        let names = || crate::rules::all().map(|rule| rule.name());
         let spelled = name.to_lowercase().replace('_', "-");
         let mut near: Vec<&str> = names().filter(|it| spelled.len() > 3 && it.contains(&spelled)).collect();
         if near.is_empty() {

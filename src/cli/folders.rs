@@ -2,36 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Error, Status, journal, output};
+use super::Error;
 use crate::{load, settings::SettingsFile};
-
-/// Loads `start`, or each folder below it. Among several, one that cannot be read does not stop the rest.
-///
-/// A write that was killed there is undone first, where the command `may_write`.
-pub(super) fn load_each<T>(
-    start: &Path,
-    is_recursive: bool,
-    may_write: bool,
-    load: impl Fn(&Path) -> Result<T, Error>,
-) -> Result<(Vec<T>, Status), Error> {
-    let mut folders = if is_recursive { below(start)? } else { Vec::new() };
-    if folders.is_empty() {
-        folders.push(start.into());
-    }
-    journal::recover(&folders, may_write)?;
-    let (mut roots, mut status) = (Vec::new(), Status::Clean);
-    for folder in &folders {
-        match load(folder) {
-            Ok(root) => roots.push(root),
-            Err(error) if folders.len() > 1 => {
-                output::failure(&error);
-                status = Status::Failed;
-            }
-            Err(error) => return Err(error),
-        }
-    }
-    Ok((roots, status))
-}
 
 /// The folders with configuration files, but for those that the settings exclude.
 pub(super) fn below(start: &Path) -> Result<Vec<PathBuf>, Error> {

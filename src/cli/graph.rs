@@ -49,7 +49,7 @@ enum Format {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let loaded = arguments.shared.load(&arguments.folder, arguments.state.source())?;
-    let analysis = &rules::analyse(&loaded.project, &loaded.catalog);
+    let analysis = &rules::analyse(&loaded.project);
     let status = view::tell_faults(&loaded.project, analysis);
     if status == Status::Clean {
         let diagram = &Diagram::new(&Graph::new(&loaded.project), analysis, arguments.all);

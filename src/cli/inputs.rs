@@ -45,11 +45,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let loaded = arguments.shared.load(&arguments.folder, StateSource::None)?;
     let project = &loaded.project;
     let graph = Graph::new(project);
-    let status = view::tell_faults(project, &rules::analyse(project, &loaded.catalog));
+    let status = view::tell_faults(project, &rules::analyse(project));
     if !view::can_be_walked(&graph) {
         return Ok(status);
     }
-    let inputs = inputs::find(&graph, &loaded.catalog);
+    let inputs = inputs::find(&graph);
     output::exact(&match arguments.format {
         Format::Text => report::inputs::text(&graph, &inputs, arguments.verbose),
         Format::Json => report::inputs::json(&graph, &inputs),

@@ -2,10 +2,10 @@
 
 use std::{fs, path::PathBuf};
 
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 use clap_complete::Shell;
 
-use super::{Error, Status, arguments::Arguments, output};
+use super::{Error, Status, output};
 
 /// Print the completion script for a shell
 #[derive(Debug, Args)]
@@ -30,14 +30,14 @@ pub(super) struct Man {
     out: Option<PathBuf>,
 }
 
-pub(super) fn completions(arguments: &Completions) -> Result<Status, Error> {
+pub(super) fn completions(arguments: &Completions, mut command: Command) -> Result<Status, Error> {
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut Arguments::command(), "tfstage", &mut script);
+    clap_complete::generate(arguments.shell, &mut command, "tfstage", &mut script);
     output::exact(&String::from_utf8_lossy(&script)).map(|()| Status::Clean)
 }
 
-pub(super) fn man(arguments: &Man) -> Result<Status, Error> {
-    let command = Arguments::command().disable_help_subcommand(true);
+pub(super) fn man(arguments: &Man, command: Command) -> Result<Status, Error> {
+    let command = command.disable_help_subcommand(true);
     if let Some(folder) = &arguments.out {
         let written = fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command, folder));
         written.map_err(|cause| Error::Unwritable(folder.clone(), cause))?;

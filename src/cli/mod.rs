@@ -16,6 +16,7 @@ mod manual;
 mod migrate;
 mod output;
 mod plan;
+mod rewriting;
 mod shared;
 mod variables;
 mod view;
@@ -23,7 +24,7 @@ mod view;
 use std::{ffi::OsString, process::ExitCode};
 
 use arguments::{Arguments, Command};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use error::Error;
 
 /// Parsers and evaluators recurse, as far as the limits on nesting let them.
@@ -59,8 +60,8 @@ fn dispatch(command: &Command) -> Result<Status, Error> {
         Command::Migrate(arguments) => migrate::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
-        Command::Completions(arguments) => manual::completions(arguments),
-        Command::Man(arguments) => manual::man(arguments),
+        Command::Completions(arguments) => manual::completions(arguments, Arguments::command()),
+        Command::Man(arguments) => manual::man(arguments, Arguments::command()),
     }
 }
 

@@ -74,7 +74,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     if let Some(refusal) = invocation.refusal() {
         return Err(refusal.into());
     }
-    let analysis = rules::analyse_then(&loaded.project, &loaded.catalog, Memory::Abandoned);
+    let analysis = rules::analyse_then(&loaded.project, Memory::Abandoned);
     let runbook = invocation.stages(&analysis, arguments.saved_plans);
     match (arguments.format, &project) {
         (_, Some(project)) => {

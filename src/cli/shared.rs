@@ -8,9 +8,9 @@ use super::{Error, variables::Variables};
 use crate::{
     eval,
     load::{self, Project, Request, StateSource, VariableSource},
+    provider::Exports,
     release::Release,
     runbook::{Audience, Invocation},
-    schema::Catalog,
     settings::{self, AtlantisProject, SettingsFile, Severities},
 };
 
@@ -63,7 +63,6 @@ impl StateFlags {
 pub(super) struct Loaded {
     pub(super) request: Request,
     pub(super) project: Project,
-    pub(super) catalog: Catalog,
     pub(super) severities: Severities,
     command: Words,
     schemas: Vec<PathBuf>,
@@ -77,7 +76,7 @@ impl Shared {
 
     /// As 0.11, whatever release the folder is on its way to.
     pub(super) fn load_for_migration(&self, folder: &Path, state: StateSource) -> Result<Loaded, Error> {
-        let terraform = self.terraform.filter(|release| release.is_legacy()).or(Some(Release::V0_11));
+        let terraform = self.terraform.filter(|release| release.needs_migration()).or(Some(Release::V0_11));
         Self { terraform, ..self.clone() }.read(folder, state, true, |_| Ok(()))
     }
 
@@ -108,6 +107,13 @@ impl Shared {
         let settings = SettingsFile::find(&real)?.settings_for(&real);
         let command = self.command.clone().or(settings.command).unwrap_or_default();
         let (release, release_file) = settings.release.filter(|_| self.terraform.is_none()).unzip();
+        let schemas =
+            if self.schema.is_empty() { settings.schemas.unwrap_or_default() } else { self.schema.clone() };
+        let mut exports = Exports::default();
+        for path in &schemas {
+            let bytes = load::read_named_file(path)?;
+            exports.add(&load::decode(&bytes)).map_err(|cause| Error::Schema(path.clone(), cause))?;
+        }
         let mut request = Request {
             folder: folder.to_owned(),
             release: self.terraform.or(release),
@@ -119,6 +125,7 @@ impl Shared {
             shares_variables: self.is_for_many,
             workspace: self.workspace.clone(),
             state,
+            exports: exports.into(),
             is_half_migrated,
             ..Request::default()
         };
@@ -133,14 +140,7 @@ impl Shared {
                 variables.retain(|source| is_for(&project, source));
             }
         }
-        let schemas =
-            if self.schema.is_empty() { settings.schemas.unwrap_or_default() } else { self.schema.clone() };
-        let mut catalog = Catalog::new(project.release);
-        for path in &schemas {
-            let bytes = load::read_named_file(path)?;
-            catalog.add_json(&load::decode(&bytes)).map_err(|cause| Error::Schema(path.clone(), cause))?;
-        }
-        Ok(Loaded { request, project, catalog, severities: settings.severities, command, schemas })
+        Ok(Loaded { request, project, severities: settings.severities, command, schemas })
     }
 
     /// The same flags for many roots, each of which takes the variables that it declares.
@@ -151,7 +151,7 @@ impl Shared {
 
 impl Loaded {
     pub(super) fn invocation(&self, audience: Audience) -> Invocation<'_> {
-        Invocation::new(&self.request, &self.project, &self.catalog, (&self.command, &self.schemas), audience)
+        Invocation::new(&self.request, &self.project, (&self.command, &self.schemas), audience)
     }
 }
 

@@ -15,7 +15,7 @@ impl Decoder<'_> {
     /// Removes the argument `name`. Of a repeated meta-argument, 0.11 reads the first.
     pub(super) fn take(&self, body: &mut Body, name: &str) -> Option<Expr> {
         let is_wanted = |item: &mut Item| {
-            item.name().text == name && (self.is_legacy() || matches!(item, Item::Attribute(_)))
+            item.name().text == name && (self.release.blocks_are_maps() || matches!(item, Item::Attribute(_)))
         };
         let first = body.items.extract_if(.., is_wanted).reduce(|first, _| first)?;
         Some(into_attribute(first).value)
@@ -38,7 +38,7 @@ impl Decoder<'_> {
         let is_wanted = |item: &mut Item| match item {
             Item::Block(block) => block.kind.text == kind,
             Item::Attribute(Attribute { name, value }) => {
-                name.text == kind && self.is_legacy() && is_map(value)
+                name.text == kind && self.release.blocks_are_maps() && is_map(value)
             }
         };
         body.items.extract_if(.., is_wanted).filter_map(into_block).collect()
@@ -46,7 +46,7 @@ impl Decoder<'_> {
 
     /// The conditions and messages of the blocks of `kind`.
     pub(super) fn take_conditions(&self, body: &mut Body, kind: &str) -> Vec<Expr> {
-        if self.is_legacy() {
+        if !self.release.has_conditions() {
             return Vec::new();
         }
         let items = self.take_blocks(body, kind).into_iter().flat_map(|block| block.body.items);
@@ -62,7 +62,7 @@ impl Decoder<'_> {
 
     /// What is left of a body once its meta-arguments are taken.
     pub(super) fn remainder(&self, mut body: Body) -> Body {
-        if self.is_legacy() {
+        if self.release.blocks_are_maps() {
             settle_repeats(&mut body);
         } else {
             // A `_` block holds arguments that are named like meta-arguments.

@@ -23,7 +23,7 @@ impl Decoder<'_> {
             providers: self.take(&mut body, "providers").map(|map| self.passed_providers(map)),
             arguments: Vec::new(),
         };
-        if self.is_legacy() {
+        if self.release.has_first_block_schemas() {
             if call.source.as_str().is_none() {
                 self.refuse(call.source.span, "`source` must be a string with no interpolation");
                 return None;

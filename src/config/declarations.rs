@@ -32,8 +32,8 @@ pub(super) fn labels_of(kind: &str, release: Release) -> Option<&'static [&'stat
         "resource" | "data" => Some(&["type", "name"]),
         "variable" | "output" | "module" | "provider" => Some(&["name"]),
         "locals" | "terraform" => Some(&[]),
-        "atlas" if release.is_legacy() => Some(&[]),
-        _ if release.is_legacy() => None,
+        "atlas" if release.has_first_block_schemas() => Some(&[]),
+        _ if release.has_first_block_schemas() => None,
         "ephemeral" => Some(&["type", "name"]),
         "check" => Some(&["name"]),
         "moved" | "removed" | "import" => Some(&[]),
@@ -98,12 +98,12 @@ impl Decoder<'_> {
         let mut locals = Vec::with_capacity(block.body.items.len());
         for item in block.body.items {
             if let Item::Block(inner) = &item
-                && !(self.is_legacy() && inner.labels.is_empty())
+                && !(self.release.blocks_are_maps() && inner.labels.is_empty())
             {
                 self.refuse_block(inner, "a local");
             }
             let mut local = into_attribute(item);
-            if self.is_legacy() {
+            if self.release.blocks_are_maps() {
                 settle_repeats_in(&mut local.value);
             }
             locals.push(local);
@@ -119,7 +119,7 @@ impl Decoder<'_> {
     pub(super) fn top_level_blocks(&mut self, file: File) -> Vec<Block> {
         let blocks: Vec<_> = file.body.items.into_iter().filter_map(|item| self.top_level(item)).collect();
         let mut terraform = blocks.iter().filter(|block| block.kind.text == "terraform");
-        if self.is_legacy()
+        if self.release.has_first_block_schemas()
             && let Some(second) = terraform.nth(1)
         {
             self.refuse(header(second), "Terraform 0.11 takes one `terraform` block in a file");
@@ -138,7 +138,7 @@ impl Decoder<'_> {
             self.unknown(&kind, "at the top level");
             return None;
         };
-        if self.is_legacy() {
+        if self.release.has_first_block_schemas() {
             match kind.text.as_str() {
                 // 0.11 passes over these without a word.
                 "resource" if block.labels.is_empty() => return None,
@@ -178,7 +178,7 @@ impl Decoder<'_> {
     }
 
     fn check_name(&mut self, kind: &str, name: &Name) {
-        let is_valid = if self.is_legacy() {
+        let is_valid = if self.release.has_first_block_schemas() {
             let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
             !matches!(kind, "variable" | "module")
                 || (name.text.starts_with(|c| c != '-') && name.text.chars().all(is_allowed))

@@ -64,7 +64,7 @@ impl Shaper<'_> {
             Call, Check, Dynamic, Import, Lifecycle, Output, Provided, Provider, Provisioner, Resource,
             Templates, Terraform, Top, Variable, Verbatim,
         };
-        let later = !self.release.is_legacy();
+        let later = !self.release.has_first_block_schemas();
         match (place, name) {
             (Top, _) => Reading::Blocks(labels_of(name, self.release).map_or(0, <[_]>::len), top_level(name)),
             (Terraform, "backend" | "provider_meta" | "state_store") => Reading::Blocks(1, Verbatim),
@@ -184,7 +184,7 @@ impl Shaper<'_> {
             ExprKind::List(elements) => {
                 elements.iter_mut().try_for_each(|element| self.read(element, reading))?;
             }
-            ExprKind::Record(body) if self.release.is_legacy() => {
+            ExprKind::Record(body) if self.release.blocks_are_maps() => {
                 for item in &mut body.items {
                     if let Item::Attribute(attribute) = item {
                         self.read(&mut attribute.value, reading)?;
@@ -211,11 +211,11 @@ impl Shaper<'_> {
     }
 
     fn is_comment(&self, name: &Name) -> bool {
-        name.text == "//" && !self.release.is_legacy()
+        name.text == "//" && !self.release.has_first_block_schemas()
     }
 
     fn merges_objects(&self, place: BodyKind, elements: &[Expr]) -> bool {
-        self.release.is_legacy()
+        self.release.blocks_are_maps()
             && matches!(place, BodyKind::Variable | BodyKind::Call | BodyKind::Verbatim)
             && !elements.is_empty()
             && elements.iter().all(super::is_map)

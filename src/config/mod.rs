@@ -79,10 +79,6 @@ struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
-    fn is_legacy(&self) -> bool {
-        self.release.is_legacy()
-    }
-
     fn refuse(&mut self, span: Span, message: impl Into<String>) {
         self.findings.push(Finding::error(Rule::InvalidConfiguration, span, message));
     }
@@ -94,7 +90,7 @@ impl Decoder<'_> {
 
     /// 0.11 will never learn another name, while a later release may have.
     fn unknown(&mut self, name: &Name, place: &str) {
-        if self.is_legacy() {
+        if self.release.has_first_block_schemas() {
             self.refuse(name.span, format!("Terraform 0.11 has no `{}` {place}", name.text));
         } else {
             let message = format!("tfstage does not know `{}` {place}, and passes over it", name.text);

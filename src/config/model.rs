@@ -141,6 +141,7 @@ pub(crate) struct ModuleCall {
 pub(crate) struct Provider {
     pub(crate) name: ProviderName,
     pub(crate) span: Span,
+    pub(crate) version: Option<SmolStr>,
     /// OpenTofu only.
     pub(crate) for_each: Option<Expr>,
     /// Without `alias`, `version` and `for_each`.
@@ -180,4 +181,5 @@ pub(crate) struct TerraformBlock {
 pub(crate) struct Requirement {
     pub(crate) name: SmolStr,
     pub(crate) source: Option<SmolStr>,
+    pub(crate) version: Option<SmolStr>,
 }

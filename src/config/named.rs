@@ -32,7 +32,7 @@ impl Decoder<'_> {
             nullable: true,
             conditions: self.take_conditions(&mut body, "validation"),
         };
-        if self.is_legacy() {
+        if self.release.has_loose_variables() {
             self.finish(&body, &["description"], "in a variable");
             self.check_legacy_variable(&variable);
             return Some(variable);
@@ -56,7 +56,7 @@ impl Decoder<'_> {
         let value = self.take_required(&mut block, "value");
         let (span, body) = (header(&block), &mut block.body);
         let conditions = self.take_conditions(body, "precondition");
-        let (ty, sensitive, depends_on) = if self.is_legacy() {
+        let (ty, sensitive, depends_on) = if self.release.has_first_block_schemas() {
             // 0.11 does not check what an output depends on, and passes over what names nothing.
             let entries = depends_on.into_iter().flat_map(into_elements);
             let depends_on = entries.filter_map(|entry| self.dependency(entry)).collect();
@@ -71,7 +71,7 @@ impl Decoder<'_> {
 
     /// In 0.11, one argument for each name. Later, `map` may no longer be written as a block.
     fn arguments_of(&mut self, mut body: Body, map: &str) -> Body {
-        if self.is_legacy() {
+        if self.release.blocks_are_maps() {
             return Body { span: body.span, items: values(body).into_iter().map(Item::Attribute).collect() };
         }
         for block in self.take_blocks(&mut body, map) {

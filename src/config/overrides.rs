@@ -32,7 +32,7 @@ impl Decoder<'_> {
 
     fn override_local(&mut self, declarations: &mut Declarations, local: Attribute) {
         match declarations.local_places.get(&local.name.text) {
-            _ if self.is_legacy() => self.add_local(declarations, local),
+            _ if self.release.overrides_may_add() => self.add_local(declarations, local),
             Some(&place) => declarations.locals[place] = local,
             None => self.refuse(local.name.span, no_original(&format!("local.{}", local.name.text))),
         }
@@ -41,16 +41,16 @@ impl Decoder<'_> {
     fn override_block(&mut self, declarations: &mut Declarations, block: Block) {
         let Some(identity) = self.identity(&block) else { return self.add_block(declarations, block) };
         let [kind, name, alias] = &identity;
-        let place = if self.is_legacy() && kind == "provider" {
+        let place = if self.release.overrides_may_add() && kind == "provider" {
             let has_name = |block: &Block| block.labels.first().is_some_and(|label| label.text == *name);
             declarations.blocks.iter().position(|block| block.kind.text == *kind && has_name(block))
         } else {
             declarations.places.get(&identity).copied()
         };
         match place.map(|place| &mut declarations.blocks[place].body) {
-            Some(original) if self.is_legacy() => merge_legacy(kind, original, block.body),
+            Some(original) if self.release.overrides_may_add() => merge_legacy(kind, original, block.body),
             Some(original) => self.merge(original, block.body),
-            None if self.is_legacy() || (kind == "provider" && alias.is_empty()) => {
+            None if self.release.overrides_may_add() || (kind == "provider" && alias.is_empty()) => {
                 self.add_block(declarations, block);
             }
             None => self.refuse(header(&block), no_original(&describe(&identity))),

@@ -34,7 +34,7 @@ impl Decoder<'_> {
     pub(super) fn dependency(&self, entry: Expr) -> Option<Dependency> {
         let span = entry.span;
         let reference = match entry.kind {
-            ExprKind::String(text) if self.is_legacy() => {
+            ExprKind::String(text) if self.release.quotes_references() => {
                 let mut names = text.split('.').map(SmolStr::from);
                 let root = names.next()?;
                 Reference {
@@ -42,7 +42,7 @@ impl Decoder<'_> {
                     steps: names.map(|name| Step { kind: StepKind::Attribute(name), span }).collect(),
                 }
             }
-            _ if self.is_legacy() => return None,
+            _ if self.release.quotes_references() => return None,
             _ => reference(entry)?,
         };
         Some(Dependency { reference, span })
@@ -51,7 +51,7 @@ impl Decoder<'_> {
     /// `aws.west`. The key after an OpenTofu provider with `for_each` is dropped.
     pub(super) fn provider_name(&mut self, name: Expr) -> Option<ProviderName> {
         let span = name.span;
-        let found = if self.is_legacy() {
+        let found = if self.release.quotes_references() {
             self.literal_text(&name).map(|text| match text.split_once('.') {
                 Some((name, alias)) => ProviderName { name: name.into(), alias: Some(alias.into()) },
                 None => ProviderName { name: text, alias: None },

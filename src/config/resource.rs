@@ -48,17 +48,17 @@ impl Decoder<'_> {
     pub(super) fn provider(&mut self, block: Block) -> Option<Provider> {
         let span = header(&block);
         let Block { mut labels, mut body, .. } = block;
-        self.take(&mut body, "version");
+        let version = self.take(&mut body, "version").and_then(|it| it.as_str().cloned());
         let alias = self.take(&mut body, "alias").and_then(|alias| self.literal_text(&alias));
         let name = ProviderName { name: labels.pop()?.text, alias: alias.filter(|alias| !alias.is_empty()) };
-        let for_each = if self.is_legacy() { None } else { self.take(&mut body, "for_each") };
-        Some(Provider { name, span, for_each, body: self.remainder(body) })
+        let for_each = if !self.release.has_for_each() { None } else { self.take(&mut body, "for_each") };
+        Some(Provider { name, span, version, for_each, body: self.remainder(body) })
     }
 
     pub(super) fn repetition(&mut self, body: &mut Body, enabled: Option<Expr>) -> Repetition {
         let count = self.take(body, "count");
         let for_each = self.take(body, "for_each");
-        if self.is_legacy() {
+        if !self.release.has_for_each() {
             if let Some(for_each) = for_each {
                 self.refuse(for_each.span, "Terraform 0.11 has no `for_each`");
             }
@@ -99,7 +99,7 @@ impl Decoder<'_> {
             ..Lifecycle::default()
         };
         let mut enabled = None;
-        if !self.is_legacy() {
+        if !self.release.has_first_block_schemas() {
             enabled = self.take(&mut body, "enabled");
             let triggers = self.take(&mut body, "replace_triggered_by");
             lifecycle.replace_triggered_by = triggers.map(into_elements).unwrap_or_default();
@@ -111,7 +111,7 @@ impl Decoder<'_> {
     }
 
     fn ignored_paths(&mut self, ignored: Expr) -> Vec<Vec<SmolStr>> {
-        if !self.is_legacy() && keyword(&ignored) == Some("all") {
+        if !self.release.quotes_references() && keyword(&ignored) == Some("all") {
             return vec![Vec::new()];
         }
         let mut paths = Vec::new();
@@ -119,8 +119,10 @@ impl Decoder<'_> {
             let span = entry.span;
             let path = match entry.as_str() {
                 Some(text) if text == "*" => Some(Vec::new()),
-                Some(text) if self.is_legacy() => Some(text.split('.').map(SmolStr::from).collect()),
-                _ if self.is_legacy() => None,
+                Some(text) if self.release.quotes_references() => {
+                    Some(text.split('.').map(SmolStr::from).collect())
+                }
+                _ if self.release.quotes_references() => None,
                 _ => reference(entry).and_then(|path| {
                     [Some(path.root)].into_iter().chain(path.steps.iter().map(path_step)).collect()
                 }),

@@ -59,13 +59,16 @@ impl TerraformBlock {
 impl Decoder<'_> {
     pub(super) fn add_terraform_block(&mut self, terraform: &mut TerraformBlock, mut body: Body) {
         if let Some(Expr { kind: ExprKind::String(text), span }) = self.take(&mut body, "required_version") {
-            if self.is_legacy() {
+            if self.release.has_first_block_schemas() {
                 terraform.required_versions.clear();
             }
             terraform.required_versions.push(Name { text, span });
         }
-        let kinds: &[&str] =
-            if self.is_legacy() { &["backend"] } else { &["backend", "cloud", "state_store"] };
+        let kinds: &[&str] = if self.release.has_first_block_schemas() {
+            &["backend"]
+        } else {
+            &["backend", "cloud", "state_store"]
+        };
         for kind in kinds {
             for block in self.take_blocks(&mut body, kind) {
                 let name = block.labels.into_iter().next().unwrap_or(block.kind);
@@ -73,7 +76,7 @@ impl Decoder<'_> {
             }
         }
         // 0.11 passes over everything else.
-        if !self.is_legacy() {
+        if !self.release.has_first_block_schemas() {
             let blocks = self.take_blocks(&mut body, "required_providers").into_iter();
             let entries = blocks.flat_map(|block| block.body.items).map(into_attribute);
             terraform.required_providers.extend(entries.map(requirement));
@@ -83,7 +86,7 @@ impl Decoder<'_> {
     }
 
     fn set_backend(&mut self, terraform: &mut TerraformBlock, name: Name, body: Body) {
-        if self.is_legacy() {
+        if self.release.has_first_block_schemas() {
             body.visit_values(&mut |value| {
                 if let Some(span) = first_non_constant(value) {
                     self.refuse(span, "a backend's settings cannot hold an interpolation");
@@ -97,13 +100,12 @@ impl Decoder<'_> {
 }
 
 fn requirement(Attribute { name, value }: Attribute) -> Requirement {
-    let source = match &value.kind {
-        ExprKind::Object(entries) => entries
-            .iter()
-            .find(|(key, _)| key.as_str().is_some_and(|key| key == "source"))
-            .map(|entry| &entry.1),
-        ExprKind::Record(body) => body.meta_argument("source"),
-        _ => None,
+    let field = |wanted: &str| match &value.kind {
+        ExprKind::Object(entries) => {
+            entries.iter().find(|it| it.0.as_str().is_some_and(|key| key == wanted))?.1.as_str()
+        }
+        ExprKind::Record(body) => body.meta_argument(wanted)?.as_str(),
+        _ => value.as_str().filter(|_| wanted == "version"),
     };
-    Requirement { name: name.text, source: source.and_then(|source| source.as_str().cloned()) }
+    Requirement { name: name.text, source: field("source").cloned(), version: field("version").cloned() }
 }

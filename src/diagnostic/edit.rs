@@ -1,5 +1,28 @@
 use crate::source::Span;
 
+/// The edits that clear a finding, in any of the root's files.
+#[derive(Clone, Debug)]
+pub(crate) struct Fix {
+    pub(crate) edits: Vec<Edit>,
+    pub(crate) applicability: Applicability,
+}
+
+/// For which of the roots that read its files a fix keeps every value. `tfstage fix` makes no unsafe one.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Applicability {
+    Safe,
+    SafeOn0_11,
+    /// Those that have the finding too.
+    SafeWithFinding,
+    Unsafe,
+}
+
+impl Fix {
+    pub(crate) fn new(applicability: Applicability, edits: impl Into<Vec<Edit>>) -> Option<Self> {
+        Some(Self { edits: edits.into(), applicability }).filter(|fix| !fix.edits.is_empty())
+    }
+}
+
 /// New text for a range of bytes. An empty range inserts.
 #[derive(Clone, Debug, Eq, Hash, PartialEq)]
 pub(crate) struct Edit {

@@ -4,13 +4,14 @@ mod edit;
 mod nearest;
 mod rule;
 
-pub(crate) use edit::{Edit, apply_edits};
+pub(crate) use edit::{Applicability, Edit, Fix, apply_edits};
 pub(crate) use nearest::nearest;
 pub(crate) use rule::Rule;
 
 use crate::source::Span;
 
-#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Severity {
     Error,
     /// It hinges on something that we were not shown.
@@ -20,11 +21,7 @@ pub(crate) enum Severity {
 
 impl Severity {
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-            Self::Note => "note",
-        }
+        self.into()
     }
 }
 
@@ -43,8 +40,7 @@ pub(crate) struct Finding {
     pub(crate) help: Vec<String>,
     /// What a warning hinges on. Warnings that share it are shown together.
     pub(crate) hinge: Option<String>,
-    /// Edits that need no judgement, which `tfstage fix` makes.
-    pub(crate) fix: Vec<Edit>,
+    pub(crate) fix: Option<Fix>,
 }
 
 impl Finding {
@@ -60,7 +56,7 @@ impl Finding {
             notes: Vec::new(),
             help: Vec::new(),
             hinge: None,
-            fix: Vec::new(),
+            fix: None,
         }
     }
 
@@ -91,6 +87,11 @@ impl Finding {
     pub(crate) fn help(mut self, text: impl Into<String>) -> Self {
         self.help.push(text.into());
         self
+    }
+
+    /// Whether `tfstage fix` clears it.
+    pub(crate) fn is_fixable(&self) -> bool {
+        self.fix.as_ref().is_some_and(|fix| fix.applicability != Applicability::Unsafe)
     }
 
     /// Whether it is more than a note.

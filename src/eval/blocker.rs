@@ -57,31 +57,23 @@ pub(crate) enum Sink {
     /// A setting without which the provider does not start.
     ProviderSetting(SmolStr),
     /// A request to a server, by a provider that does not know where it is or how to log in.
-    Connection {
-        provider: ObjectId,
-        setting: SmolStr,
-        request: Request,
-    },
+    Connection(ServerCall),
     /// The same, where the provider carries on with another server or account.
-    Misdirected {
-        provider: ObjectId,
-        setting: SmolStr,
-        request: Request,
-    },
+    Misdirected(ServerCall),
     /// A Kubernetes manifest whose kind is unknown.
     Manifest,
     /// A Kubernetes manifest of a kind that the cluster does not serve yet.
     CustomResource,
 }
 
-impl Sink {
-    /// Whether an edit that needs no judgement clears it.
-    pub(crate) fn is_mechanical(&self) -> bool {
-        matches!(self, Self::List(_) | Self::BracketedMap(_, Some(_)) | Self::DottedKey(Some(_)))
-    }
+/// A request by a provider, one of whose settings is unknown.
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
+pub(crate) struct ServerCall {
+    pub(crate) provider: ObjectId,
+    pub(crate) setting: SmolStr,
+    pub(crate) request: Request,
 }
 
-/// Why a provider calls its server during a plan.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub(crate) enum Request {
     Read,

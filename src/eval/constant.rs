@@ -8,7 +8,6 @@ use crate::{
     config::Variable,
     graph::{Graph, Kind},
     load::Project,
-    schema::Catalog,
     syntax::Expr,
     value::Type,
 };
@@ -23,8 +22,8 @@ impl EvalContext<'_> {
 
 /// The value of `expr` in a module of a project that is still being loaded.
 pub(crate) fn constant_text(project: &Project, module: usize, expr: &Expr) -> Option<SmolStr> {
-    let (graph, catalog) = (Graph::new(project), Catalog::new(project.release));
-    let context = EvalContext::new(&graph, &catalog);
+    let graph = Graph::new(project);
+    let context = EvalContext::new(&graph);
     let is_static =
         |&object: &_| matches!(graph[object].kind, Kind::Variable(..) | Kind::Local(_) | Kind::Call(..));
     let walk = Walk::new(&context, Phase::Plan, SimulatedState::default(), None);

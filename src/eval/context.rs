@@ -4,14 +4,14 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{Blocker, PendingMove, Symbols, Texts, modern::Templates, moves, walk::involves_manifests};
+use super::{PendingMove, Symbols, Texts, modern::Templates, moves};
 use crate::{
     address::{Address, Key, Mode, ModuleInstance, ObjectId},
     config::{Repetition, parse_address},
     graph::{EdgeKind, Graph, Kind},
     load::Project,
+    provider::Schema,
     release::Release,
-    schema::{Catalog, Schema},
     state::State,
     syntax::ExprKind,
     value::Value,
@@ -24,7 +24,6 @@ pub(crate) struct EvalContext<'p> {
     pub(crate) project: &'p Project,
     pub(crate) graph: &'p Graph<'p>,
     pub(crate) release: Release,
-    pub(crate) catalog: &'p Catalog,
     /// With every pending move made.
     pub(super) state: std::borrow::Cow<'p, State>,
     pub(crate) moves: Vec<PendingMove>,
@@ -39,25 +38,19 @@ pub(crate) struct EvalContext<'p> {
 }
 
 impl<'p> EvalContext<'p> {
-    pub(crate) fn new(graph: &'p Graph<'p>, catalog: &'p Catalog) -> Self {
+    pub(crate) fn new(graph: &'p Graph<'p>) -> Self {
         let project = graph.project;
-        let mut by_type = FxHashMap::default();
-        let schemas = graph.ids().map(|object| match graph[object].kind {
-            Kind::Resource(resource) => {
-                let (mode, kind) = (resource.name.mode, resource.name.kind.as_str());
-                by_type.entry((mode, kind)).or_insert_with(|| catalog.resource(mode, kind)).clone()
-            }
-            Kind::Provider(provider) => catalog.provider(&provider.name.name),
-            _ => None,
+        let provided = graph.ids().map(|object| match graph[object].kind {
+            Kind::Resource(it) => graph.provider_of(object).and_then(|provider| provider.resource(&it.name)),
+            _ => graph.provider_of(object)?.settings(),
         });
-        let schemas = schemas.collect();
+        let schemas = provided.collect();
         let (state, moves) = moves::make(graph);
         let supposed = FxHashMap::default();
         Self {
             project,
             graph,
             release: project.release,
-            catalog,
             state,
             moves,
             supposed,
@@ -87,7 +80,7 @@ impl<'p> EvalContext<'p> {
             || match graph[object].kind {
                 Kind::Provider(_) | Kind::Import(_) => true,
                 Kind::Resource(resource) => {
-                    involves_manifests(&resource.name)
+                    graph.provider_of(object).is_some_and(|it| it.facts.installs_kinds(&resource.name.kind))
                         || (resource.name.mode != Mode::Managed
                             && graph.dependency(object, EdgeKind::Provider).is_some_and(reads_something))
                 }
@@ -98,11 +91,6 @@ impl<'p> EvalContext<'p> {
     /// Whether its expressions are the user's to change, and not part of a downloaded module.
     pub(crate) fn is_editable(&self, object: ObjectId) -> bool {
         !self.project.modules[self.graph.scope_of(object)].downloaded
-    }
-
-    /// Whether `tfstage fix` clears it.
-    pub(crate) fn can_fix(&self, blocker: &Blocker) -> bool {
-        blocker.sink.is_mechanical() && self.is_editable(blocker.object)
     }
 
     /// Whether what reads it may be replaced by every apply.

@@ -1,6 +1,13 @@
 use smol_str::SmolStr;
 
-use crate::{address::ObjectId, graph::Undeclared, source::Span, value::Trace};
+use crate::{
+    address::ObjectId,
+    graph::Undeclared,
+    source::Span,
+    value::{Trace, Value},
+};
+
+pub(crate) type EvalResult<T = Value> = Result<T, EvalError>;
 
 /// Why Terraform would refuse an expression. Only `ShortenedList` can pass after an apply.
 ///

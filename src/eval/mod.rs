@@ -16,10 +16,10 @@ mod symbols;
 mod texts;
 mod walk;
 
-pub(crate) use blocker::{Blocker, Failure, Request, Sink};
+pub(crate) use blocker::{Blocker, Failure, Request, ServerCall, Sink};
 pub(crate) use constant::constant_text;
 pub(crate) use context::EvalContext;
-pub(crate) use error::{EvalError, EvalErrorKind};
+pub(crate) use error::{EvalError, EvalErrorKind, EvalResult};
 pub(crate) use go::text::parse_bool;
 pub(crate) use moves::PendingMove;
 pub(crate) use run::{
@@ -29,13 +29,20 @@ pub(crate) use scope::Scope;
 pub(crate) use simulated_state::SimulatedState;
 pub(crate) use symbols::Symbols;
 pub(crate) use texts::Texts;
-pub(crate) use walk::{
-    Access, Action, Change, Console, EmptyInline, InstanceScope, Phase, RenderedTemplate, Walk,
-};
+pub(crate) use walk::{Access, Action, Change, Console, InstanceScope, Phase, RenderedTemplate, Walk};
 
-use crate::{syntax::Expr, value::Value};
+use crate::syntax::Expr;
 
 /// The value of an argument, in the language of the scope's release.
-pub(crate) fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, EvalError> {
+pub(crate) fn evaluate(expr: &Expr, scope: &dyn Scope) -> EvalResult {
     if scope.release().is_legacy() { legacy::evaluate(expr, scope) } else { modern::evaluate(expr, scope) }
+}
+
+/// The same for one that stands inside `${…}`.
+pub(crate) fn evaluate_bare(expr: &Expr, scope: &dyn Scope) -> EvalResult {
+    if scope.release().is_legacy() {
+        legacy::evaluate_bare(expr, scope)
+    } else {
+        modern::evaluate(expr, scope)
+    }
 }

@@ -1,6 +1,6 @@
-use super::EvalError;
+use super::EvalResult;
 use crate::{
-    load::Files,
+    load::{Files, Project},
     release::Release,
     source::Span,
     syntax::{Reference, Step},
@@ -14,7 +14,7 @@ pub(crate) trait Scope {
     fn files(&self) -> &Files;
 
     /// The value that the start of a reference names, and the steps that are left to take from it.
-    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), EvalError>;
+    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> EvalResult<(Value, &'a [Step])>;
 
     /// Where parsed template files are kept from one expression to the next.
     fn templates(&self) -> Option<&super::modern::Templates> {
@@ -31,4 +31,36 @@ pub(crate) trait Scope {
 
     /// Hears of each call whose answer rests on a guess about an unknown element.
     fn assumed(&self, _guess: super::Sink, _call: Span, _element: &crate::value::Trace) {}
+}
+
+/// One in which a function says what each reference gives.
+pub(super) struct Resolving<'a, F> {
+    pub(super) release: Release,
+    pub(super) files: &'a Files,
+    pub(super) texts: Option<&'a super::Texts>,
+    pub(super) resolve: F,
+}
+
+impl<'a, F: Fn(&Reference, Span) -> EvalResult<(Value, &[Step])>> Resolving<'a, F> {
+    pub(super) fn new(project: &'a Project, resolve: F) -> Self {
+        Self { release: project.release, files: &project.files, texts: None, resolve }
+    }
+}
+
+impl<F: Fn(&Reference, Span) -> EvalResult<(Value, &[Step])>> Scope for Resolving<'_, F> {
+    fn release(&self) -> Release {
+        self.release
+    }
+
+    fn files(&self) -> &Files {
+        self.files
+    }
+
+    fn texts(&self) -> Option<&super::Texts> {
+        self.texts
+    }
+
+    fn resolve<'r>(&self, reference: &'r Reference, span: Span) -> EvalResult<(Value, &'r [Step])> {
+        (self.resolve)(reference, span)
+    }
 }

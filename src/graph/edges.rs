@@ -135,7 +135,7 @@ impl<'p> Collector<'_, 'p> {
         }
         if let Some(connection) = &resource.connection {
             let only_on_destroy = resource.provisioners.iter().all(|provisioner| provisioner.on_destroy);
-            if !(release.is_legacy() && resource.provisioners.is_empty()) {
+            if !(release.has_sparse_graph() && resource.provisioners.is_empty()) {
                 self.body(connection, kind(only_on_destroy));
             }
         }
@@ -157,10 +157,10 @@ impl<'p> Collector<'_, 'p> {
     fn whole_module(&mut self, call: ObjectId) {
         let span = self.graph[call].span();
         self.edge(call, EdgeKind::Structure, span);
-        let is_legacy = self.graph.project.release.is_legacy();
+        let is_sparse = self.graph.project.release.has_sparse_graph();
         for inner in self.graph.child_of(call).into_iter().flat_map(|child| self.graph.objects_of(child)) {
             let is_passive = matches!(self.graph[inner].kind, Kind::Variable(..) | Kind::Provider(_));
-            if !(is_legacy && is_passive) {
+            if !(is_sparse && is_passive) {
                 self.edge(inner, EdgeKind::Structure, span);
             }
         }
@@ -178,7 +178,7 @@ impl<'p> Collector<'_, 'p> {
             match item {
                 Item::Attribute(attribute) => self.expr(&attribute.value, kind),
                 Item::Block(block)
-                    if block.kind.text == "dynamic" && !self.graph.project.release.is_legacy() =>
+                    if block.kind.text == "dynamic" && self.graph.project.release.has_dynamic_blocks() =>
                 {
                     self.dynamic(block, kind);
                 }
@@ -231,7 +231,7 @@ impl<'p> Collector<'_, 'p> {
         let release = self.graph.project.release;
         match self.graph.resolve(self.module, reference) {
             Ok((Referent::Resource(resource), [Step { kind: StepKind::Position(1..), .. }, _, ..]))
-                if release.is_legacy() && kind == EdgeKind::Reference =>
+                if release.has_flat_attributes() && kind == EdgeKind::Reference =>
             {
                 self.edge(resource, EdgeKind::Racing, span);
             }
@@ -253,7 +253,8 @@ impl<'p> Collector<'_, 'p> {
             },
             Ok((Referent::Builtin(..) | Referent::OwnInstance, _)) => {}
             // 0.11 notices these only where it evaluates them.
-            Err(undeclared) if release.is_legacy() && matches!(undeclared.noun, "local value" | "name") => {}
+            Err(undeclared)
+                if release.checks_outputs_early() && matches!(undeclared.noun, "local value" | "name") => {}
             Err(undeclared) => self.found.undeclared.push((self.object, span, undeclared)),
         }
     }
@@ -261,7 +262,7 @@ impl<'p> Collector<'_, 'p> {
     /// In 0.11, `X.id` names the first instance.
     fn key_named(&self, resource: ObjectId, steps: &[Step]) -> Option<Key> {
         let step = steps.first().filter(|_| self.graph[resource].is_repeated())?;
-        let is_first = self.graph.project.release.is_legacy() && step.attribute().is_some();
+        let is_first = self.graph.project.release.has_flat_attributes() && step.attribute().is_some();
         step.literal_key().or(is_first.then_some(Key::Index(0)))
     }
 

@@ -3,9 +3,22 @@
 use smol_str::SmolStr;
 
 use super::{Edge, EdgeKind, Graph, Kind, node};
-use crate::address::{Address, Key, ObjectId, ProviderName};
+use crate::{
+    address::{Address, Key, ObjectId, ProviderName},
+    provider::Provider,
+};
 
-impl Graph<'_> {
+impl<'p> Graph<'p> {
+    /// The provider of a resource or of a provider block.
+    pub(crate) fn provider_of(&self, object: ObjectId) -> Option<&'p Provider> {
+        let name = match self[object].kind {
+            Kind::Resource(resource) => &resource.provider,
+            Kind::Provider(block) => &block.name,
+            _ => return None,
+        };
+        self.project.provider(self[object].module, &name.name)
+    }
+
     /// `None` where the provider has no block, and so depends on nothing.
     pub(super) fn provider_for(&self, module: usize, name: &ProviderName) -> Option<ObjectId> {
         let own = self.find_provider(module, name);
@@ -16,10 +29,9 @@ impl Graph<'_> {
         };
         let Kind::Call(config, _) = self[call].kind else { return own };
         let passed = config.providers.iter().flatten().find(|(inner, _)| inner == name);
-        let is_legacy = self.project.release.is_legacy();
         match passed {
             Some((_, outer)) => self.provider_for(self[call].module, outer),
-            None if is_legacy && own.is_some() => own,
+            None if self.project.release.chains_provider_blocks() && own.is_some() => own,
             None => self.provider_for(self[call].module, name),
         }
     }
@@ -40,7 +52,7 @@ impl Graph<'_> {
 
     /// In 0.11 a module's own provider block waits for the root's of the same name, if that is used.
     pub(super) fn order_providers(&mut self) {
-        if !self.project.release.is_legacy() {
+        if !self.project.release.chains_provider_blocks() {
             return;
         }
         for object in self.ids().filter(|&object| self[object].module != 0).collect::<Vec<_>>() {

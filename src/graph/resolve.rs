@@ -132,7 +132,7 @@ impl Graph<'_> {
         match self.find(child, Namespace::Output, name, "") {
             Some(output) => Ok((Referent::Output { call, key, output }, &rest[1..])),
             // `try` can catch this one, so it is left to evaluation.
-            None if !self.project.release.is_legacy() => Ok((Referent::Module(call), steps)),
+            None if !self.project.release.checks_outputs_early() => Ok((Referent::Module(call), steps)),
             None => {
                 let outputs = self.project.modules[child].config.outputs.iter();
                 let module = self[call].name();

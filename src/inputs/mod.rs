@@ -20,7 +20,6 @@ use crate::{
     config::Variable,
     eval::{Blocker, Sink},
     graph::{Graph, Kind},
-    schema::Catalog,
     source::Span,
     value::Certainty,
 };
@@ -62,10 +61,10 @@ pub(crate) struct Blockage {
 }
 
 /// The variables of the root module, in the order written.
-pub(crate) fn find<'p>(graph: &'p Graph<'p>, catalog: &'p Catalog) -> Vec<Input<'p>> {
+pub(crate) fn find<'p>(graph: &'p Graph<'p>) -> Vec<Input<'p>> {
     let input = |(object, variable)| Input {
         variable,
-        requirements: requirements(&mut Trial::new(graph, catalog, object, variable)),
+        requirements: requirements(&mut Trial::new(graph, object, variable)),
     };
     variables(graph).collect::<Vec<_>>().into_par_iter().map(input).collect()
 }

@@ -102,7 +102,7 @@ impl Search<'_, '_> {
 
     fn collection(&mut self, whole: Found, ty: &Type) -> Vec<Found> {
         let element = match ty.element() {
-            Type::Any if self.trial.context.release.is_legacy() => Type::String,
+            Type::Any if self.trial.context.release.has_loose_variables() => Type::String,
             element => element,
         };
         let mut inner = self.part(&whole.part.then(Turn::Each, ty), &element);

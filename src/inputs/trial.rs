@@ -8,7 +8,6 @@ use crate::{
     config::Variable,
     eval::{EvalContext, Run, SimulatedState},
     graph::Graph,
-    schema::Catalog,
     syntax::ExprKind,
     value::{Cause, Certainty, MissingInput, Reason, Refinements, Trace, Type, Unknown, Value},
 };
@@ -25,15 +24,11 @@ pub(super) struct Trial<'p> {
 }
 
 impl<'p> Trial<'p> {
-    pub(super) fn new(
-        graph: &'p Graph<'p>,
-        catalog: &'p Catalog,
-        input: ObjectId,
-        variable: &'p Variable,
-    ) -> Self {
-        let context = EvalContext::new(graph, catalog);
+    pub(super) fn new(graph: &'p Graph<'p>, input: ObjectId, variable: &'p Variable) -> Self {
+        let context = EvalContext::new(graph);
         // 0.11 refuses unknowns in plain arguments and references too.
-        let is_at_risk = |&object: &ObjectId| context.release.is_legacy() || context.may_be_blocked(object);
+        let is_at_risk =
+            |&object: &ObjectId| context.release.validates_raw_arguments() || context.may_be_blocked(object);
         let watched = graph.descendants([input]).iter().filter(is_at_risk).collect();
         Self { context, input, variable, watched }
     }

@@ -3,14 +3,13 @@
 use std::{
     io,
     path::{Path, PathBuf},
+    sync::Mutex,
 };
 
-use super::{
-    from_working_folder,
-    read::{read_regular_file, regular_file_size},
-    text::Originals,
-};
-use crate::source::Sources;
+use rustc_hash::FxHashMap;
+
+use super::{Vfs, from_working_folder, read::regular_file_size};
+use crate::source::{FileId, Sources};
 
 /// The file system as Terraform sees it from the root module's folder.
 #[derive(Debug, Default)]
@@ -21,10 +20,19 @@ pub(crate) struct Files {
     /// The same folder as the user named it.
     pub(crate) shown_root: PathBuf,
     pub(crate) home: Option<PathBuf>,
-    pub(crate) originals: Originals,
-    /// See [`super::Request::is_half_migrated`].
+    /// How each source that came from a file is stored.
+    pub(crate) originals: Mutex<FxHashMap<FileId, Original>>,
+    /// A file that only 0.12 parses is read as 0.12.
     pub(crate) is_half_migrated: bool,
-    pub(crate) edited: std::sync::Arc<rustc_hash::FxHashMap<PathBuf, String>>,
+    pub(crate) vfs: Vfs,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Original {
+    pub(super) path: PathBuf,
+    /// The encoding that its byte order mark names.
+    pub(super) mark: Option<&'static encoding_rs::Encoding>,
+    pub(super) is_malformed: bool,
 }
 
 impl Files {
@@ -37,16 +45,15 @@ impl Files {
     }
 
     pub(crate) fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        let path = self.resolve(path);
-        let real = if self.edited.is_empty() { None } else { dunce::canonicalize(&path).ok() };
-        let edited = real.and_then(|real| self.edited.get(&real));
-        edited.map_or_else(|| read_regular_file(&path), |text| Ok(text.clone().into_bytes()))
+        self.vfs.read(&self.resolve(path))
     }
 
     /// Whether `path` is a regular file. It is an error where it is anything else that exists.
     pub(crate) fn exists(&self, path: &str) -> io::Result<bool> {
         match regular_file_size(&self.resolve(path)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                Ok(self.vfs.is_file(&self.resolve(path)))
+            }
             result => result.map(|_| true),
         }
     }
@@ -62,7 +69,14 @@ impl Files {
             .take(MAX_ENTRIES)
             .filter_map(Result::ok)
             .filter(|entry| entry.file_type().is_file())
-            .filter_map(|entry| Some(entry.path().strip_prefix(&folder).ok()?.to_str()?.replace('\\', "/")))
+            .filter_map(|entry| Some(entry.path().strip_prefix(&folder).ok()?.to_owned()))
+            .chain(
+                self.vfs
+                    .below(&folder)
+                    .filter(|it| it.iter().count() <= depth && !folder.join(it).exists())
+                    .map(Into::into),
+            )
+            .filter_map(|path| Some(path.to_str()?.replace('\\', "/")))
             .collect();
         entries.next().is_none().then_some(names)
     }

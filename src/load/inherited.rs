@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{LoadError, VariableSource, environment::Environment};
+use super::{LoadError, environment::Environment};
 
 /// Flags with which a run does something else than a plain plan would.
 const OTHER_MODES: [&str; 9] = [
@@ -16,6 +16,14 @@ const OTHER_MODES: [&str; 9] = [
     "target",
     "target-file",
 ];
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(crate) enum VariableSource {
+    /// The text of a `--var`: `name=value`.
+    Assignment(String),
+    /// Relative to the working directory.
+    File(PathBuf),
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Inherited {

@@ -59,7 +59,7 @@ impl Installed {
         let is_wanted = |record: &&Record| {
             wanted.zip(Version::parse(&record.version)).is_none_or(|(wanted, version)| wanted.allows(version))
         };
-        if !release.is_legacy() {
+        if !release.links_modules() {
             let key = calls.iter().map(|call| call.name).collect::<Vec<_>>().join(".");
             return self
                 .0

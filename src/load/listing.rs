@@ -1,7 +1,7 @@
 //! Which files of a folder Terraform reads.
 
 use std::{
-    fs, io,
+    io,
     path::{Path, PathBuf},
 };
 
@@ -41,16 +41,7 @@ pub(crate) fn holds_configuration(folder: &Path) -> Result<bool, LoadError> {
 impl Files {
     /// The names of all but the subfolders, in order.
     pub(super) fn names(&self, folder: &Path) -> Result<Vec<String>, LoadError> {
-        let unreadable = |cause| LoadError::Unreadable(self.shown_path(folder), cause);
-        let mut names = Vec::new();
-        for entry in fs::read_dir(folder).map_err(unreadable)? {
-            let entry = entry.map_err(unreadable)?;
-            if !entry.file_type().map_err(unreadable)?.is_dir() {
-                names.push(entry.file_name().to_string_lossy().into_owned());
-            }
-        }
-        names.sort_unstable();
-        Ok(names)
+        self.vfs.names(folder).map_err(|cause| LoadError::Unreadable(self.shown_path(folder), cause))
     }
 
     /// The configuration files of a module, in order.

@@ -13,8 +13,10 @@ mod parse;
 mod paths;
 mod pins;
 mod project;
+mod providers;
 mod read;
 mod repository;
+mod request;
 mod secrecy;
 mod stored;
 mod surroundings;
@@ -23,7 +25,9 @@ mod tests;
 mod text;
 mod tree;
 mod variables;
+mod vfs;
 
+use crate::provider::Providers;
 use std::{collections::BTreeMap, path::PathBuf};
 
 use smol_str::SmolStr;
@@ -32,15 +36,16 @@ use self::environment::Environment;
 pub(crate) use self::{
     error::LoadError,
     files::Files,
-    inherited::{Inherited, Supplier, inherited_arguments},
+    inherited::{Inherited, Supplier, VariableSource, inherited_arguments},
     listing::{folders_below, holds_configuration, search_below},
     paths::*,
     project::*,
-    read::{read_named_file, read_own_file},
+    read::{decode, read_named_file, read_own_file},
     repository::*,
-    stored::{StateLayout, read_state},
+    request::*,
+    stored::read_state,
     surroundings::sets_only_old_name,
-    text::decode,
+    vfs::Vfs,
 };
 use crate::{
     diagnostic::{Finding, Rule, Severity},
@@ -56,6 +61,15 @@ pub(crate) type ResolveSource<'a> = &'a dyn Fn(&Project, usize, &Expr) -> Option
 /// Reads all that Terraform would read for `request`.
 pub(crate) fn project(request: &Request, resolve_source: ResolveSource) -> Result<Project, LoadError> {
     Loader::new(request, Environment::current(), resolve_source)?.project()
+}
+
+/// A root that is on no disk.
+#[cfg(test)]
+pub(crate) fn in_memory(release: Release, files: &[(&str, &str)]) -> (Request, Project) {
+    let folder = Vfs::key(&std::env::temp_dir().join("tfstage-in-memory"));
+    let vfs = Vfs::default().with(files.iter().map(|&(name, text)| (folder.join(name), text.into())));
+    let request = Request { folder, release: Some(release), vfs, ..Request::default() };
+    (request.clone(), project(&request, &|_, _, _| None).unwrap())
 }
 
 /// The workspace that Terraform would use for `request`.
@@ -82,8 +96,9 @@ impl<'a> Loader<'a> {
         environment: Environment,
         resolve_source: ResolveSource<'a>,
     ) -> Result<Self, LoadError> {
-        let root = real_path(&request.folder)?;
-        if !root.is_dir() {
+        let root = real_path(&request.folder)
+            .or_else(|cause| request.vfs.real_path(&request.folder).or(Err(cause)))?;
+        if request.vfs.is_file(&root) {
             return Err(LoadError::NotAFolder(path_clean::clean(&request.folder)));
         }
         let data_folder = root.join(environment.get("TF_DATA_DIR").unwrap_or(".terraform"));
@@ -105,6 +120,7 @@ impl<'a> Loader<'a> {
         if project.modules.iter().all(|module| module.files.is_empty()) {
             return Err(LoadError::NoConfiguration(project.files.shown_path(&self.root)));
         }
+        self.add_providers(&mut project)?;
         project.findings.extend(unmet_requirement(&project));
         project.findings.extend(self.state_not_read(&project));
         let workspace = settings.cloud_workspace().unwrap_or(&self.workspace).clone();
@@ -119,6 +135,7 @@ impl<'a> Loader<'a> {
             release_origin: origin.to_owned(),
             workspace: self.workspace.clone(),
             modules: Vec::new(),
+            providers: Providers::default(),
             variables: BTreeMap::new(),
             variable_files: Vec::new(),
             state: State::default(),
@@ -148,7 +165,7 @@ impl<'a> Loader<'a> {
             shown_root: self.request.folder.clone(),
             home: self.environment.home.clone(),
             is_half_migrated: self.request.is_half_migrated,
-            edited: self.request.edited.clone(),
+            vfs: self.request.vfs.clone(),
             ..Files::default()
         }
     }

@@ -1,10 +1,10 @@
 //! Picks the parser for a file, by its form and the release.
 
-use super::{Files, listing::stem};
+use super::Files;
 use crate::{
     config,
     release::Release,
-    source::{FileId, Span},
+    source::FileId,
     syntax::{File, Parsed, json, legacy, modern},
 };
 
@@ -19,17 +19,6 @@ impl Files {
         } else {
             modern::parse_file(text, file)
         }
-    }
-
-    /// Whether new text for a configuration file or a template still parses.
-    pub(crate) fn check_edited(&self, file: FileId, text: &str, release: Release) -> Parsed<()> {
-        let path = &self.sources.file(file).path;
-        let edited = self.sources.add(path, text.into());
-        if path.file_name().is_some_and(|name| stem(&name.to_string_lossy()).is_some()) {
-            return self.parse_configuration(edited, release).map(drop);
-        }
-        let place = |range| Span::new(edited, range);
-        modern::parse_template(text, place(0..text.len()), &place).map(drop)
     }
 
     /// The syntax of new text for a configuration file or a variable file.

@@ -7,10 +7,15 @@ use std::{
     path::Path,
 };
 
-use super::{LoadError, decode, from_working_folder};
+use super::{LoadError, from_working_folder};
 use crate::source::{Sources, Span};
 
 const MAX_FILE_SIZE: u64 = 256 << 20;
+
+/// UTF-8, unless a byte order mark says otherwise.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
 
 /// Refuses devices and pipes, which may never end.
 pub(super) fn read_regular_file(path: &Path) -> io::Result<Vec<u8>> {

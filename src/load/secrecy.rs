@@ -44,7 +44,7 @@ impl Project {
             if finding.rule == Rule::Syntax && finding.message.contains('`') {
                 finding.message = "this does not parse, and is not shown, since it may be a secret".into();
             }
-            if finding.rule == Rule::Syntax || !finding.fix.is_empty() {
+            if finding.rule == Rule::Syntax || finding.fix.is_some() {
                 finding.help.clear();
             }
         }
@@ -73,7 +73,7 @@ impl Files {
     pub(crate) fn is_private(&self, file: FileId) -> bool {
         self.sources.file(file).is_concealed()
             || self.is_encrypted(file)
-            || self.real_path(file).is_none_or(|it| self.is_withheld(&it))
+            || self.real_path(file).is_some_and(|it| self.is_withheld(&it))
     }
 
     /// Whether all who can read `to` can read `from` as well.

@@ -1,7 +1,6 @@
 //! Finds the workspace and its state.
 
 use std::{
-    collections::BTreeMap,
     io::{self, Read},
     path::{Path, PathBuf},
 };
@@ -9,21 +8,14 @@ use std::{
 use serde_json::Value as Json;
 use smol_str::SmolStr;
 
-use super::{Files, LoadError, Loader, Project, StateSource, decode, read::read_stream, read_named_file};
+use super::{
+    Files, LoadError, Loader, Project, StateLayout, StateSource, decode, read::read_stream, read_named_file,
+};
 use crate::{
     config::TerraformBlock,
     diagnostic::{Finding, Rule, Severity},
     state::State,
 };
-
-/// Where Terraform keeps the states of a root.
-#[derive(Debug, Default)]
-pub(crate) struct StateLayout {
-    /// The file of each workspace that has one, and of the current one. Empty where a backend keeps them.
-    pub(crate) local: BTreeMap<SmolStr, PathBuf>,
-    /// `terraform workspace select` has been used here.
-    pub(crate) has_selection: bool,
-}
 
 /// `None` where the file does not exist, or is as empty as Terraform leaves it when it moves the state to a backend.
 pub(crate) fn read_state(files: &Files, path: &Path) -> Result<Option<State>, LoadError> {

@@ -3,37 +3,19 @@
 use std::{
     io,
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::PoisonError,
 };
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use rustc_hash::FxHashMap;
 
-use super::{Files, LoadError, read::read_regular_file};
+use super::{Files, LoadError, Vfs, decode, files::Original};
 use crate::source::FileId;
-
-/// UTF-8, unless a byte order mark says otherwise.
-pub(crate) fn decode(bytes: &[u8]) -> String {
-    UTF_8.decode(bytes).0.into_owned()
-}
-
-/// How each source that came from a file is stored.
-#[derive(Debug, Default)]
-pub(crate) struct Originals(Mutex<FxHashMap<FileId, Original>>);
-
-#[derive(Clone, Debug)]
-struct Original {
-    path: PathBuf,
-    /// The encoding that its byte order mark names.
-    mark: Option<&'static Encoding>,
-    is_malformed: bool,
-}
 
 impl Files {
     /// Adds the file at `path` to the sources.
     pub(super) fn add(&self, path: &Path) -> Result<FileId, LoadError> {
         let shown = self.shown_path(path);
-        let bytes = read_regular_file(path).map_err(|cause| LoadError::Unreadable(shown.clone(), cause))?;
+        let bytes = self.vfs.read(path).map_err(|cause| LoadError::Unreadable(shown.clone(), cause))?;
         Ok(self.add_bytes(path, shown, &bytes))
     }
 
@@ -43,19 +25,17 @@ impl Files {
     }
 
     pub(super) fn add_bytes(&self, path: &Path, shown: PathBuf, bytes: &[u8]) -> FileId {
-        let real = (!self.edited.is_empty()).then(|| stored_path(path));
-        let bytes = real.and_then(|real| self.edited.get(&real)).map_or(bytes, String::as_bytes);
         let (text, _, is_malformed) = UTF_8.decode(bytes);
         let file = self.sources.add(shown, text.into_owned());
         let mark = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
         let original = Original { path: path.to_owned(), mark, is_malformed };
-        self.originals.0.lock().unwrap_or_else(PoisonError::into_inner).insert(file, original);
+        self.originals.lock().unwrap_or_else(PoisonError::into_inner).insert(file, original);
         file
     }
 
     /// The text of a file that need not exist.
     pub(super) fn optional_text(&self, path: &Path) -> Result<Option<String>, LoadError> {
-        match read_regular_file(path) {
+        match self.vfs.read(path) {
             Ok(bytes) => Ok(Some(decode(&bytes))),
             Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
                 Ok(None)
@@ -66,17 +46,20 @@ impl Files {
 
     /// Where a source is stored, with every link followed. `None` for text that is no file, such as a `--var`.
     pub(crate) fn real_path(&self, file: FileId) -> Option<PathBuf> {
-        let path = self.original(file).map_or_else(|| self.sources.file(file).path.clone(), |it| it.path);
-        dunce::canonicalize(path).ok()
+        dunce::canonicalize(self.path(file)).ok()
+    }
+
+    fn path(&self, file: FileId) -> PathBuf {
+        self.original(file).map_or_else(|| self.sources.file(file).path.clone(), |it| it.path)
     }
 
     pub(crate) fn is_linked(&self, file: FileId) -> bool {
         self.original(file).is_some_and(|original| original.path.is_symlink())
     }
 
-    /// What [`super::Request::edited`] knows a source by, even one that was a pipe.
+    /// What a [`Vfs`] knows a source by, even one that was a pipe.
     pub(crate) fn key(&self, file: FileId) -> PathBuf {
-        self.original(file).map_or_else(|| self.sources.file(file).path.clone(), |it| stored_path(&it.path))
+        Vfs::key(&self.path(file))
     }
 
     /// New text for `file`, in its encoding and with its byte order mark.
@@ -98,10 +81,6 @@ impl Files {
     }
 
     fn original(&self, file: FileId) -> Option<Original> {
-        self.originals.0.lock().unwrap_or_else(PoisonError::into_inner).get(&file).cloned()
+        self.originals.lock().unwrap_or_else(PoisonError::into_inner).get(&file).cloned()
     }
-}
-
-fn stored_path(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }

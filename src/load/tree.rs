@@ -30,6 +30,10 @@ const MAX_CALLS: usize = 100_000;
 const MAX_BLOCKS: usize = 5_000_000;
 
 impl Loader<'_> {
+    fn real_folder(&self, path: &Path) -> Option<PathBuf> {
+        self.request.vfs.real_path(path).ok().filter(|it| !self.request.vfs.is_file(it))
+    }
+
     pub(super) fn add_called_modules(&self, project: &mut Project) -> Result<(), LoadError> {
         let LoadedModule { config, files, path, hints, .. } = &project.modules[0];
         let root = Folder {
@@ -66,7 +70,7 @@ impl Loader<'_> {
 
 /// The value of `path.module`, which 0.11 makes absolute.
 pub(super) fn module_path(folder: &Path, root: &Path, release: Release) -> SmolStr {
-    let relative = pathdiff::diff_paths(folder, root).filter(|_| !release.is_legacy());
+    let relative = pathdiff::diff_paths(folder, root).filter(|_| !release.links_modules());
     let path = path_clean::clean(relative.as_deref().unwrap_or(folder));
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
 }
@@ -136,11 +140,11 @@ impl Tree<'_> {
         let code = if is_path { None } else { self.fetched(module, call, &source) };
         // 0.11 takes what it cannot place for a path, and unpacks a local archive.
         let code = match code {
-            None if is_path || self.project.release.is_legacy() => {
+            None if is_path || self.project.release.links_modules() => {
                 self.local(module, call, &source).or_else(|| self.fetched(module, call, &source))
             }
             // Its `init` links such a path into the folder of the downloads.
-            Some(linked) if self.project.release.is_legacy() => {
+            Some(linked) if self.project.release.links_modules() => {
                 self.local(module, call, &source).filter(|it| it.folder == linked.folder).or(Some(linked))
             }
             code => code,
@@ -185,8 +189,9 @@ impl Tree<'_> {
         };
         let (caller, release) = (&self.codes[module], self.project.release);
         // 0.11 makes a URL of the path, and so drops a query.
-        let path = if release.is_legacy() { source.split('?').next().unwrap_or_default() } else { source };
-        let folder = real_folder(&path_clean::clean(caller.folder.join(path.replace('\\', "/"))));
+        let path =
+            if release.links_modules() { source.split('?').next().unwrap_or_default() } else { source };
+        let folder = self.loader.real_folder(&path_clean::clean(caller.folder.join(path.replace('\\', "/"))));
         let code = folder.map(|folder| Code {
             path: module_path(&folder, &self.loader.root, release),
             folder: folder.into(),
@@ -212,7 +217,7 @@ impl Tree<'_> {
         let folder = root.join(record.folder());
         Some(Rc::new(Code {
             path: module_path(&folder, root, release),
-            folder: real_folder(&folder)?.into(),
+            folder: self.loader.real_folder(&folder)?.into(),
             source: source.clone(),
             version: record.version.as_str().into(),
             downloaded: true,
@@ -252,7 +257,7 @@ impl Tree<'_> {
             self.too_large(call.span, &format!("{MAX_BLOCKS} resources and named values"));
             return false;
         }
-        if loaded.files.is_empty() && self.project.release.is_legacy() {
+        if loaded.files.is_empty() && self.project.release.links_modules() {
             let message = format!("there are no configuration files in `{}`", code.source);
             self.report(module, call, Finding::error(Rule::InvalidConfiguration, call.source.span, message));
         }
@@ -299,8 +304,4 @@ impl Tree<'_> {
             format!("with this call the configuration has more than {limit}, which is tfstage's limit");
         self.project.findings.push(Finding::error(Rule::Limit, span, message));
     }
-}
-
-fn real_folder(path: &Path) -> Option<PathBuf> {
-    dunce::canonicalize(path).ok().filter(|folder| folder.is_dir())
 }

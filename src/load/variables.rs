@@ -41,7 +41,7 @@ impl Loader<'_> {
         let mut values = mem::take(&mut given.layer);
         for name in automatic_names(files.names(&self.root)?, release) {
             let path = self.root.join(name);
-            if path.try_exists().is_ok_and(|exists| !exists) {
+            if path.try_exists().is_ok_and(|exists| !exists) && !files.vfs.is_file(&path) {
                 given.findings.push(broken_link(&files.shown_path(&path)));
             } else {
                 given.file(files.add(&path)?);
@@ -52,20 +52,22 @@ impl Loader<'_> {
             match source {
                 VariableSource::Assignment(text) => given.assignment(text)?,
                 VariableSource::File(path) => {
-                    given.file(files.add_bytes(path, path_clean::clean(path), &read_named_file(path)?));
+                    let bytes = files.vfs.overlaid(path).map_or_else(|| read_named_file(path), Ok)?;
+                    given.file(files.add_bytes(path, path_clean::clean(path), &bytes));
                 }
             }
         }
         // Even in 0.11, a map on the command line discards that of the automatic files.
         strongest.extend(given.layer);
-        let is_merged =
-            |name| release.is_legacy() && values.get(name).is_some_and(|it| it.iter().any(config::is_map));
+        let is_merged = |name| {
+            release.has_loose_variables() && values.get(name).is_some_and(|it| it.iter().any(config::is_map))
+        };
         from_environment.retain(|&(variable, ..)| !strongest.contains_key(variable) || is_merged(variable));
         project.environment.extend(from_environment.into_iter().map(|(_, name, text)| (name, text)));
         for (name, more) in strongest {
             values.entry(name).or_default().extend(more);
         }
-        if !release.is_legacy() {
+        if !release.has_loose_variables() {
             for layers in values.values_mut() {
                 layers.drain(..layers.len() - 1);
             }
@@ -114,7 +116,7 @@ fn automatic_names(mut names: Vec<String>, release: Release) -> Vec<String> {
     let is_default = |name: &str| matches!(name, "terraform.tfvars" | "terraform.tfvars.json");
     names.retain(|name| {
         let is_automatic = name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json");
-        is_default(name) || (is_automatic && !(release.is_legacy() && name.starts_with('.')))
+        is_default(name) || (is_automatic && !(release.has_loose_variables() && name.starts_with('.')))
     });
     names.sort_by_key(|name| !is_default(name));
     names
@@ -147,7 +149,7 @@ impl Given<'_> {
             Err(fault) => return self.findings.push(self.without_values(*fault)),
         };
         for item in body.items.iter().filter(|item| matches!(item, Item::Block(_))) {
-            if !self.release.is_legacy() {
+            if !self.release.blocks_are_maps() {
                 let name = item.name();
                 let message =
                     format!("since 0.12 a variable file holds no blocks: write `{} = {{ … }}`", name.text);
@@ -178,13 +180,13 @@ impl Given<'_> {
 
     fn assignment(&mut self, text: &str) -> Result<(), LoadError> {
         let (name, text) = text.split_once('=').ok_or(LoadError::Assignment)?;
-        let name = if self.release.is_legacy() { name.trim() } else { name };
+        let name = if self.release.has_loose_variables() { name.trim() } else { name };
         let Some(&variable) = self.declared.get(name) else {
             self.undeclared(name, "--var", Severity::Error);
             return Ok(());
         };
         // 0.11 reads the command line before it knows any type.
-        let is_expression = if self.release.is_legacy() {
+        let is_expression = if self.release.has_loose_variables() {
             text.trim_start().starts_with(['"', '[', '{'])
         } else {
             takes_expression(variable, self.release)
@@ -227,7 +229,7 @@ impl Given<'_> {
 
     /// The finding has no span, since nothing says whether the value is a secret.
     fn undeclared(&mut self, name: &str, place: &str, severity: Severity) {
-        if self.release.is_legacy() || !self.knows_all_names {
+        if self.release.has_loose_variables() || !self.knows_all_names {
             return;
         }
         let message = format!("{place} sets `{name}`, but the root module has no such variable");
@@ -247,7 +249,7 @@ fn takes_expression(variable: &Variable, release: Release) -> bool {
         None => {
             let is_collection =
                 |value: &Expr| config::is_map(value) || matches!(value.kind, ExprKind::List(_));
-            release.is_legacy() && variable.default.as_ref().is_some_and(is_collection)
+            release.has_loose_variables() && variable.default.as_ref().is_some_and(is_collection)
         }
     }
 }

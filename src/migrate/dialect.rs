@@ -33,7 +33,7 @@ pub(super) fn judge(root: &Root, module: usize, is_read_by_later: impl Fn(&Path)
     // Whoever raises `required_version` first has not yet changed the rest.
     let has_old_code = contents.legacy.iter().any(|it| !it.is_ambiguous && !it.holds_values);
     let is_later = contents.has_later_file || (requires_later(project, module) && !has_old_code);
-    let was_applied_by_legacy = project.last_writer().is_some_and(Release::is_legacy);
+    let was_applied_by_legacy = project.last_writer().is_some_and(Release::needs_migration);
     let stays = |it: &LegacyFile| {
         let is_unfinished = || was_applied_by_legacy && has_habits(root, it);
         let is_shared = || project.files.real_path(it.file).is_some_and(|path| is_read_by_later(&path));
@@ -45,7 +45,7 @@ pub(super) fn judge(root: &Root, module: usize, is_read_by_later: impl Fn(&Path)
 
 /// Whether it has a form that 0.11 needs and that a rewrite never leaves.
 pub(super) fn has_habits(root: &Root, LegacyFile { file, tree, holds_values, .. }: &LegacyFile) -> bool {
-    if *holds_values || root.graph.project.files.is_json(*file, Release::V0_11) {
+    if *holds_values || root.files().is_json(*file, root.source()) {
         return false;
     }
     let mut found = false;

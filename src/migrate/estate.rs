@@ -21,7 +21,7 @@ pub(super) struct ModuleFolder {
 
 pub(super) struct Estate<'a> {
     pub(super) roots: &'a [Root<'a>],
-    pub(super) module_folders: Vec<ModuleFolder>,
+    pub(super) folders: Vec<ModuleFolder>,
     /// For each root, the folder of each of its modules.
     places: Vec<Vec<usize>>,
     /// A number for each file, which links and roots share.
@@ -31,7 +31,7 @@ pub(super) struct Estate<'a> {
 impl<'a> Estate<'a> {
     pub(super) fn new(roots: &'a [Root<'a>]) -> Self {
         let mut estate =
-            Self { roots, module_folders: Vec::new(), places: Vec::new(), numbers: FxHashMap::default() };
+            Self { roots, folders: Vec::new(), places: Vec::new(), numbers: FxHashMap::default() };
         let mut by_path: FxHashMap<PathBuf, usize> = FxHashMap::default();
         let mut by_files: FxHashMap<Vec<usize>, usize> = FxHashMap::default();
         for (root, Root { graph, variable_files, .. }) in roots.iter().enumerate() {
@@ -49,30 +49,26 @@ impl<'a> Estate<'a> {
             let mut places = Vec::new();
             for (module, loaded) in graph.project.modules.iter().enumerate() {
                 let files = loaded.files.iter().map(|&file| number(file)).collect();
-                let module_folder = *by_files.entry(files).or_insert(estate.module_folders.len());
-                match estate.module_folders.get_mut(module_folder) {
+                let home = *by_files.entry(files).or_insert(estate.folders.len());
+                match estate.folders.get_mut(home) {
                     Some(known) => known.is_root |= module == 0,
-                    None => estate.module_folders.push(ModuleFolder { root, module, is_root: module == 0 }),
+                    None => estate.folders.push(ModuleFolder { root, module, is_root: module == 0 }),
                 }
-                places.push(module_folder);
+                places.push(home);
             }
             estate.places.push(places);
         }
         estate
     }
 
-    pub(super) fn module_folder(&self, root: usize, module: usize) -> usize {
+    pub(super) fn folder(&self, root: usize, module: usize) -> usize {
         self.places[root][module]
     }
 
     /// The roots that read a folder.
-    pub(super) fn callers(&self, module_folder: &ModuleFolder) -> impl Iterator<Item = &Root<'a>> {
-        let module_folder = self.module_folder(module_folder.root, module_folder.module);
-        self.roots
-            .iter()
-            .zip(&self.places)
-            .filter(move |(_, places)| places.contains(&module_folder))
-            .map(|it| it.0)
+    pub(super) fn callers(&self, home: &ModuleFolder) -> impl Iterator<Item = &Root<'a>> {
+        let home = self.folder(home.root, home.module);
+        self.roots.iter().zip(&self.places).filter(move |(_, places)| places.contains(&home)).map(|it| it.0)
     }
 
     pub(super) fn config(&self, root: usize, module: usize) -> &'a Module {

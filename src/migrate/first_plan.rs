@@ -9,7 +9,6 @@ use crate::{
     diagnostic::{Finding, Rule, Severity},
     eval::{EvalContext, Run, Sink},
     rewrite::Pair,
-    schema::Catalog,
     value::{Reason, Trace},
 };
 
@@ -17,9 +16,9 @@ const CURE: &str =
     "the code is right: one `terraform apply -refresh=false`, which changes nothing, updates the state";
 
 /// The findings are placed in the original.
-pub(crate) fn surprises(pair: &Pair, catalog: &Catalog) -> Vec<Finding> {
+pub(crate) fn surprises(pair: &Pair) -> Vec<Finding> {
     let Pair { original, result, .. } = *pair;
-    let context = EvalContext::new(result, catalog);
+    let context = EvalContext::new(result);
     let refresh = Run::refresh_after_upgrade(&context);
     let (matches, refusals): (Vec<_>, Vec<_>) =
         refresh.notes.blockers.iter().partition(|blocker| blocker.sink == Sink::AssumedMatch);

@@ -19,7 +19,7 @@ use crate::{
 };
 
 pub(super) struct Folder<'a> {
-    pub(super) module_folder: &'a ModuleFolder,
+    pub(super) home: &'a ModuleFolder,
     pub(super) pending: &'a [LegacyFile],
     /// No file of it is for 0.12 yet.
     pub(super) is_whole: bool,
@@ -37,8 +37,7 @@ impl Folder<'_> {
     pub(super) fn draft(&self, estate: &Estate, flow: &Flow) -> Draft {
         let mut draft = Draft::default();
         for LegacyFile { file, tree, holds_values, .. } in self.pending {
-            let rewriter =
-                Rewriter::new(estate, flow, self.module_folder.root, self.module_folder.module, *file);
+            let rewriter = Rewriter::new(estate, flow, self.home.root, self.home.module, *file);
             let rewriter = Rewriter { comments: &tree.comments, ..rewriter };
             draft
                 .texts
@@ -56,30 +55,30 @@ impl Folder<'_> {
         flow: &Flow,
         draft: Draft,
     ) -> (Vec<Rewritten>, Vec<Finding>) {
-        let (root, Draft { mut texts, mut findings, .. }) = (self.module_folder.root, draft);
-        let files = &estate.roots[root].graph.project.files;
+        let (root, Draft { mut texts, mut findings, .. }) = (self.home.root, draft);
+        let (files, destination) = (estate.roots[root].files(), estate.roots[root].destination);
         if self.is_whole {
             self.mark(estate, &mut texts);
         }
         let mut rewritten = Vec::new();
         for (pending, text) in self.pending.iter().zip(texts) {
-            let text = if files.is_json(pending.file, Release::V0_12) { text } else { tidy::tidy(&text) };
-            findings.extend(check(files, pending, &text));
+            let text = if files.is_json(pending.file, destination) { text } else { tidy::tidy(&text) };
+            findings.extend(check(files, destination, pending, &text));
             let holds_values = pending.holds_values;
             if !self.is_whole && pending.is_ambiguous && text != files.sources.file(pending.file).text {
                 findings.push(straggler(pending));
             }
             rewritten.push(Rewritten { root, file: pending.file, named_at: None, holds_values, text });
         }
-        let resources = &estate.config(root, self.module_folder.module).resources;
+        let resources = &estate.config(root, self.home.module).resources;
         let is_pending = |span: Span| self.pending.iter().any(|it| it.file == span.file);
         let mut with_hil = None;
         for resource in resources.iter().filter(|it| it.name.kind == "template_file" && is_pending(it.span)) {
             let with_hil = *with_hil.get_or_insert_with(|| {
-                let callers = estate.callers(self.module_folder).map(template::renders_with_hil);
+                let callers = estate.callers(self.home).map(template::renders_with_hil);
                 callers.dedup().exactly_one().ok().flatten()
             });
-            let rewriter = Rewriter::new(estate, flow, root, self.module_folder.module, resource.span.file);
+            let rewriter = Rewriter::new(estate, flow, root, self.home.module, resource.span.file);
             if let Some((file, path, text)) = rewriter.template(resource, with_hil) {
                 rewritten.push(Rewritten { root, file, named_at: Some(path), holds_values: false, text });
             }
@@ -94,31 +93,29 @@ impl Folder<'_> {
 
     /// Where nothing else would tell a later run that the folder is done, `required_version` does.
     fn mark(&self, estate: &Estate, texts: &mut [String]) {
-        let files = &estate.roots[self.module_folder.root].graph.project.files;
+        let root = &estate.roots[self.home.root];
+        let (files, destination) = (root.files(), root.destination);
         let letters = |text: &str| text.split_whitespace().collect::<String>();
         let mut both = self.pending.iter().zip(texts.iter());
         let has_changed =
             both.clone().any(|(it, text)| letters(text) != letters(&files.sources.file(it.file).text));
-        let is_marked = !estate
-            .config(self.module_folder.root, self.module_folder.module)
-            .terraform
-            .required_versions
-            .is_empty();
+        let is_marked =
+            !estate.config(self.home.root, self.home.module).terraform.required_versions.is_empty();
         let shows = |(it, text): (&LegacyFile, &String)| {
-            !it.holds_values && files.parse_edited(it.file, text, Release::V0_11, false).is_err()
+            !it.holds_values && files.parse_edited(it.file, text, root.source(), false).is_err()
         };
         if !has_changed || is_marked || both.any(shows) {
             return;
         }
         let configuration = self.pending.iter().zip(texts).filter(|(it, _)| !it.holds_values);
         let Some((pending, text)) = configuration
-            .min_by_key(|(it, _)| (files.is_linked(it.file), files.is_json(it.file, Release::V0_12)))
+            .min_by_key(|(it, _)| (files.is_linked(it.file), files.is_json(it.file, destination)))
         else {
             return;
         };
         let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        if files.is_json(pending.file, Release::V0_12) {
-            return mark_json(files, pending, text);
+        if files.is_json(pending.file, destination) {
+            return mark_json(files, destination, pending, text);
         }
         let body = text.trim_end_matches(['\r', '\n']);
         let setting = format!("required_version = \"{LEAST_RELEASE}\"");
@@ -130,16 +127,16 @@ impl Folder<'_> {
 pub(super) fn at_odds(estate: &Estate, folders: &[Folder], drafts: &[Draft]) -> Vec<[usize; 2]> {
     let texts = folders.iter().zip(drafts).enumerate().flat_map(|(at, (folder, draft))| {
         let code = folder.pending.iter().zip(&draft.texts).filter(|(it, _)| !it.holds_values);
-        code.map(move |(it, text)| (estate.file_number(folder.module_folder.root, it.file), (at, text)))
+        code.map(move |(it, text)| (estate.file_number(folder.home.root, it.file), (at, text)))
     });
     let differing = texts.into_group_map().into_values().filter(|all| !all.iter().map(|it| it.1).all_equal());
     differing.flat_map(|all| all.into_iter().map(|it| it.0).tuple_windows().map(|(a, b)| [a, b])).collect()
 }
 
 /// Into the `terraform` object if there is one, since a JSON key is not to be repeated.
-fn mark_json(files: &Files, pending: &LegacyFile, text: &mut String) {
+fn mark_json(files: &Files, destination: Release, pending: &LegacyFile, text: &mut String) {
     let setting = format!(r#""required_version": "{LEAST_RELEASE}""#);
-    let Ok(tree) = files.parse_edited(pending.file, text, Release::V0_12, false) else { return };
+    let Ok(tree) = files.parse_edited(pending.file, text, destination, false) else { return };
     let settings = tree.body.blocks("terraform").next().map(|block| block.body.span.start as usize);
     let Some(at) = settings.or_else(|| text.find('{')).map(|brace| brace + 1) else { return };
     let space = &text[at..text.len() - text[at..].trim_start().len()];
@@ -149,13 +146,13 @@ fn mark_json(files: &Files, pending: &LegacyFile, text: &mut String) {
 }
 
 /// The result has to parse, and to have every comment.
-fn check(files: &Files, pending: &LegacyFile, text: &str) -> Option<Finding> {
+fn check(files: &Files, destination: Release, pending: &LegacyFile, text: &str) -> Option<Finding> {
     if let Err(malformed) = files.encode(pending.file, "") {
         return Some(Finding::error(Rule::Syntax, Span::new(pending.file, 0..0), malformed.to_string()));
     }
     let quoted =
         |text: &str| if files.is_private(pending.file) { String::new() } else { format!(" `{text}`") };
-    let problem = match files.parse_edited(pending.file, text, Release::V0_12, pending.holds_values) {
+    let problem = match files.parse_edited(pending.file, text, destination, pending.holds_values) {
         Ok(new) => {
             let counts =
                 |comments: &[Span]| comments.iter().map(|&it| files.sources.text(it).trim_end()).counts();

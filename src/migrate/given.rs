@@ -9,7 +9,6 @@ use crate::{
     config::{self, Variable},
     diagnostic::{Finding, Rule, Severity},
     load,
-    release::Release,
     source::FileId,
     syntax::{Attribute, Expr},
 };
@@ -53,7 +52,7 @@ fn encrypted(root: &Root, file: FileId) -> Option<Finding> {
 /// Of a file in which only the values are encrypted.
 fn needs_edit(root: &Root, file: FileId) -> bool {
     let (project, files) = (root.graph.project, root.files());
-    let Ok(tree) = files.parse_values(file, Release::V0_11) else { return true };
+    let Ok(tree) = files.parse_values(file, root.source()) else { return true };
     let module = &project.modules[0].config;
     let has_entries = |it: &Expr| body_of(it).is_some_and(|it| !it.items.is_empty());
     config::values(tree.body).iter().any(|Attribute { name, value }| {
@@ -92,7 +91,7 @@ fn renamed(root: &Root) -> Vec<Finding> {
 fn missing(root: &Root) -> Option<Finding> {
     let project = root.graph.project;
     let trees =
-        root.variable_files.iter().filter_map(|&it| root.files().parse_values(it, Release::V0_11).ok());
+        root.variable_files.iter().filter_map(|&it| root.files().parse_values(it, root.source()).ok());
     let set = trees.flat_map(|tree| config::values(tree.body)).map(|it| it.name.text).collect_vec();
     let is_unseen = |it: &&Variable| {
         it.default.is_none() && !project.variables.contains_key(&it.name) && !set.contains(&it.name)
@@ -117,7 +116,7 @@ fn given_together(root: &Root) -> Option<Finding> {
     };
     let named = root.variable_files.iter().filter(|&&file| !is_automatic(&path(file)));
     let values = named
-        .filter_map(|&file| files.parse_values(file, Release::V0_11).ok())
+        .filter_map(|&file| files.parse_values(file, root.source()).ok())
         .flat_map(|it| config::values(it.body));
     let maps = values.filter_map(|Attribute { name, value }| {
         let keys: BTreeSet<_> = body_of(&value)?.items.iter().map(|it| it.name().text.clone()).collect();

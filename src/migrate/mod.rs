@@ -17,10 +17,12 @@ mod layout;
 mod names;
 mod renames;
 mod rewriter;
+mod settle;
 mod shape;
 mod sharing;
 mod template;
 mod tidy;
+mod verify;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -34,20 +36,16 @@ use self::{
     folder::Folder,
     rewriter::Rewriter,
 };
-pub(crate) use self::{
-    first_plan::surprises,
-    renames::{moved_state, new_address},
-};
 use crate::{
     address::ObjectId,
     diagnostic::{Finding, Rule},
     graph::{Graph, Referent},
-    load::Files,
+    load::{Files, Request},
+    release::Release,
     rewrite::{
         self, Repository,
         dialect::{Later, LegacyFile},
     },
-    schema::Catalog,
     source::{FileId, Sources, Span},
     syntax::{Expr, modern},
 };
@@ -55,7 +53,7 @@ use crate::{
 /// A folder that Terraform is run in, read as 0.11.
 pub(crate) struct Root<'a> {
     pub(crate) graph: &'a Graph<'a>,
-    pub(crate) catalog: &'a Catalog,
+    pub(crate) destination: Release,
     /// Those that were read, and those that it may be given.
     pub(crate) variable_files: Vec<FileId>,
     /// Present where it already runs on 0.12 or later.
@@ -67,6 +65,10 @@ pub(crate) struct Root<'a> {
 impl Root<'_> {
     pub(crate) fn files(&self) -> &Files {
         &self.graph.project.files
+    }
+
+    fn source(&self) -> Release {
+        self.graph.project.release
     }
 
     pub(crate) fn name(&self) -> String {
@@ -126,22 +128,20 @@ impl Upgrade {
     }
 }
 
-/// The files of roots with an error are still among the result, until [`Migration::hold_back`].
-pub(crate) fn migrate(roots: &[Root], repository: &Repository) -> Migration {
+/// `requests` say how each root was read.
+pub(crate) fn migrate(roots: &[Root], requests: &[&Request], repository: &Repository) -> Migration {
     let estate = Estate::new(roots);
-    let verdicts = estate.module_folders.par_iter().map(|module_folder| {
-        let root = &roots[module_folder.root];
-        if root.graph.project.modules[module_folder.module].downloaded {
+    let verdicts = estate.folders.par_iter().map(|home| {
+        let root = &roots[home.root];
+        if root.graph.project.modules[home.module].downloaded {
             return Verdict::default();
         }
-        dialect::judge(root, module_folder.module, |path| {
-            repository.readers(path).any(|it| it.later().is_some())
-        })
+        dialect::judge(root, home.module, |path| repository.readers(path).any(|it| it.later().is_some()))
     });
     let verdicts: Vec<_> = verdicts.collect();
     let mut upgrades = (0..roots.len()).map(|root| upgrade(&estate, root, &verdicts)).collect_vec();
-    let folders = estate.module_folders.iter().zip(&verdicts).map(|(module_folder, verdict)| Folder {
-        module_folder,
+    let folders = estate.folders.iter().zip(&verdicts).map(|(home, verdict)| Folder {
+        home,
         pending: &verdict.pending,
         is_whole: !verdict.is_later,
     });
@@ -163,18 +163,16 @@ pub(crate) fn migrate(roots: &[Root], repository: &Repository) -> Migration {
     };
     let finished = folders.par_iter().zip(drafts).map(|(folder, draft)| folder.finish(&estate, &flow, draft));
     let (mut files, mut is_broken) = (Vec::new(), Vec::new());
-    for ((module_folder, verdict), (rewritten, findings)) in
-        estate.module_folders.iter().zip(&verdicts).zip(finished.collect::<Vec<_>>())
+    for ((home, verdict), (rewritten, findings)) in
+        estate.folders.iter().zip(&verdicts).zip(finished.collect::<Vec<_>>())
     {
         is_broken.push(!verdict.faults.is_empty() || findings.iter().any(Finding::is_error));
         files.extend(rewritten);
-        upgrades[module_folder.root]
-            .findings
-            .extend(findings.into_iter().chain(verdict.faults.iter().cloned()));
+        upgrades[home.root].findings.extend(findings.into_iter().chain(verdict.faults.iter().cloned()));
     }
     for (at, (root, upgrade)) in roots.iter().zip(&mut upgrades).enumerate() {
         let broken =
-            (0..root.graph.project.modules.len()).find(|&module| is_broken[estate.module_folder(at, module)]);
+            (0..root.graph.project.modules.len()).find(|&module| is_broken[estate.folder(at, module)]);
         if let Some(call) = broken.filter(|_| !upgrade.is_stopped()).and_then(|it| root.graph.call_of(it)) {
             let message =
                 format!("nothing of this root is written, since {} has an error", root.graph.address(call));
@@ -183,11 +181,13 @@ pub(crate) fn migrate(roots: &[Root], repository: &Repository) -> Migration {
     }
     let mut migration = Migration { files, upgrades };
     migration.agree(roots, repository);
+    verify::verify(roots, requests, repository, &mut migration);
+    migration.hold_back(roots);
     migration
 }
 
 /// The 0.12 code of one argument's value in a module of 0.11, on one line where it was on one.
-pub(crate) fn expression(graph: &Graph, catalog: &Catalog, module: usize, value: &Expr) -> Option<String> {
+pub(crate) fn expression(graph: &Graph, destination: Release, module: usize, value: &Expr) -> Option<String> {
     let mut read = Vec::new();
     value.visit_references(&mut |reference, _| {
         if let Ok((Referent::Value(object) | Referent::Output { output: object, .. }, _)) =
@@ -198,7 +198,7 @@ pub(crate) fn expression(graph: &Graph, catalog: &Catalog, module: usize, value:
     });
     let upstream = graph.ancestors(read, |object, _| graph[object].resource().is_none());
     let order = graph.in_order(&upstream);
-    let roots = [Root { graph, catalog, variable_files: Vec::new(), later: None, is_named: false }];
+    let roots = [Root { graph, destination, variable_files: Vec::new(), later: None, is_named: false }];
     let (estate, mut flow) = (Estate::new(&roots), Flow::default());
     flow.settle(&estate, &[order]);
     let rewriter = Rewriter::new(&estate, &flow, 0, module, value.span.file);
@@ -215,9 +215,8 @@ fn in_order(graph: &Graph) -> Vec<ObjectId> {
 fn upgrade(estate: &Estate, at: usize, verdicts: &[Verdict]) -> Upgrade {
     let root = &estate.roots[at];
     let (graph, project) = (root.graph, root.graph.project);
-    let modules =
-        (0..project.modules.len()).unique_by(|&module| estate.module_folder(at, module)).collect_vec();
-    let verdict = |module: usize| &verdicts[estate.module_folder(at, module)];
+    let modules = (0..project.modules.len()).unique_by(|&module| estate.folder(at, module)).collect_vec();
+    let verdict = |module: usize| &verdicts[estate.folder(at, module)];
     let is_later = |module: usize| root.later.is_some() || verdict(module).is_later;
     let is_whole = modules.iter().all(|&it| !is_later(it) && verdict(it).faults.is_empty());
     let is_due = is_whole || modules.iter().any(|&it| !verdict(it).pending.is_empty());
@@ -235,7 +234,7 @@ fn upgrade(estate: &Estate, at: usize, verdicts: &[Verdict]) -> Upgrade {
     let mut has_habits = false;
     for &module in &modules {
         // The first root to read the folder has named its files.
-        let judge = estate.module_folders[estate.module_folder(at, module)].root;
+        let judge = estate.folders[estate.folder(at, module)].root;
         let is_among = |list: &[LegacyFile], file| {
             list.iter().any(|it| estate.file_number(judge, it.file) == estate.file_number(at, file))
         };
@@ -256,30 +255,16 @@ fn upgrade(estate: &Estate, at: usize, verdicts: &[Verdict]) -> Upgrade {
     upgrade
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{eval, load, release::Release};
-
-    #[test]
-    fn one_expression_follows_the_types_of_its_module() {
-        let folder = tempfile::tempdir().unwrap();
-        let text = r#"
-            variable "more" { default = ["b"] }
-            locals { more = "${var.more}" }
-            resource "random_pet" "a" { count = 1 }
-            output "all" { value = ["${list(random_pet.a.id, "x")}", "${local.more}"] }
-        "#;
-        std::fs::write(folder.path().join("main.tf"), text).unwrap();
-        let release = Release::V0_11;
-        let request = load::Request {
-            folder: folder.path().into(),
-            release: Some(release),
-            ..load::Request::default()
-        };
-        let project = load::project(&request, &eval::constant_text).unwrap();
-        let value = &project.modules[0].config.outputs[0].value;
-        let code = expression(&Graph::new(&project), &Catalog::new(release), 0, value);
-        assert_eq!(code.unwrap(), r#"concat([random_pet.a[0].id, "x"], local.more)"#);
-    }
+#[test]
+fn one_expression_follows_the_types_of_its_module() {
+    let text = r#"
+        variable "more" { default = ["b"] }
+        locals { more = "${var.more}" }
+        resource "random_pet" "a" { count = 1 }
+        output "all" { value = ["${list(random_pet.a.id, "x")}", "${local.more}"] }
+    "#;
+    let (_, project) = crate::load::in_memory(Release::V0_11, &[("main.tf", text)]);
+    let code =
+        expression(&Graph::new(&project), Release::V0_12, 0, &project.modules[0].config.outputs[0].value);
+    assert_eq!(code.unwrap(), r#"concat([random_pet.a[0].id, "x"], local.more)"#);
 }

@@ -12,8 +12,6 @@ use crate::{
     config::Module,
     diagnostic::{Finding, Rule, Severity},
     graph::Graph,
-    release::Release,
-    schema::Catalog,
     source::{FileId, Span},
 };
 
@@ -23,7 +21,6 @@ pub(super) struct Rewriter<'a> {
     pub(super) root: usize,
     pub(super) module: usize,
     pub(super) graph: &'a Graph<'a>,
-    pub(super) catalog: &'a Catalog,
     pub(super) line_break: &'static str,
     pub(super) was_json: bool,
     /// 0.11 goes by the first character of a file, and 0.12 by its name.
@@ -42,7 +39,7 @@ pub(super) struct Rewriter<'a> {
 
 impl<'a> Rewriter<'a> {
     pub(super) fn new(estate: &'a Estate, flow: &'a Flow, root: usize, module: usize, file: FileId) -> Self {
-        let (graph, catalog) = (estate.roots[root].graph, estate.roots[root].catalog);
+        let graph = estate.roots[root].graph;
         let files = &graph.project.files;
         let first_line = files.sources.file(file).text.split_inclusive('\n').next().unwrap_or_default();
         Self {
@@ -51,10 +48,9 @@ impl<'a> Rewriter<'a> {
             root,
             module,
             graph,
-            catalog,
             line_break: if first_line.ends_with("\r\n") { "\r\n" } else { "\n" },
-            was_json: files.is_json(file, Release::V0_11),
-            stays_json: files.is_json(file, Release::V0_12),
+            was_json: files.is_json(file, estate.roots[root].source()),
+            stays_json: files.is_json(file, estate.roots[root].destination),
             comments: &[],
             owner: Cell::default(),
             is_constant: Cell::default(),
@@ -64,13 +60,17 @@ impl<'a> Rewriter<'a> {
         }
     }
 
+    pub(super) fn schema_of(&self, resource: ObjectId) -> Option<std::sync::Arc<crate::provider::Schema>> {
+        self.graph.project.schema(self.graph[resource].module, self.graph[resource].resource()?)
+    }
+
     pub(super) fn config(&self) -> &'a Module {
         self.estate.config(self.root, self.module)
     }
 
     /// Whether Terraform is run in this folder.
     pub(super) fn is_root(&self) -> bool {
-        self.estate.module_folders[self.estate.module_folder(self.root, self.module)].is_root
+        self.estate.folders[self.estate.folder(self.root, self.module)].is_root
     }
 
     pub(super) fn source(&self, span: Span) -> &'a str {

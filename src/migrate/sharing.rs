@@ -109,11 +109,16 @@ impl Rewritten {
             repository.roots.iter().filter(minds).collect()
         } else {
             let old = &files.sources.file(self.file).text;
-            let minds = |it: &&Reader| !self.reads_alike(files, old, &it.project, Release::V0_11);
+            let minds = |it: &&Reader| !self.reads_alike(files, old, &it.project, roots[self.root].source());
             repository.readers(path).filter(|it| is_left_out(it)).filter(minds).collect()
         };
         let differs = |other: &&Self| {
-            !self.reads_alike(files, &other.text, roots[other.root].graph.project, Release::V0_12)
+            !self.reads_alike(
+                files,
+                &other.text,
+                roots[other.root].graph.project,
+                roots[other.root].destination,
+            )
         };
         let inside = drafts.iter().filter(differs).map(|other| (roots[other.root].name(), false));
         readers.into_iter().map(|it| (it.name(), is_left_out(it))).chain(inside).collect()
@@ -166,8 +171,8 @@ impl Rewritten {
 fn combined(drafts: &[Rewritten], roots: &[Root]) -> Option<Rewritten> {
     let (first, others) =
         drafts.split_first().filter(|(it, others)| it.holds_values && !others.is_empty())?;
-    let files = roots[first.root].files();
-    let items = |text| Some(files.parse_edited(first.file, text, Release::V0_12, true).ok()?.body.items);
+    let (files, destination) = (roots[first.root].files(), roots[first.root].destination);
+    let items = |text| Some(files.parse_edited(first.file, text, destination, true).ok()?.body.items);
     let (own, mut edits) = (items(&first.text)?, BTreeMap::new());
     for other in others {
         for (at, (old, new)) in own.iter().zip(items(&other.text)?).enumerate() {
@@ -178,7 +183,7 @@ fn combined(drafts: &[Rewritten], roots: &[Root]) -> Option<Rewritten> {
     }
     let text = apply_edits(&first.text, edits.values()).ok()?;
     Some(Rewritten {
-        text: if files.is_json(first.file, Release::V0_12) { text } else { tidy(&text) },
+        text: if files.is_json(first.file, destination) { text } else { tidy(&text) },
         ..*first
     })
 }
@@ -198,8 +203,8 @@ fn place(files: &Files, span: Span) -> (PathBuf, u32) {
 fn constant(files: &Files, value: &Expr, release: Release) -> Json {
     let inner = |value: &Expr| constant(files, value, release);
     match &value.kind {
-        ExprKind::Bool(truth) if release.is_legacy() => u8::from(*truth).to_string().into(),
-        ExprKind::Integer(number) if release.is_legacy() => number.to_string().into(),
+        ExprKind::Bool(truth) if release.has_loose_variables() => u8::from(*truth).to_string().into(),
+        ExprKind::Integer(number) if release.has_loose_variables() => number.to_string().into(),
         ExprKind::String(text) => text.as_str().into(),
         ExprKind::List(elements) => elements.iter().map(inner).collect(),
         ExprKind::Record(body) => config::values(body.clone())

@@ -5,7 +5,7 @@ use super::{Root, rewriter::Rewriter};
 use crate::{
     config::Resource,
     diagnostic::Rule,
-    release::{Constraint, Release},
+    provider::ProviderAddr,
     source::{FileId, Span},
     syntax::{Expr, ExprKind, Part, legacy, modern},
 };
@@ -14,22 +14,8 @@ const FIRST_WITH_LATER_LANGUAGE: [u32; 3] = [2, 0, 0];
 
 /// Whether a root renders its templates with HIL, if its pins or its plugins say.
 pub(super) fn renders_with_hil(root: &Root) -> Option<bool> {
-    let project = root.graph.project;
-    let plugins = project.files.below(".terraform/plugins", 2).unwrap_or_default();
-    let mut installed = plugins.iter().filter_map(|path| path.split_once("terraform-provider-template_v"));
-    let uses_templates = project
-        .modules
-        .iter()
-        .filter(|module| module.config.providers.iter().any(|provider| provider.name.name == "template"));
-    let files = uses_templates.flat_map(|module| module.files.iter());
-    let trees = files.filter_map(|&file| project.files.parse_configuration(file, Release::V0_11).ok());
-    let pin = trees.into_iter().find_map(|tree| {
-        let block =
-            tree.body.blocks("provider").find(|it| it.labels.iter().any(|label| label.text == "template"))?;
-        Constraint::parse(block.body.meta_argument("version")?.as_str()?)
-    });
-    let by_pin = || pin.map(|pin| !pin.reaches(FIRST_WITH_LATER_LANGUAGE));
-    installed.next().map(|(_, version)| version.starts_with(['0', '1'])).or_else(by_pin)
+    let provider = root.graph.project.providers.get(&ProviderAddr::parse("template"))?;
+    Some(provider.pinned?.0 < FIRST_WITH_LATER_LANGUAGE)
 }
 
 impl Rewriter<'_> {

@@ -1,9 +1,20 @@
 //! What differs between releases, as named questions. Versions are compared nowhere else.
 
+/// Makes a method of each row, which answers by `since`, `before` or `between`.
+macro_rules! questions {
+    ($($(#[$doc:meta])* $name:ident: $test:ident $bounds:tt,)*) => {
+        impl super::Release {
+            $($(#[$doc])* pub(crate) fn $name(self) -> bool { self.$test $bounds })*
+        }
+    };
+}
+
 mod commands;
+mod decoding;
 mod expressions;
 mod functions;
 mod loading;
+mod version;
 mod walks;
 
 use std::{
@@ -11,7 +22,8 @@ use std::{
     str::FromStr,
 };
 
-pub(crate) use loading::{Constraint, Construct, Version};
+pub(crate) use loading::Construct;
+pub(crate) use version::{Constraint, Version};
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub(crate) enum Product {
@@ -35,14 +47,9 @@ impl Release {
         Self { product: Product::Terraform, version }
     }
 
-    /// Whether the language is HCL1 with HIL, as it was up to 0.11.
+    /// Whether the language is HCL1 with HIL. Ask it only to pick a parser or an evaluator.
     pub(crate) fn is_legacy(self) -> bool {
-        !self.since([0, 12], [0, 0])
-    }
-
-    /// Before 0.13 a provider has only a name, and configurations use the providers of that time.
-    pub(crate) fn predates_provider_sources(self) -> bool {
-        !self.since([0, 13], ALWAYS)
+        self.before([0, 12])
     }
 
     pub(crate) fn is_opentofu(self) -> bool {
@@ -72,7 +79,17 @@ impl Release {
         self.version[..2] >= first[..]
     }
 
-    /// The same, for a change that came in a patch release of Terraform, before OpenTofu began.
+    /// Whether this is a Terraform older than `first`.
+    fn before(self, first: [u32; 2]) -> bool {
+        !self.since(first, ALWAYS)
+    }
+
+    /// Whether this is a Terraform from `first` on, and older than `end`.
+    fn between(self, first: [u32; 2], end: [u32; 2]) -> bool {
+        self.since(first, NEVER) && self.before(end)
+    }
+
+    /// As `since`, for a change that came in a patch release of Terraform, before OpenTofu began.
     fn since_patch(self, terraform: [u32; 3]) -> bool {
         self.version >= terraform
     }

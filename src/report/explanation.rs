@@ -15,9 +15,9 @@ pub(crate) fn list() -> String {
         let above = PAGE.lines().take(place(*rule).unwrap_or_default());
         above.filter_map(|line| line.strip_prefix("## ")).last().unwrap_or("Others")
     };
-    let width = Rule::ALL.iter().map(|rule| rule.name().len()).max().unwrap_or_default();
+    let width = crate::rules::all().map(|rule| rule.name().len()).max().unwrap_or_default();
     let line = |rule: Rule| format!("  {:width$}  {}\n", rule.name(), summary(rule));
-    let groups = Rule::ALL.iter().copied().sorted_by_key(|&rule| place(rule)).chunk_by(group);
+    let groups = crate::rules::all().sorted_by_key(|&rule| place(rule)).chunk_by(group);
     groups
         .into_iter()
         .map(|(title, rules)| format!("{BOLD}{title}{BOLD:#}\n{}", rules.map(line).join("")))

@@ -35,7 +35,7 @@ pub(crate) fn finding(sources: &Sources, finding: &Finding) -> Value {
         "hinges_on": finding.hinge,
         "notes": finding.notes,
         "help": finding.help,
-        "fixable": !finding.fix.is_empty(),
+        "fixable": finding.is_fixable(),
     })
 }
 

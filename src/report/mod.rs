@@ -14,6 +14,7 @@ pub(crate) mod plan;
 pub(crate) mod script;
 pub(crate) mod shell;
 mod snippet;
+pub(crate) mod summary;
 
 use crate::words;
 pub(crate) use crate::words::{counted, inert, listed};

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{
-    plan::summary,
     shell::{posix, powershell},
+    summary::summary,
 };
 use crate::{
     address::Address,

@@ -11,7 +11,7 @@ use crate::{
     diagnostic::{Finding, Rule},
     eval::{EvalContext, EvalErrorKind, Run, Symbols, Walk, legacy},
     graph::{EdgeKind, Graph, Kind},
-    schema::{Catalog, Schema},
+    provider::Schema,
     source::Span,
     syntax::{Expr, ExprKind},
     value::{ListKind, MapKind, Value},
@@ -70,7 +70,7 @@ impl<'a> Pair<'a> {
 
     /// The findings are placed in the original. `is_explained` says whether the user has already heard
     /// that a span of it may give another value.
-    pub(crate) fn differences(&self, catalog: &Catalog, is_explained: impl Fn(Span) -> bool) -> Vec<Finding> {
+    pub(crate) fn differences(&self, is_explained: impl Fn(Span) -> bool) -> Vec<Finding> {
         let (original, result) = (self.original, self.result);
         let old_address =
             |it| self.predecessor(it).map_or_else(|| result.address(it), |it| original.address(it));
@@ -89,7 +89,7 @@ impl<'a> Pair<'a> {
         // An object that fails on a symbol is still compared where its inputs are left open.
         let mut tries = [[None, None]].into_iter().chain([None].into_iter().chain(numerals).map(symbols));
         let found = tries.find_map(|symbols| {
-            let [mut before, mut after] = [original, result].map(|graph| EvalContext::new(graph, catalog));
+            let [mut before, mut after] = [original, result].map(|graph| EvalContext::new(graph));
             [before.symbols, after.symbols] = symbols;
             Some(self.in_contexts(&before, &after, &is_explained)).filter(|found| !found.is_empty())
         });
@@ -159,7 +159,9 @@ impl<'a> Pair<'a> {
         let wrong_before = before.context.graph.descendants(before.notes.failures.iter().map(|it| it.object));
         let certain = after.notes.failures.iter().filter(|it| it.certainty.is_certain());
         let new = certain.filter_map(|failure| match &*failure.fault.kind {
-            EvalErrorKind::Invalid(cause) => Some((self.predecessor(failure.object)?, cause.as_str())),
+            EvalErrorKind::Invalid(cause) | EvalErrorKind::Syntax(cause) => {
+                Some((self.predecessor(failure.object)?, cause.as_str()))
+            }
             _ => None,
         });
         new.filter(|(object, _)| !wrong_before.contains(*object)).collect()
@@ -277,15 +279,10 @@ fn text(value: &Value) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{
-        eval,
-        load::{self, Request},
-        release::Release,
-    };
+    use crate::{load, release::Release};
 
     /// What the check says of a rewrite of `old` as `new`.
     fn check(old: &str, new: &str, is_explained: bool) -> Vec<String> {
-        let folder = tempfile::tempdir().unwrap();
         let projects = [(old, Release::V0_11), (new, Release::V0_12)].map(|(value, release)| {
             let text = format!(
                 r#"
@@ -295,14 +292,11 @@ mod tests {
                 resource "null_resource" "b" {{ triggers = {{ value = {value} }} }}
                 "#
             );
-            std::fs::write(folder.path().join("main.tf"), text).unwrap();
-            let request =
-                Request { folder: folder.path().into(), release: Some(release), ..Request::default() };
-            load::project(&request, &eval::constant_text).unwrap()
+            load::in_memory(release, &[("main.tf", &text)]).1
         });
         let [original, result] = projects.each_ref().map(Graph::new);
         let pair = Pair::new(&original, &result, |it| original.address(it));
-        let findings = pair.differences(&Catalog::new(Release::V0_11), |_| is_explained);
+        let findings = pair.differences(|_| is_explained);
         findings.into_iter().flat_map(|it| [vec![it.message], it.notes].concat()).collect()
     }
 

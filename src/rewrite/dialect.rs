@@ -5,12 +5,12 @@
 use itertools::Itertools;
 
 use crate::{
-    address::Mode,
+    address::{Mode, ResourceName},
     config::{first_non_constant, is_map, is_reserved},
     diagnostic::Finding,
     load::Project,
+    provider::{Provider, ProviderAddr},
     release::{Constraint, Release},
-    schema::Catalog,
     source::FileId,
     syntax::{Block, File, Item},
 };
@@ -90,7 +90,6 @@ impl Contents {
     /// Encrypted variable files are left out.
     pub(crate) fn of(project: &Project, module: usize, variable_files: &[FileId]) -> Self {
         let (files, mut contents) = (&project.files, Self::default());
-        let catalog = Catalog::new(Release::V0_11);
         let configuration = project.modules[module].files.iter().map(|&file| (file, false));
         let plain = variable_files.iter().filter(|&&file| !files.is_encrypted(file));
         for (file, holds_values) in configuration.chain(plain.map(|&file| (file, true))) {
@@ -124,7 +123,7 @@ impl Contents {
                 }
             };
             let is_refused = |item: &Item| match item {
-                Item::Block(block) => holds_values || is_refused(block, &catalog),
+                Item::Block(block) => holds_values || is_refused(block),
                 Item::Attribute(it) => holds_values && is_reserved(&it.name.text),
             };
             // JSON does not tell a block from a map.
@@ -157,13 +156,15 @@ fn is_misnamed(item: &Item) -> bool {
 }
 
 /// Whether 0.12 parses it only to refuse it.
-fn is_refused(block: &Block, catalog: &Catalog) -> bool {
+fn is_refused(block: &Block) -> bool {
     let label = block.labels.first().map_or("", |label| label.text.as_str());
     let is_usual_map = |name: &str| {
         let mode = if block.kind.text == "data" { Mode::Data } else { Mode::Managed };
-        let is_argument =
-            |schema: &crate::schema::Schema| schema.field(name).is_some_and(|it| it.nested.is_none());
-        USUAL_MAPS.contains(&name) && catalog.resource(mode, label).is_some_and(|it| is_argument(&it))
+        let resource = ResourceName { mode, kind: label.into(), name: "".into() };
+        let provider = ProviderAddr::parse(label.split('_').next().unwrap_or_default());
+        let schema = || Provider::new(&provider, &[], None, Release::V0_11).resource(&resource);
+        USUAL_MAPS.contains(&name)
+            && schema().is_some_and(|it| it.field(name).is_some_and(|it| it.nested.is_none()))
     };
     let is_wrong = |item: &Item| match (block.kind.text.as_str(), item.name().text.as_str(), item) {
         ("resource", "lifecycle", Item::Attribute(_))

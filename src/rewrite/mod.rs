@@ -9,7 +9,6 @@ mod repository;
 use std::{
     fmt::Display,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
 use itertools::Itertools;
@@ -35,10 +34,16 @@ pub(crate) fn reread(request: Request, project: &Project, texts: &Texts) -> Resu
     // A pipe gives its text only once.
     let piped = project.variable_files.iter().filter(|&&file| files.real_path(file).is_none());
     let piped = piped.map(|&file| (files.key(file), files.sources.file(file).text.clone()));
-    let edited = Arc::new(piped.chain(texts.clone()).collect());
-    let result =
-        load::project(&Request { state: StateSource::None, edited, ..request }, &eval::constant_text)?;
+    let vfs = request.vfs.with(piped.chain(texts.clone()));
+    let result = load::project(&Request { state: StateSource::None, vfs, ..request }, &eval::constant_text)?;
     Ok(Project { state: project.state.clone(), ..result })
+}
+
+/// For a root that cannot be read again, or not as well as before.
+pub(crate) fn not_compared(files: &Files, cause: impl Display) -> Finding {
+    let message =
+        format!("nothing of {} is written, since its values cannot be compared: {cause}", name(files));
+    Finding::new(Rule::ChangedValue, Severity::Error, message)
 }
 
 /// For a check that could not be made.

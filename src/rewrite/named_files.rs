@@ -6,10 +6,9 @@ use itertools::Itertools;
 use regex::Regex;
 
 use crate::{
-    eval::{self, EvalContext, InstanceScope, Run, Scope, legacy},
+    eval::{self, EvalContext, InstanceScope, Run},
     graph::{Graph, Kind},
     load::{self, Project},
-    schema::Catalog,
     source::Span,
     syntax::{Expr, ExprKind, Part},
 };
@@ -23,8 +22,8 @@ pub(super) struct NamedFiles(Vec<(Span, String)>);
 
 impl NamedFiles {
     pub(super) fn of(project: &Project) -> Self {
-        let (graph, catalog) = (Graph::new(project), Catalog::new(project.release));
-        let context = EvalContext::new(&graph, &catalog);
+        let graph = Graph::new(project);
+        let context = EvalContext::new(&graph);
         let walk = Run::settled(&context).plan;
         let mut found = Vec::new();
         for object in graph.ids() {
@@ -84,11 +83,7 @@ fn path_in(expr: &Expr) -> Option<&Expr> {
 
 /// A module with no instances has no `place`, and may get some later.
 fn text_of(path: &Expr, place: Option<&InstanceScope>, module: &str) -> String {
-    let known = |expr: &Expr| {
-        let place = place?;
-        let evaluate = if place.release().is_legacy() { legacy::evaluate_bare } else { eval::evaluate };
-        evaluate(expr, place).ok()?.as_str().map(ToString::to_string)
-    };
+    let known = |expr: &Expr| eval::evaluate_bare(expr, place?).ok()?.as_str().map(ToString::to_string);
     let piece = |part: &Part| match part {
         Part::Text(text, _) => text.to_string(),
         Part::Interpolation(inner, _) => known(inner).unwrap_or_else(|| match &inner.kind {

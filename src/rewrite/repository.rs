@@ -18,9 +18,8 @@ use super::{
 use crate::{
     diagnostic::Finding,
     eval,
-    load::{self, LoadError, Project, Request, StateSource, VariableSource},
+    load::{self, LoadError, Project, Request, StateSource},
     release::Release,
-    settings::{self, SettingsFile},
     source::{FileId, Span},
 };
 
@@ -53,11 +52,12 @@ pub(crate) struct Reader {
 impl Repository {
     /// Around the roots of a run that covers `start`, which `is_declared_legacy` may hold for.
     ///
-    /// Outside Git it reaches as far as the code of those roots does.
+    /// `request_for` says how a root is read by itself. Outside Git it reaches as far as the code of those roots does.
     pub(crate) fn around(
         start: &Path,
         run: &[&Project],
         is_declared_legacy: bool,
+        request_for: fn(&Path) -> Request,
     ) -> Result<Self, LoadError> {
         let start = load::real_path(start)?;
         let git = load::repository_of(&start);
@@ -66,7 +66,7 @@ impl Repository {
         let (folders, run_by_terragrunt) = load::folders_of_repository(&top);
         let folders = folders.into_iter().chain(own).unique().collect_vec();
         let reader = |folder: &PathBuf| {
-            let mut reader = Reader::new(folder)?;
+            let mut reader = Reader::new(request_for(folder))?;
             reader.is_declared_legacy = is_declared_legacy && *folder == start;
             // The run may have been given another state.
             if let Some(given) = run.iter().find(|it| it.files.root == *folder && it.state_origin.is_some()) {
@@ -132,18 +132,9 @@ impl Repository {
 }
 
 impl Reader {
-    /// Settings, a state or a variable file that cannot be read do not change which code it reads.
-    fn new(folder: &Path) -> Result<Self, LoadError> {
-        let settings = SettingsFile::find(folder).unwrap_or_default().settings_for(folder);
-        let setting = settings.release.map(|(release, _)| (release, settings::FILE_NAME));
-        let named = settings.variable_files.into_iter().flatten().filter(|path| path.is_file());
-        let request = Request {
-            folder: load::from_working_folder(folder),
-            release: setting.map(|(release, _)| release),
-            variables: named.map(VariableSource::File).collect(),
-            shares_variables: true,
-            ..Request::default()
-        };
+    /// A state that cannot be read does not change which code it reads.
+    fn new(request: Request) -> Result<Self, LoadError> {
+        let setting = request.release.map(|release| (release, ".tfstage.toml"));
         let load = |request: &Request| load::project(request, &eval::constant_text);
         let project =
             load(&request).or_else(|_| load(&Request { state: StateSource::None, ..request.clone() }))?;

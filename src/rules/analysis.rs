@@ -3,16 +3,12 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{
-    blocked, collapsed_list, cycle, empty_inline, escaped_interpolation, failure, positional_identity,
-    prevent_destroy,
-};
+use super::{advisory, blockers, collapsed_list, cycle, failure, prevent_destroy};
 use crate::{
     diagnostic::{Finding, Rule, Severity},
-    eval::{Blocker, EvalContext, FirstRun, Walk},
+    eval::{Blocker, EvalContext, FirstRun},
     graph::Graph,
     load::Project,
-    schema::Catalog,
     stage::{self, Destroys, Stage},
 };
 
@@ -29,7 +25,8 @@ pub(crate) struct Analysis {
     pub(crate) unnamed: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Outcome {
     Single,
     Staged,
@@ -39,17 +36,12 @@ pub(crate) enum Outcome {
 
 impl Outcome {
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Single => "single",
-            Self::Staged => "staged",
-            Self::NeedsEdit => "needs-edit",
-            Self::Invalid => "invalid",
-        }
+        self.into()
     }
 }
 
-pub(crate) fn analyse(project: &Project, catalog: &Catalog) -> Analysis {
-    analyse_then(project, catalog, Memory::Freed)
+pub(crate) fn analyse(project: &Project) -> Analysis {
+    analyse_then(project, Memory::Freed)
 }
 
 /// What becomes of what the analysis has built.
@@ -68,34 +60,48 @@ impl Memory {
     }
 }
 
-pub(crate) fn analyse_then(project: &Project, catalog: &Catalog, memory: Memory) -> Analysis {
-    if project.findings.iter().any(Finding::is_error) {
-        return Analysis::invalid(project, project.findings.clone());
-    }
-    let graph = Graph::new(project);
+pub(crate) fn analyse_then(project: &Project, memory: Memory) -> Analysis {
     let mut findings = project.findings.clone();
-    findings.extend(failure::undeclared(&graph).chain(cycle::find(&graph)));
-    if findings.iter().any(Finding::is_error) {
+    // Without the values that were meant, or past a limit, nothing that a walk meets would be certain.
+    let is_in_code =
+        |it: &Finding| it.span.is_some_and(|it| !project.files.sources.file(it.file).is_concealed());
+    if findings.iter().any(|it| it.is_error() && (it.rule == Rule::Limit || !is_in_code(it))) {
         return Analysis::invalid(project, findings);
     }
-    let context = EvalContext::new(&graph, catalog);
+    let graph = Graph::new(project);
+    // With a block missing, the rest may only seem wrong.
+    let is_whole = !findings.iter().any(Finding::is_error);
+    findings.extend(failure::undeclared(&graph).filter(|_| is_whole).chain(cycle::find(&graph)));
+    if graph.has_cycle() {
+        return Analysis::invalid(project, findings);
+    }
+    let context = EvalContext::new(&graph);
     let first = FirstRun::new(&context);
-    let analysis = judge(&context, &first, findings);
+    let analysis = judge(&context, &first, findings, is_whole);
     memory.release(first);
     analysis
 }
 
-fn judge<'w>(context: &'w EvalContext<'w>, first: &FirstRun<'w>, mut findings: Vec<Finding>) -> Analysis {
+fn judge<'w>(
+    context: &'w EvalContext<'w>,
+    first: &FirstRun<'w>,
+    mut findings: Vec<Finding>,
+    is_whole: bool,
+) -> Analysis {
     let project = context.project;
-    findings.extend(failure::find(context, first));
+    if is_whole {
+        findings.extend(failure::find(context, first));
+    }
     let is_invalid = findings.iter().any(Finding::is_error);
+    let is_fixable = |blocker: &Blocker| blockers::is_fixable(context, blocker);
+    let advice = || advisory::RULES.iter().flat_map(|(_, find)| find(&first.run.plan)).collect_vec();
     let (schedule, (advice, collapses)) = rayon::join(
-        || stage::plan(context, first),
-        || (advice(&first.run.plan), collapsed_list::collapses(context, first)),
+        || stage::plan(context, first, &is_fixable),
+        || (advice(), collapsed_list::collapses(context, first)),
     );
-    findings.par_extend(schedule.blockers.par_iter().map(|it| blocked::finding(context, it, &schedule)));
-    findings.extend(collapsed_list::harmless(collapses, &schedule.blockers));
-    findings.extend(advice);
+    let blocked = schedule.blockers.par_iter().filter_map(|it| blockers::finding(context, it, &schedule));
+    findings.par_extend(blocked.filter(|it| is_whole || it.is_error()));
+    findings.extend(collapsed_list::harmless(collapses, &schedule.blockers).into_iter().chain(advice));
     if is_invalid {
         return Analysis::invalid(project, findings);
     }
@@ -108,8 +114,7 @@ fn judge<'w>(context: &'w EvalContext<'w>, first: &FirstRun<'w>, mut findings: V
         false => Outcome::Single,
     };
     let mut refused = first.refused().iter().filter(|blocker| blocker.is_certain());
-    let gets_through =
-        !is_prevented && schedule.unstageable.is_empty() && refused.all(|blocker| context.can_fix(blocker));
+    let gets_through = !is_prevented && schedule.unstageable.is_empty() && refused.all(is_fixable);
     Analysis {
         findings: in_order(project, findings),
         outcome,
@@ -117,23 +122,6 @@ fn judge<'w>(context: &'w EvalContext<'w>, first: &FirstRun<'w>, mut findings: V
         plain: Stage::plain(schedule.destroys),
         unnamed: schedule.unnamed.filter(|_| gets_through).map(|cause| context.graph.address(cause)),
     }
-}
-
-/// What passes the plan, and is not what its author meant.
-fn advice(plan: &Walk) -> Vec<Finding> {
-    let context = plan.context;
-    let templates = plan
-        .notes
-        .templates
-        .iter()
-        .filter(|it| context.is_editable(it.object))
-        .unique_by(|it| it.template.span);
-    let in_templates = templates.flat_map(|template| {
-        [escaped_interpolation::find(context, template), positional_identity::in_template(context, template)]
-            .concat()
-    });
-    let names = context.graph.ids().filter_map(|object| positional_identity::in_resource(plan, object));
-    in_templates.chain(names).chain(empty_inline::find(plan)).collect()
 }
 
 impl Analysis {
@@ -169,4 +157,19 @@ fn in_order(project: &Project, mut findings: Vec<Finding>) -> Vec<Finding> {
         (it.rule, it.span, it.address.clone(), message, it.hinge.is_some())
     };
     findings.into_iter().unique_by(fault).collect()
+}
+
+#[test]
+fn a_broken_block_hides_nothing_else_of_a_root_in_memory() {
+    let main = "resource \"random_pet\" \"a\" { prefix = local.a }\nmodule \"b\" {\n source = \"./b\"\n id = random_pet.a.id\n}";
+    let called = "variable \"id\" {}\nresource \"random_pet\" \"b\" { count = length(var.id) }";
+    for (other, rule) in [("", Rule::UndeclaredReference), ("locals { a = }", Rule::Syntax)] {
+        let files = [("a.tf", other), ("main.tf", main), ("b/main.tf", called)];
+        let analysis = analyse(&crate::load::in_memory(crate::release::Release::V1, &files).1);
+        assert_eq!(analysis.outcome, Outcome::Invalid);
+        assert_eq!(
+            analysis.findings.iter().map(|it| it.rule).sorted().collect_vec(),
+            [rule, Rule::UnknownCount]
+        );
+    }
 }

@@ -1,49 +1,58 @@
-//! Lists, blocks and maps that 0.11 refuses because one element is unknown.
+//! A list that 0.11 refuses because one element is unknown.
 
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{blocked::Blocked, origin::origins, underline};
+use super::{
+    blocked::{BEFORE_STATE, Blocked},
+    origin::origins,
+    underline,
+};
 use crate::{
     address::ObjectId,
-    diagnostic::{Edit, Finding, Rule, Severity, apply_edits},
-    eval::{Blocker, EvalContext, FirstRun, Phase},
+    diagnostic::{Applicability, Edit, Finding, Fix, Rule, Severity, apply_edits},
+    eval::{Blocker, EvalContext, FirstRun},
     graph::Kind,
     migrate,
+    release::Release,
     source::{Sources, Span},
     syntax::{Expr, ExprKind},
     value::Value,
 };
 
-const BEFORE_STATE: &str = "0.11 checks this before it reads the state, so stages alone do not clear it";
-
-pub(super) fn list(blocked: &Blocked, name: &str) -> Finding {
-    let (span, address, is) = (blocked.blocker.span, &blocked.address, blocked.is());
-    let message = format!("{name} of {address} should be a list, but {is} wholly unknown");
-    let sources = &blocked.context.project.files.sources;
-    let text = blocked.text(span);
-    let (fix, shown) = match blocked.expr().and_then(|expr| spelled_out(sources, expr)) {
-        Some(edits) => {
-            let shown = edited(sources, span, &edits);
-            (edits, shown)
-        }
-        // The closing marker of a heredoc needs its line to itself.
-        None if text.starts_with("<<") => {
-            let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
-            let close =
-                if text.ends_with('\n') { format!("]{line_break}") } else { format!("{line_break}]") };
-            (vec![Edit::before(span, "["), Edit::after(span, close)], "brackets around it".into())
-        }
-        None => (vec![Edit::before(span, "["), Edit::after(span, "]")], format!("[{text}]")),
+pub(super) fn finding(blocked: &Blocked, name: &str) -> Finding {
+    let (graph, span) = (blocked.context.graph, blocked.blocker.span);
+    let message =
+        format!("{name} of {} should be a list, but {} wholly unknown", blocked.address(), blocked.is());
+    let shown = match fix(blocked).filter(|_| !blocked.text(span).starts_with("<<")) {
+        Some(fix) => edited(&graph.project.files.sources, span, &fix.edits),
+        None => "brackets around it".into(),
     };
-    let finding = blocked.error(Rule::CollapsedList, message).note(BEFORE_STATE);
-    let mut finding = Finding { fix, ..finding.help(format!("on 0.11, `tfstage fix` writes {shown}")) };
-    let (graph, catalog) = (blocked.context.graph, blocked.context.catalog);
+    let mut finding = blocked.error(Rule::CollapsedList, message).note(BEFORE_STATE);
+    finding.help.push(format!("on 0.11, `tfstage fix` writes {shown}"));
     let module = graph.scope_of(blocked.blocker.object);
-    let migrated = blocked.expr().and_then(|expr| migrate::expression(graph, catalog, module, expr));
+    let migrated = blocked.expr().and_then(|expr| migrate::expression(graph, Release::V0_12, module, expr));
     finding.help.extend(migrated.map(|code| format!("for 0.12, `tfstage migrate` writes {code}")));
     finding
+}
+
+pub(super) fn fix(blocked: &Blocked) -> Option<Fix> {
+    if let Some(edits) = blocked.expr().and_then(|it| spelled_out(&blocked.context.project.files.sources, it))
+    {
+        return Fix::new(Applicability::Safe, edits);
+    }
+    let (span, text) = (blocked.blocker.span, blocked.text(blocked.blocker.span));
+    // The closing marker of a heredoc needs its line to itself.
+    let line_break = if !text.starts_with("<<") {
+        ""
+    } else if text.contains("\r\n") {
+        "\r\n"
+    } else {
+        "\n"
+    };
+    let close = if text.ends_with('\n') { format!("]{line_break}") } else { format!("{line_break}]") };
+    Fix::new(Applicability::SafeOn0_11, [Edit::before(span, "["), Edit::after(span, close)])
 }
 
 /// `"${list(a, b)}"` as `["${a}", "${b}"]`. Only what lies between the elements is replaced, since
@@ -77,54 +86,6 @@ fn edited(sources: &Sources, span: Span, edits: &[Edit]) -> String {
     apply_edits(sources.text(span), &edits.iter().map(shifted).collect_vec()).unwrap_or_default()
 }
 
-pub(super) fn blocks(blocked: &Blocked, name: &str) -> Finding {
-    let message = format!(
-        "the {name} blocks of {} {} wholly unknown",
-        blocked.address,
-        blocked.is().replace("is", "are")
-    );
-    blocked
-        .error(Rule::CollapsedBlocks, message)
-        .note(BEFORE_STATE)
-        .help(format!("on 0.11, write them out as `{name} {{ … }}` blocks, whose fields may be unknown"))
-        .help(format!("for 0.12, `tfstage migrate` writes a `dynamic \"{name}\"` block"))
-}
-
-pub(super) fn bracketed_map(blocked: &Blocked, name: &str, element: Option<Span>) -> Finding {
-    let message = format!(
-        "{name} of {} should be a map, but {} a list around an unknown",
-        blocked.address,
-        blocked.is()
-    );
-    let finding = blocked.error(Rule::BracketedMap, message).note(BEFORE_STATE);
-    let Some(element) = element else {
-        return finding.help("join the maps with merge(), and remove the brackets");
-    };
-    let span = blocked.blocker.span;
-    let before = blocked.text(Span { start: span.start + 1, end: element.start, ..span });
-    let after = blocked.text(Span { start: element.end, end: span.end - 1, ..span });
-    let comments = [before, after].map(|text| text.trim_matches(|it: char| it.is_whitespace() || it == ','));
-    let line_break = if blocked.text(span).contains("\r\n") { "\r\n" } else { "\n" };
-    let kept =
-        comments.iter().filter(|text| !text.is_empty()).map(|text| format!(" {text}{line_break}")).join("");
-    let fix = vec![
-        Edit::replace(Span { end: element.start, ..span }, ""),
-        Edit::replace(Span { start: element.end, ..span }, kept),
-    ];
-    Finding { fix, ..finding.help(format!("on 0.11, `tfstage fix` writes {}", blocked.text(element))) }
-}
-
-pub(super) fn shortened(blocked: &Blocked) -> Finding {
-    let message = format!("{} reads past the end of a list that {} unknown", blocked.address, blocked.is());
-    let finding = blocked
-        .error(Rule::ShortenedList, message)
-        .note("inside brackets, an unknown list counts as one element");
-    let finding = if blocked.blocker.phase == Phase::Validate { finding.note(BEFORE_STATE) } else { finding };
-    finding.help(
-        "remove the brackets around the list where it is passed to the module, or read it with element()",
-    )
-}
-
 /// The collapses that no blocker minds yet. A later `count` or list argument would.
 pub(super) fn harmless(collapses: Vec<(ObjectId, Finding)>, blockers: &[Blocker]) -> Vec<Finding> {
     if collapses.is_empty() {
@@ -139,8 +100,10 @@ pub(super) fn harmless(collapses: Vec<(ObjectId, Finding)>, blockers: &[Blocker]
 /// Each list that collapses, with the note that it gets if it blocks nothing.
 pub(super) fn collapses<'w>(context: &'w EvalContext<'w>, first: &FirstRun<'w>) -> Vec<(ObjectId, Finding)> {
     let graph = context.graph;
-    let objects =
-        graph.ids().filter(|&it| context.release.is_legacy() && context.is_editable(it)).collect_vec();
+    let objects = graph
+        .ids()
+        .filter(|&it| context.release.collapses_collections() && context.is_editable(it))
+        .collect_vec();
     let each = objects.into_par_iter().flat_map_iter(|object| {
         let mut findings = Vec::new();
         graph[object].visit(&mut |expr| {

@@ -3,13 +3,12 @@
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use super::origin::in_doubt;
+use super::{absent_instance, origin::in_doubt, unbound_template_name, unknown_function};
 use crate::{
     address::ObjectId,
-    diagnostic::{Edit, Finding, Rule, nearest},
-    eval::{EvalContext, EvalError, EvalErrorKind, Failure, FirstRun, legacy, modern::functions},
+    diagnostic::{Finding, Rule},
+    eval::{EvalContext, EvalError, EvalErrorKind, Failure, FirstRun},
     graph::{EdgeKind, Graph, Kind, Undeclared},
-    release::Release,
     source::Span,
     syntax::{Expr, ExprKind},
     value::MissingInput,
@@ -25,7 +24,9 @@ pub(super) fn undeclared<'a>(graph: &'a Graph) -> impl Iterator<Item = Finding> 
 pub(super) fn find(context: &EvalContext, first: &FirstRun) -> Vec<Finding> {
     let failures = first.validate.iter().flat_map(|walk| &walk.notes.failures).chain(first.run.failures());
     // An instance that waits for a stage may never exist, and nothing that the user passes settles that.
-    let failures = failures.filter(|failure| failure.certainty.hinge() != Some(&MissingInput::Applied));
+    let failures = failures.filter(|failure| {
+        !matches!(failure.certainty.hinge(), Some(MissingInput::Applied | MissingInput::Undeclared))
+    });
     let distinct =
         failures.sorted_by_key(|it| !it.certainty.is_certain()).unique_by(|it| (it.object, it.fault.span));
     distinct.filter_map(|failure| finding(context, failure)).collect()
@@ -70,13 +71,13 @@ fn of_fault(context: &EvalContext, fault: &EvalError, span: Span, is_editable: b
         EvalErrorKind::Syntax(message) => Finding::error(Rule::Syntax, span, message),
         EvalErrorKind::Limit(message) => Finding::error(Rule::Limit, span, message),
         EvalErrorKind::Undeclared(name) => undeclared_name(span, name),
-        EvalErrorKind::UnknownFunction(name) => unknown_function(context.release, span, name),
+        EvalErrorKind::UnknownFunction(name) => unknown_function::finding(context.release, span, name),
         EvalErrorKind::AbsentInstance { resource, instances } => {
-            absent_instance(graph, span, *resource, *instances)
+            absent_instance::finding(graph, span, *resource, *instances)
         }
         EvalErrorKind::UnboundTemplateName { name, bound, lone_symbol } => {
             let lone_symbol = lone_symbol.filter(|symbol| *symbol != span && is_editable);
-            unbound_template_name(context, span, name, bound, lone_symbol)
+            unbound_template_name::finding(context, span, name, bound, lone_symbol)
         }
         EvalErrorKind::ShortenedList(_) | EvalErrorKind::Upstream => return None,
     })
@@ -116,89 +117,4 @@ fn placeholder_default<'p>(graph: &Graph<'p>, object: ObjectId, span: Span) -> O
 fn undeclared_name(span: Span, Undeclared { name, noun, near }: &Undeclared) -> Finding {
     let finding = Finding::error(Rule::UndeclaredReference, span, format!("there is no {noun} {name} here"));
     Finding { help: near.iter().map(|near| format!("did you mean {near}?")).collect(), ..finding }
-}
-
-fn unknown_function(release: Release, span: Span, name: &str) -> Finding {
-    let message = format!("{} has no such function: {name}", release.series());
-    let finding = Finding::error(Rule::UnknownFunction, span, message);
-    let names: Vec<&str> = if release.is_legacy() {
-        legacy::function_names().collect()
-    } else {
-        functions::names(release).collect()
-    };
-    let finding = match (functions::introduced(name), nearest(name, names)) {
-        _ if !release.is_legacy() && matches!(name, "list" | "map") => {
-            let form = if name == "list" { "tolist([…])" } else { "tomap({ … })" };
-            finding.note("it was removed in Terraform 0.15").help(format!("write {form}"))
-        }
-        (Some(first), _) => finding.note(format!("{name} was added in {}", first.title())),
-        (None, Some(near)) => finding.help(format!("did you mean {near}?")),
-        (None, None) => finding,
-    };
-    if release.is_legacy()
-        && matches!(name, "tostring" | "tolist" | "toset" | "tomap" | "tonumber" | "tobool")
-    {
-        return finding.help(
-            "remove the call: 0.11 converts by itself, and no conversion makes an unknown value known",
-        );
-    }
-    finding
-}
-
-fn absent_instance(graph: &Graph, span: Span, resource: ObjectId, instances: usize) -> Finding {
-    let name = graph[resource].name();
-    let message = match instances {
-        0 => format!("{name} has no instances, so this one does not exist"),
-        1 => format!("{name} has one instance, and this is not it"),
-        _ => format!("{name} has {instances} instances, and this is not one of them"),
-    };
-    let finding = Finding::error(Rule::AbsentInstance, span, message).label(span, "");
-    let extent = graph[resource].repetition().and_then(|repetition| repetition.expr());
-    let finding = extent
-        .into_iter()
-        .fold(finding, |finding, extent| finding.label(extent.span, "this decides its instances"));
-    let attribute =
-        graph.project.files.sources.text(span).rsplit('.').next().filter(|last| !last.contains(['[', ']']));
-    match attribute.filter(|_| instances == 0) {
-        Some(attribute) if graph.project.release.is_legacy() => finding
-            .note("0.11 evaluates both results of a condition")
-            .help(format!("a splat may be empty: element(concat({name}.*.{attribute}, list(\"\")), 0)")),
-        Some(attribute) => finding.help(format!(
-            "a splat may be empty: join it with its twin's by concat({name}[*].{attribute}, …)"
-        )),
-        None => finding,
-    }
-}
-
-fn unbound_template_name(
-    context: &EvalContext,
-    span: Span,
-    name: &str,
-    bound: &[SmolStr],
-    lone_symbol: Option<Span>,
-) -> Finding {
-    let finding =
-        Finding::error(Rule::UnboundTemplateName, span, format!("nothing binds `{name}` in this template"));
-    let finding = match bound {
-        [] => finding.note("the template is given no variables"),
-        _ => finding.note(format!("the names here are {}", bound.iter().unique().join(", "))),
-    };
-    let is_position = matches!(name, "index" | "idx" | "i" | "key" | "k");
-    match (nearest(name, bound.iter().map(SmolStr::as_str)).filter(|_| !is_position), lone_symbol) {
-        (Some(near), _) => finding.help(format!("did you mean {near}?")),
-        (None, Some(symbol)) => {
-            let head = format!("%{{ for {name}, {} in … }}", context.project.files.sources.text(symbol));
-            // Any other name may as well be a variable that the caller forgot.
-            if !is_position {
-                return finding.help(format!(
-                    "pass `{name}` among its variables, or, if it is the position, write {head}"
-                ));
-            }
-            let help = format!("a second loop symbol is the position: `tfstage fix` writes {head}");
-            Finding { fix: vec![Edit::before(symbol, format!("{name}, "))], ..finding.help(help) }
-        }
-        (None, None) => {
-            finding.help(format!("pass `{name}` among its variables, or write $${{{name}}} to keep the text"))
-        }
-    }
 }

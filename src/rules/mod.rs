@@ -1,23 +1,40 @@
-//! From what the walks and the planner met to findings: each rule's message, help and fix.
+//! From what the walks and the planner met to findings. A rule has one file, with its message, help and fix.
 
+mod absent_instance;
+mod advisory;
 mod analysis;
-mod assumed;
+mod assumed_length;
+mod assumed_match;
+mod assumed_type;
 mod blocked;
+mod blockers;
+mod bracketed_map;
+mod collapsed_blocks;
 mod collapsed_list;
 mod cycle;
-mod empty_inline;
-mod escaped_interpolation;
 mod failure;
 mod new_keys;
 pub(crate) mod origin;
-mod positional_identity;
 mod prevent_destroy;
-mod provider_setting;
+mod shortened_list;
 mod suggestion;
+mod unbound_template_name;
 mod underline;
 mod unknown_count;
+mod unknown_for_each;
+mod unknown_function;
+mod unknown_import_id;
+mod unknown_manifest;
 mod unknown_map_key;
+mod unknown_provider_setting;
+mod unserved_kind;
 mod unstageable;
 
 pub(crate) use analysis::*;
 pub(crate) use failure::of_expression;
+
+use crate::diagnostic::Rule;
+
+pub(crate) fn all() -> impl Iterator<Item = Rule> + Clone {
+    <Rule as strum::IntoEnumIterator>::iter().chain(advisory::RULES.iter().map(|(rule, _)| *rule))
+}

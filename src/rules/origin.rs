@@ -101,6 +101,7 @@ pub(crate) fn hinge(graph: &Graph, missing: &MissingInput) -> (String, String) {
         MissingInput::Applied => {
             ("what an earlier stage makes".into(), "to settle it, plan again after that stage".into())
         }
+        MissingInput::Undeclared => ("a name that is not declared".into(), "declare it".into()),
         MissingInput::Secret => ("a sensitive value".into(), "only a real plan can settle it".into()),
     }
 }

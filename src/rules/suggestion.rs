@@ -37,7 +37,6 @@ pub(super) fn narrower_wait(blocked: &Blocked) -> Option<String> {
 
 pub(super) fn for_count(blocked: &Blocked) -> Option<String> {
     let (expr, read) = (blocked.expr()?, unknown_read(blocked)?);
-    let is_legacy = blocked.context.release.is_legacy();
     let mut help = None;
     expr.visit(&mut |inner| {
         let with = |replacement: &str| {
@@ -60,7 +59,7 @@ pub(super) fn for_count(blocked: &Blocked) -> Option<String> {
             }
             ExprKind::Call(call) if call.name.text == "length" => match call.arguments.as_slice() {
                 [Expr { kind: ExprKind::Reference(list), span }] if *span == read => match splat(list) {
-                    Some(step) if is_legacy => {
+                    Some(step) if blocked.context.release.has_flat_attributes() => {
                         let resource = blocked.text(Span { end: step.span.start, ..*span });
                         Some(format!("{LEAD} write {}", with(&format!("{resource}.count"))))
                     }

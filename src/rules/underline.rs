@@ -60,7 +60,7 @@ pub(super) fn read_of(graph: &Graph, reader: ObjectId, within: Span, source: Obj
 
 /// In 0.11, where a collection around the unknown becomes unknown as a whole.
 fn collapse(graph: &Graph, site: &Site) -> Option<Label> {
-    let read = site.read.filter(|_| graph.project.release.is_legacy())?;
+    let read = site.read.filter(|_| graph.project.release.collapses_collections())?;
     let mut innermost = None;
     site.expr.visit(&mut |expr| match &expr.kind {
         ExprKind::Call(call) if expr.span.contains(read) => {

@@ -1,6 +1,7 @@
 //! What to run, as data. A step does what was planned in any shell, or else stops.
 
 mod atlantis;
+mod calls;
 mod command;
 mod invocation;
 mod secret;
@@ -11,10 +12,20 @@ mod variables;
 
 pub(crate) use atlantis::Comments;
 pub(crate) use command::{Call, Check, Command, Pattern, Setting, Source, Word};
-pub(crate) use invocation::{Audience, Invocation, Refusal};
+pub(crate) use invocation::Invocation;
+pub(crate) use state::Refusal;
 pub(crate) use upgrade::Phase;
 
 use crate::stage::Stage;
+
+/// Who gets to see the commands.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Audience {
+    /// Whoever ran tfstage.
+    Operator,
+    /// The readers of a log or a pull request.
+    Public,
+}
 
 #[derive(Default)]
 pub(crate) struct Runbook {

@@ -9,7 +9,7 @@ use crate::{
     address::ObjectId,
     graph::{Graph, Kind, Objects},
     load::Project,
-    schema::{Catalog, Schema},
+    provider::{Provider, Schema},
     source::Span,
     syntax::{Body, Expr, ExprKind, Item},
 };
@@ -44,13 +44,12 @@ pub(super) enum Secrecy {
 
 pub(super) struct Secrets<'a> {
     project: &'a Project,
-    catalog: &'a Catalog,
     graph: OnceCell<Graph<'a>>,
 }
 
 impl<'a> Secrets<'a> {
-    pub(super) fn new(project: &'a Project, catalog: &'a Catalog) -> Self {
-        Self { project, catalog, graph: OnceCell::new() }
+    pub(super) fn new(project: &'a Project) -> Self {
+        Self { project, graph: OnceCell::new() }
     }
 
     pub(super) fn of(&self, name: &str, value: &str) -> Secrecy {
@@ -76,7 +75,7 @@ impl<'a> Secrets<'a> {
                     Kind::Variable(it, Some(argument)) => (&argument.value, named(&it.name, it.sensitive)),
                     Kind::Output(it) => (&it.value, named(&it.name, it.sensitive)),
                     Kind::Resource(it) => {
-                        let schema = self.catalog.resource(it.name.mode, &it.name.kind);
+                        let schema = self.project.schema(graph[reader].module, it);
                         let connections =
                             it.provisioners.iter().flat_map(|it| &it.connection).chain(&it.connection);
                         let found = connections.map(|body| in_body(body, None, edge.span));
@@ -85,7 +84,7 @@ impl<'a> Secrets<'a> {
                         continue;
                     }
                     Kind::Provider(it) => {
-                        let schema = self.catalog.provider(&it.name.name);
+                        let schema = graph.provider_of(reader).and_then(Provider::settings);
                         secrecy = secrecy.max(in_body(&it.body, schema.as_deref(), edge.span));
                         continue;
                     }

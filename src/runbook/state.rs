@@ -2,11 +2,36 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Audience, Refusal};
+use smol_str::SmolStr;
+
+use super::Audience;
 use crate::{
     load::{self, Project, Request, StateSource},
     state::State,
 };
+
+/// Why no commands would do what was planned.
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum Refusal {
+    #[error(
+        "{0} holds the state of the workspace {1}, and the commands would act on another; pass --workspace {1}"
+    )]
+    OtherWorkspace(String, SmolStr),
+    #[error(
+        "{0} holds another snapshot of the state than {1}, which the commands would act on; leave out --state"
+    )]
+    OtherSnapshot(String, PathBuf),
+    #[error("{0} holds another state than {1}, which the commands would act on; give --state a file")]
+    OtherState(String, PathBuf),
+    #[error("{0} holds -{1}, with which Terraform would not do what tfstage plans; take it out for this run")]
+    OtherMode(&'static str, &'static str),
+    #[error(
+        "TF_CLI_ARGS_plan and TF_CLI_ARGS_apply set other variables or states; make them agree, or unset one"
+    )]
+    DifferentArguments,
+    #[error("the `cloud` block chooses the workspace {0}, and Terraform refuses {1} beside it")]
+    CloudWorkspace(SmolStr, String),
+}
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(super) enum StateUse {

@@ -15,7 +15,7 @@ use pattern::Pattern;
 pub(crate) use self::atlantis::AtlantisProject;
 use crate::{
     diagnostic::{Rule, Severity},
-    load::{self, LoadError},
+    load::{self, LoadError, Request, VariableSource},
     release::Release,
 };
 
@@ -85,6 +85,19 @@ impl Settings {
             command: self.command.or(weaker.command),
             severities: weaker.severities.into_iter().chain(self.severities).collect(),
         }
+    }
+}
+
+/// How a root is read when no flag is meant for it. What cannot be read does not change which code that is.
+pub(crate) fn request_for(folder: &Path) -> Request {
+    let settings = SettingsFile::find(folder).unwrap_or_default().settings_for(folder);
+    let named = settings.variable_files.into_iter().flatten().filter(|path| path.is_file());
+    Request {
+        folder: load::from_working_folder(folder),
+        release: settings.release.map(|(release, _)| release),
+        variables: named.map(VariableSource::File).collect(),
+        shares_variables: true,
+        ..Request::default()
     }
 }
 

@@ -13,7 +13,7 @@ use toml::{
 
 use super::{Pattern, Settings, SettingsFile, command_words};
 use crate::{
-    diagnostic::{Rule, Severity, nearest},
+    diagnostic::{Severity, nearest},
     load,
 };
 
@@ -73,7 +73,7 @@ fn set(
         }
         "rules" => {
             for (name, level) in entries(value, "[rules]")? {
-                let rule = choice(&name, "rule", Rule::ALL.iter().map(|&rule| (rule.name(), rule)))?;
+                let rule = choice(&name, "rule", crate::rules::all().map(|rule| (rule.name(), rule)))?;
                 settings.severities.insert(rule, choice(&string(level)?, "severity", LEVELS.into_iter())?);
             }
         }

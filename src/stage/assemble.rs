@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::{
-    Dependent, Purpose, Stage, Target, UnstageableReason,
+    Purpose, Stage, Target, UnstageableReason,
     effects::Effects,
-    rounds::Planner,
+    planner::{Assembly, Refusal},
     target::{TargetCandidate, candidate_for},
 };
 use crate::{
@@ -15,25 +15,6 @@ use crate::{
     },
     graph::{Graph, Kind, Objects},
 };
-
-pub(super) struct Assembly<'a, 'w> {
-    pub(super) planner: &'a Planner<'a, 'w>,
-    pub(super) before: &'a SimulatedState,
-    /// A plain plan at this point.
-    pub(super) plan: &'a Walk<'w>,
-    /// What the stage may not hold.
-    pub(super) blocked: &'a Objects,
-    pub(super) is_first: bool,
-    pub(super) required: bool,
-}
-
-pub(super) enum Refusal {
-    /// These are blocked in the stage itself.
-    Blocked(Vec<ObjectId>),
-    /// The stage would change an object apart from this dependent, which is blocked.
-    Order(Box<Dependent>),
-    UnstageableReason(Box<UnstageableReason>),
-}
 
 impl<'w> Assembly<'_, 'w> {
     /// Gives the stage with the state after it. Where one way to keep a plain apply's order fails, tries a narrower one.

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::{
     Destroys, Purpose, Target,
-    assemble::{Assembly, Refusal},
     order::{self, Dependent, Tie},
+    planner::{Assembly, Refusal},
     target::{TargetCandidate, candidate_for},
 };
 use crate::{
@@ -40,7 +40,7 @@ impl Assembly<'_, '_> {
         let (mut candidates, mut orphans, mut at_risk) = (Vec::new(), Vec::new(), None);
         let mut join = |object: Option<ObjectId>, address: &Address, purpose| match object {
             Some(object) => {
-                self.aim_beside(object, address, purpose).map(|candidate| candidates.push(candidate))
+                self.candidate_beside(object, address, purpose).map(|candidate| candidates.push(candidate))
             }
             None => self
                 .can_delete(address)
@@ -77,7 +77,12 @@ impl Assembly<'_, '_> {
     }
 
     /// Names `object` in each instance of its module, and in that of `address`, which may be on its way out.
-    fn aim_beside(&self, object: ObjectId, address: &Address, purpose: Purpose) -> Option<TargetCandidate> {
+    fn candidate_beside(
+        &self,
+        object: ObjectId,
+        address: &Address,
+        purpose: Purpose,
+    ) -> Option<TargetCandidate> {
         let own = (self.plan.module_instances(self.planner.context.graph[object].module).next().is_none()
             && !self.blocked.contains(object))
         .then(|| TargetCandidate { object, node: object, addresses: Vec::new(), purpose: purpose.clone() });

@@ -1,20 +1,21 @@
 //! The planner: the fewest `-target` stages that get a configuration through.
 //!
-//! Each round evaluates, targets the causes that nothing blocked lies above, takes what that pulls
-//! in as applied, and evaluates again.
+//! Each round evaluates, targets each source of an unknown value whose dependencies are not blocked, takes
+//! what that pulls in as applied, and evaluates again.
 
 mod assemble;
 mod destroys;
 mod effects;
 mod need;
 mod order;
+mod planner;
 mod rounds;
 mod target;
 
 pub(crate) use destroys::Destroys;
 use itertools::Itertools;
 pub(crate) use order::{Dependent, Tie};
-use rounds::Planner;
+use planner::{IsFixed, Planner};
 pub(crate) use target::{Purpose, Target};
 
 use crate::{
@@ -85,9 +86,9 @@ pub(crate) enum UnstageableReason {
     Stuck(ObjectId),
 }
 
-pub(crate) fn plan<'w>(context: &'w EvalContext<'w>, first: &FirstRun<'w>) -> Schedule {
+pub(crate) fn plan<'w>(context: &'w EvalContext<'w>, first: &FirstRun<'w>, is_fixable: IsFixed) -> Schedule {
     let is_refused = first.refused().iter().any(Blocker::is_certain);
-    let planner = Planner::new(context, first, is_refused);
+    let planner = Planner::new(context, first, if is_refused { is_fixable } else { &|_| false });
     let mut schedule = planner.shortest();
     if is_refused
         && schedule.stages.is_empty()
@@ -97,8 +98,8 @@ pub(crate) fn plan<'w>(context: &'w EvalContext<'w>, first: &FirstRun<'w>) -> Sc
         (schedule.stages, schedule.destroys) = (vec![stage], destroys);
     }
     schedule.needs_edit = is_refused || !schedule.unstageable.is_empty();
-    if !is_refused && schedule.needs_edit && schedule.blockers.iter().any(|it| context.can_fix(it)) {
-        let after_fix = Planner::new(context, first, true).shortest();
+    if !is_refused && schedule.needs_edit && schedule.blockers.iter().any(is_fixable) {
+        let after_fix = Planner::new(context, first, is_fixable).shortest();
         if after_fix.unstageable.is_empty() {
             schedule = Schedule { needs_edit: true, ..after_fix };
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use super::{UnstageableReason, rounds::Planner};
+use super::{UnstageableReason, planner::Planner};
 use crate::{
     address::ObjectId,
     eval::{Blocker, Phase, SimulatedState},
@@ -33,24 +33,24 @@ pub(super) struct Need {
 }
 
 impl Needs {
-    pub(super) fn new(planner: &Planner, progress: &SimulatedState, blockers: &[&Blocker]) -> Self {
+    pub(super) fn new(planner: &Planner, state: &SimulatedState, blockers: &[&Blocker]) -> Self {
         let graph = planner.context.graph;
         let mut needs = Self::default();
         let (mut blocked, mut surely_blocked) = (Vec::new(), Vec::new());
         for blocker in blockers {
-            let (lasting, passing): (Vec<Route>, Vec<Route>) =
+            let (always, passing): (Vec<Route>, Vec<Route>) =
                 blocker.trace.routes().into_iter().partition(|route| route.cause.is_always_unknown());
             let is_certain = |route: &Route| blocker.certainty.and(&route.certainty).is_certain();
             let mut can_be_cured = false;
-            if let Some(route) = lasting.into_iter().find(is_certain) {
+            if let Some(route) = always.into_iter().find(is_certain) {
                 needs.unstageable.push(UnstageableReason::AlwaysUnknown { blocked: blocker.object, route });
             } else {
                 for route in &passing {
-                    can_be_cured |= needs.add(route, blocker.object, is_certain(route), progress);
+                    can_be_cured |= needs.add(route, blocker.object, is_certain(route), state);
                 }
             }
             // A first stage refreshes only the data sources that it names, so it may get past this.
-            let spares_stages = blocker.phase == Phase::Refresh && !progress.has_state;
+            let spares_stages = blocker.phase == Phase::Refresh && !state.has_state;
             if !spares_stages && planner.stops_stage(blocker) && (can_be_cured || blocker.is_certain()) {
                 blocked.push(blocker.object);
                 surely_blocked.extend(blocker.is_certain().then_some(blocker.object));
@@ -66,9 +66,9 @@ impl Needs {
     }
 
     /// Says whether the cause is still to be applied.
-    fn add(&mut self, route: &Route, reader: ObjectId, is_certain: bool, progress: &SimulatedState) -> bool {
+    fn add(&mut self, route: &Route, reader: ObjectId, is_certain: bool, state: &SimulatedState) -> bool {
         let Cause::Attribute { object, name, .. } = &route.cause else { return false };
-        if progress.applied.contains(*object) {
+        if state.applied.contains(*object) {
             return false;
         }
         let need = self.causes.entry(*object).or_default();

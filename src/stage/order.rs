@@ -12,7 +12,7 @@ use crate::{
     address::{Address, ObjectId},
     eval::{Action, Change, EvalContext},
     graph::{Graph, Objects, Referent},
-    schema::is_logical,
+    provider::is_logical,
 };
 
 /// Something that a plain apply would change together with `with`.

@@ -6,61 +6,22 @@ use itertools::Itertools;
 
 use super::{
     Destroys, Purpose, Schedule, Stage, UnstageableReason,
-    assemble::{Assembly, Refusal},
     need::{Need, Needs},
+    planner::{Assembly, Planner, Refusal},
     target::{TargetCandidate, candidate_for},
 };
 use crate::{
     address::{Mode, ObjectId},
-    eval::{Blocker, EvalContext, Filter, FirstRun, Phase, PlanOptions, Run, Selection, SimulatedState},
+    eval::{Blocker, Filter, Phase, PlanOptions, Run, Selection, SimulatedState},
     graph::Objects,
 };
-
-#[derive(Clone)]
-pub(super) struct Planner<'a, 'w> {
-    pub(super) context: &'w EvalContext<'w>,
-    pub(super) first: &'a FirstRun<'w>,
-    /// `fix` runs before the stages, so what it clears needs none.
-    assumes_fix: bool,
-    /// A stage may hold a blocked output, since it runs with `TF_WARN_OUTPUT_ERRORS`.
-    forgives_outputs: bool,
-    /// What a later round may find blocked.
-    watched: Objects,
-    /// The same, with all that it depends on.
-    pub(super) above_watched: Objects,
-    start: SimulatedState,
-}
 
 /// Each one that is tried costs a walk.
 const MOST_FILLERS: usize = 32;
 
 type Causes = BTreeMap<ObjectId, Need>;
 
-impl<'a, 'w> Planner<'a, 'w> {
-    pub(super) fn new(context: &'w EvalContext<'w>, first: &'a FirstRun<'w>, assumes_fix: bool) -> Self {
-        let at_risk = context.graph.ids().filter(|&object| context.may_be_blocked(object));
-        let watched: Objects = at_risk.chain(first.run.blockers().map(|blocker| blocker.object)).collect();
-        let above_watched = context.graph.ancestors(watched.iter(), |_, _| true);
-        Self {
-            context,
-            first,
-            assumes_fix,
-            forgives_outputs: false,
-            watched,
-            above_watched,
-            start: first.state(),
-        }
-    }
-
-    pub(super) fn stands(&self, blocker: &Blocker) -> bool {
-        !(self.assumes_fix && self.context.can_fix(blocker))
-    }
-
-    /// Whether no stage may hold the object of `blocker`.
-    pub(super) fn stops_stage(&self, blocker: &Blocker) -> bool {
-        !(self.forgives_outputs && self.context.graph[blocker.object].is_output())
-    }
-
+impl Planner<'_, '_> {
     /// Where a stage of 0.11 has to forgive one output anyway, it need not wait for any other.
     pub(super) fn shortest(&self) -> Schedule {
         let mut best = self.earliest();

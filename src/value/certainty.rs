@@ -1,4 +1,27 @@
-use super::MissingInput;
+use smol_str::SmolStr;
+
+use crate::address::ObjectId;
+
+/// Something that we were not shown, from the least to the most in doubt.
+#[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) enum MissingInput {
+    /// What an earlier stage will have made.
+    Applied,
+    /// The result of a function that we do not work out.
+    Function(SmolStr),
+    /// The answer of a data source.
+    DataSource(ObjectId),
+    /// What the provider of this resource does, where we have no record of it.
+    Provider(ObjectId),
+    /// The outputs of this module call, whose code is not installed.
+    Module(ObjectId),
+    /// A root variable that has no value.
+    Variable(SmolStr),
+    /// What a reference to nothing was meant to give.
+    Undeclared,
+    /// What `eval` keeps from itself, so that it cannot print it.
+    Secret,
+}
 
 /// Whether something that we say of a plan holds, whatever we were not shown.
 ///

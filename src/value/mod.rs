@@ -27,10 +27,10 @@ mod unknown;
 
 use std::sync::Arc;
 
-pub(crate) use certainty::Certainty;
+pub(crate) use certainty::{Certainty, MissingInput};
 pub(crate) use collection::{Contents, List, ListKind, Map, MapKind};
 pub(crate) use number::Number;
-pub(crate) use opaque::{MissingInput, Opaque};
+pub(crate) use opaque::Opaque;
 use smol_str::SmolStr;
 pub(crate) use trace::{Cause, Hop, Reason, Route, Trace};
 pub(crate) use types::{Field, Type};

@@ -8,6 +8,11 @@ pub(crate) enum Number {
 }
 
 impl Number {
+    /// A computed one, as an integer where it is whole.
+    pub(crate) fn computed(float: f64) -> Self {
+        Self::Float(float).as_integer().map_or(Self::Float(float), Self::Integer)
+    }
+
     pub(crate) fn as_float(self) -> f64 {
         match self {
             Self::Integer(integer) => integer as f64,

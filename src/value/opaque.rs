@@ -1,7 +1,6 @@
 use smol_str::SmolStr;
 
-use super::{Certainty, Map, Refinements, Type, Value};
-use crate::address::ObjectId;
+use super::{Certainty, Map, MissingInput, Refinements, Type, Value};
 
 /// A value that Terraform knows at plan time, and we do not.
 #[derive(Clone, Debug)]
@@ -21,25 +20,6 @@ pub(crate) struct Opaque {
     pub(crate) entries: Option<Map>,
     /// What we know of it. Unlike an unknown's, these hold on every release.
     pub(crate) refinements: Refinements,
-}
-
-/// Something that we were not shown, from the least to the most in doubt.
-#[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub(crate) enum MissingInput {
-    /// What an earlier stage will have made.
-    Applied,
-    /// The result of a function that we do not work out.
-    Function(SmolStr),
-    /// The answer of a data source.
-    DataSource(ObjectId),
-    /// What the provider of this resource does, where we have no record of it.
-    Provider(ObjectId),
-    /// The outputs of this module call, whose code is not installed.
-    Module(ObjectId),
-    /// A root variable that has no value.
-    Variable(SmolStr),
-    /// What `eval` keeps from itself, so that it cannot print it.
-    Secret,
 }
 
 impl Opaque {

@@ -1,6 +1,6 @@
 use smol_str::SmolStr;
 
-use super::{ListKind, MapKind, Trace, Type, Value, convert};
+use super::{ListKind, MapKind, Number, Trace, Type, Value};
 use crate::address::ObjectId;
 
 /// A value that Terraform does not know until an apply.
@@ -23,7 +23,7 @@ impl Unknown {
             std::iter::repeat_n(Value::unknown(element.clone(), self.trace.clone()), count as usize)
         };
         match (&self.ty, only.map(|(only, _)| only)) {
-            (Type::Number, Some(number)) => convert::number(number),
+            (Type::Number, Some(number)) => Value::Number(Number::computed(number)),
             (Type::List(element), Some(count)) => Value::list(ListKind::List, elements(element, count)),
             (Type::Set(element), Some(count @ (0.0 | 1.0))) => {
                 Value::list(ListKind::Set, elements(element, count))

@@ -1,7 +1,6 @@
 //! What a user sees: each command's streams, exit code and files.
 
 mod atlantis;
-mod cases;
 mod check;
 mod destroys;
 #[cfg(unix)]

@@ -18,7 +18,7 @@ use super::{Error, Status, output, shared::Shared};
 use crate::{
     check::{self, Failure, Pool, Report, Root, slashed},
     load::{self, StateSource},
-    report::{self, plan, shell::posix},
+    report::{self, shell::posix, summary},
     rules,
     runbook::Audience,
 };
@@ -116,8 +116,8 @@ fn analyse_all(folders: &[&PathBuf], shared: &Shared, pool: &Pool) -> (Vec<Root>
 
 fn analyse(folder: &Path, shared: &Shared, pool: &Pool) -> Result<Root, Error> {
     let loaded = shared.load(folder, StateSource::None)?;
-    let analysis = rules::analyse(&loaded.project, &loaded.catalog);
-    let summary = plan::summary(&loaded.project, &analysis);
+    let analysis = rules::analyse(&loaded.project);
+    let summary = summary::summary(&loaded.project, &analysis);
     let commands =
         loaded.invocation(Audience::Public).stages(&analysis, false).steps.iter().map(posix::line).collect();
     let mut root = Root::new(&loaded.project, analysis, loaded.severities, pool);

@@ -7,18 +7,18 @@ use super::{
     functions::{self, Function},
     index,
     kind::Kind,
-    operators,
+    operators::{self, opaque_from},
     stop::{OpResult, Stop, is_too_large},
     text::Text,
 };
 use crate::{
-    eval::{EvalError, EvalErrorKind, Scope},
+    eval::{EvalError, EvalErrorKind, EvalResult, Scope},
     source::Span,
     syntax::{BinaryOperator, Call, Expr, ExprKind, Part, Reference, Step, StepKind, UnaryOperator},
-    value::{MissingInput, Opaque, Trace, Type, Value},
+    value::{Trace, Type, Value},
 };
 
-pub(super) fn interpret(expr: &Expr, scope: &dyn Scope) -> Result<Value, EvalError> {
+pub(super) fn interpret(expr: &Expr, scope: &dyn Scope) -> EvalResult {
     let mut interpreter = Interpreter { scope, fault: None, halt: None };
     let result = interpreter.expr(expr)?;
     interpreter.fault.map_or(Ok(result.value), |(_, fault)| Err(fault))
@@ -49,7 +49,7 @@ struct Operand {
     is_reached: bool,
 }
 
-type Evaluated = Result<Operand, EvalError>;
+type Evaluated = EvalResult<Operand>;
 
 impl Interpreter<'_> {
     fn expr(&mut self, expr: &Expr) -> Evaluated {
@@ -315,12 +315,6 @@ impl Interpreter<'_> {
         }
         Operand { kind, value, span, is_reached: self.halt.is_none() }
     }
-}
-
-/// A result that is opaque because of its operands, or else because we do not work out `operation`.
-pub(super) fn opaque_from(ty: Type, operands: &[Value], operation: &'static str) -> Opaque {
-    Opaque::derived(ty.clone(), operands)
-        .unwrap_or_else(|| Opaque::new(ty, MissingInput::Function(operation.into())))
 }
 
 fn not_in_this_release(span: Span) -> EvalError {

@@ -2,7 +2,6 @@
 
 use super::{
     bounds::{Bounds, same_text},
-    interpreter::opaque_from,
     kind::Kind,
     stop::{OpResult, Stop},
 };
@@ -11,7 +10,7 @@ use crate::{
         self, Add, And, Divide, Equal, Greater, GreaterOrEqual, Less, LessOrEqual, Modulo, Multiply,
         NotEqual, Or, Subtract,
     },
-    value::{Number, Type, Value},
+    value::{MissingInput, Number, Opaque, Type, Value},
 };
 
 /// The kind that both operands are converted to, and the kind of the result.
@@ -121,4 +120,10 @@ fn integer_bounds(operator: BinaryOperator, operands: &[Value; 2]) -> Option<Bou
         }
         _ => None,
     }
+}
+
+/// A result that is opaque because of its operands, or else because we do not work out `operation`.
+pub(super) fn opaque_from(ty: Type, operands: &[Value], operation: &'static str) -> Opaque {
+    Opaque::derived(ty.clone(), operands)
+        .unwrap_or_else(|| Opaque::new(ty, MissingInput::Function(operation.into())))
 }

@@ -11,7 +11,7 @@ use super::{
     stop::{MAX_ELEMENTS, allow_size, is_too_large},
 };
 use crate::{
-    eval::{EvalError, Scope},
+    eval::{EvalError, EvalResult, Scope},
     source::Span,
     syntax::{Body, Expr, ExprKind, Item, Name},
     value::{ListKind, Map, MapKind, Opaque, Trace, Type, Value},
@@ -24,7 +24,7 @@ pub(super) struct Structure<'a> {
 
 impl Structure<'_> {
     /// The value under a key. Only a list in that place has lists spliced into it.
-    pub(super) fn entry(&self, expr: &Expr) -> Result<Value, EvalError> {
+    pub(super) fn entry(&self, expr: &Expr) -> EvalResult {
         let (ExprKind::List(written), true) = (&expr.kind, self.splices) else {
             return self.element(expr);
         };
@@ -52,7 +52,7 @@ impl Structure<'_> {
         within_limits(spliced(elements), expr.span)
     }
 
-    fn element(&self, expr: &Expr) -> Result<Value, EvalError> {
+    fn element(&self, expr: &Expr) -> EvalResult {
         match &expr.kind {
             ExprKind::Null => Ok(Value::Null),
             ExprKind::String(text) => Ok(text.clone().into()),
@@ -66,7 +66,7 @@ impl Structure<'_> {
         }
     }
 
-    pub(super) fn record(&self, body: &Body) -> Result<Value, EvalError> {
+    pub(super) fn record(&self, body: &Body) -> EvalResult {
         let mut entries = BTreeMap::new();
         let mut unplaced = Vec::new();
         for item in &body.items {
@@ -96,7 +96,7 @@ impl Structure<'_> {
         within_limits(keyed(entries, unplaced), body.span)
     }
 
-    fn key(&self, name: &Name) -> Result<Value, EvalError> {
+    fn key(&self, name: &Name) -> EvalResult {
         let Some(template) = name.legacy_template().filter(|_| self.splices) else {
             return Ok(name.text.clone().into());
         };
@@ -189,6 +189,6 @@ fn combined(earlier: &Value, later: Value) -> Value {
     }
 }
 
-fn within_limits(value: Value, span: Span) -> Result<Value, EvalError> {
+fn within_limits(value: Value, span: Span) -> EvalResult {
     if is_too_large(&value) { Err(EvalError::too_large(span)) } else { Ok(value) }
 }

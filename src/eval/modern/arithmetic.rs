@@ -48,7 +48,7 @@ pub(super) fn calculate(operator: BinaryOperator, a: Number, b: Number) -> Optio
     match result {
         _ if result.is_nan() => None,
         _ if large && b != 0.0 && a.is_finite() && b.is_finite() => Some(inexact()),
-        _ => Some(convert::number(without_noise(result, places))),
+        _ => Some(Value::Number(Number::computed(without_noise(result, places)))),
     }
 }
 

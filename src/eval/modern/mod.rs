@@ -12,16 +12,19 @@ mod constraint;
 mod elements;
 pub(crate) mod functions;
 mod operator;
+mod parsed;
 mod refine;
 mod render;
 mod template;
 #[cfg(test)]
 mod tests;
 
+use super::EvalResult;
 pub(crate) use attempt::may_fail;
 pub(crate) use constraint::type_constraint;
 pub(crate) use elements::{Elements, elements};
-pub(crate) use render::{Templates, parse_string_template, render};
+pub(crate) use parsed::{Templates, parse_string_template};
+pub(crate) use render::render;
 use smol_str::SmolStr;
 
 use super::{EvalError, EvalErrorKind, Scope, stop::is_too_large};
@@ -40,8 +43,6 @@ pub(crate) fn evaluate(expr: &Expr, scope: &dyn Scope) -> EvalResult {
 pub(crate) fn evaluate_with(expr: &Expr, scope: &dyn Scope, bindings: &[(SmolStr, Value)]) -> EvalResult {
     Evaluator { bindings: bindings.to_vec(), ..Evaluator::new(scope) }.value(expr)
 }
-
-type EvalResult<T = Value> = Result<T, EvalError>;
 
 /// The most rounds of loops and templates in one expression. Nested loops multiply them.
 const MAX_ROUNDS: usize = 1 << 23;

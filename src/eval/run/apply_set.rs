@@ -34,7 +34,7 @@ impl<'g> ApplySet<'g> {
                 || graph[object].resource().is_none()
                 || has_change(object);
             match key {
-                _ if !has_body && release.is_legacy() => continue,
+                _ if !has_body && release.applies_only_diffs() => continue,
                 Some(key) => applied.keys.entry(object).or_default().push(key),
                 None => _ = applied.whole.insert(object),
             }

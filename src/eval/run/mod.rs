@@ -63,7 +63,8 @@ impl<'w> Run<'w> {
             // All that 0.12 refuses there is one kind of `for_each`.
             let has_for_each =
                 |object| matches!(graph[object].repetition(), Some(crate::config::Repetition::ForEach(_)));
-            let wanted = watched.filter(|&object| context.release.is_legacy() || has_for_each(object));
+            let wanted =
+                watched.filter(|&object| context.release.validates_raw_arguments() || has_for_each(object));
             let visited = graph.ancestors(wanted, |_, _| true);
             Walk::new(context, Phase::Validate, SimulatedState::default(), None).visit(&visited, None)
         })

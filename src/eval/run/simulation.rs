@@ -46,7 +46,12 @@ impl<'w> FirstRun<'w> {
             Filter::Targets(targets) => {
                 let applied =
                     ApplySet::new(graph, targets.iter().map(|&it| (it, None)), |it| run.plan.has_change(it));
-                let failing = partial_outputs(&self.run.plan, before, &selection, &applied.objects);
+                let failing = partial_outputs(
+                    &self.run.plan,
+                    before,
+                    (&selection.planned, selection.refreshed.as_ref()),
+                    &applied.objects,
+                );
                 (applied, failing)
             }
         };

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use smol_str::SmolStr;
 
-use super::{InstanceScope, repetition::pairs};
+use super::{InstanceScope, expansion::pairs};
 use crate::{
-    eval::{EvalError, Scope, modern},
-    schema::{AttributeSchema, Schema},
+    eval::{EvalError, EvalResult, Scope, modern},
+    provider::{AttributeSchema, Schema},
     syntax::{Block, Body, Expr, ExprKind, Item},
     value::{ListKind, Map, MapKind, Opaque, Type, Value, convert::convert},
 };
@@ -17,16 +17,16 @@ type Iterators = [(SmolStr, Value)];
 
 impl InstanceScope<'_> {
     /// Leaves out what is null. Blocks of one kind are a list, unless the schema says otherwise.
-    pub(super) fn arguments(&self, body: &Body, schema: Option<&Schema>) -> Result<Map, EvalError> {
+    pub(super) fn arguments(&self, body: &Body, schema: Option<&Schema>) -> EvalResult<Map> {
         self.fields(body, schema, &[])
     }
 
-    fn fields(&self, body: &Body, schema: Option<&Schema>, iterators: &Iterators) -> Result<Map, EvalError> {
-        let is_legacy = self.release().is_legacy();
+    fn fields(&self, body: &Body, schema: Option<&Schema>, iterators: &Iterators) -> EvalResult<Map> {
+        let are_maps = self.release().blocks_are_maps();
         let mut fields = Vec::with_capacity(body.items.len());
         let mut blocks: BTreeMap<&SmolStr, Vec<Value>> = BTreeMap::new();
         for item in &body.items {
-            let is_dynamic = !is_legacy && item.name().text == "dynamic";
+            let is_dynamic = self.release().has_dynamic_blocks() && item.name().text == "dynamic";
             let name = match item {
                 Item::Block(Block { labels, .. }) if is_dynamic && !labels.is_empty() => &labels[0].text,
                 _ => &item.name().text,
@@ -40,7 +40,7 @@ impl InstanceScope<'_> {
                 }
                 Item::Block(block) => &block.body,
                 Item::Attribute(it) => match &it.value.kind {
-                    ExprKind::Record(body) if is_legacy || nested.is_some() => body,
+                    ExprKind::Record(body) if are_maps || nested.is_some() => body,
                     _ => {
                         fields.push((name.clone(), self.argument(&it.value, spec, iterators)?));
                         continue;
@@ -48,7 +48,7 @@ impl InstanceScope<'_> {
                 },
             };
             let value = match inner {
-                _ if is_legacy && nested.is_none() => self.legacy_map(inner)?,
+                _ if are_maps && nested.is_none() => self.legacy_map(inner)?,
                 _ => Value::Map(self.fields(inner, nested, iterators)?),
             };
             blocks.entry(name).or_default().push(Value::list(ListKind::List, [value]));
@@ -57,23 +57,18 @@ impl InstanceScope<'_> {
             let ty = schema.and_then(|schema| schema.field(name)).map(|spec| &spec.ty);
             // A `dynamic` block that makes nothing leaves the blocks unset.
             if !groups.iter().all(|group| matches!(group, Value::List(blocks) if blocks.is_empty())) {
-                fields.push((name.clone(), gather(&groups, ty, is_legacy)));
+                fields.push((name.clone(), gather(&groups, ty, are_maps)));
             }
         }
         fields.retain(|(_, value)| !matches!(value, Value::Null));
         Ok(Map::new(MapKind::Object, fields))
     }
 
-    fn legacy_map(&self, body: &Body) -> Result<Value, EvalError> {
+    fn legacy_map(&self, body: &Body) -> EvalResult {
         crate::eval::legacy::evaluate_record(body, self).or_else(|fault| self.recover(fault))
     }
 
-    fn argument(
-        &self,
-        expr: &Expr,
-        spec: Option<&AttributeSchema>,
-        iterators: &Iterators,
-    ) -> Result<Value, EvalError> {
+    fn argument(&self, expr: &Expr, spec: Option<&AttributeSchema>, iterators: &Iterators) -> EvalResult {
         if self.release().is_legacy() {
             return self.evaluate(expr);
         }
@@ -85,7 +80,7 @@ impl InstanceScope<'_> {
     }
 
     /// The list of blocks that a `dynamic` block makes.
-    fn dynamic(&self, block: &Block, schema: Option<&Schema>, outer: &Iterators) -> Result<Value, EvalError> {
+    fn dynamic(&self, block: &Block, schema: Option<&Schema>, outer: &Iterators) -> EvalResult {
         let (Some(each), Some(name), Some(content)) =
             (block.body.attribute("for_each"), block.iterator(), block.body.blocks("content").next())
         else {
@@ -128,7 +123,7 @@ impl InstanceScope<'_> {
 }
 
 /// One value for all the blocks of a kind. Each group is a list of them.
-fn gather(groups: &[Value], ty: Option<&Type>, is_legacy: bool) -> Value {
+fn gather(groups: &[Value], ty: Option<&Type>, are_maps: bool) -> Value {
     let list = Type::list(Type::Any);
     let mut blocks = Vec::new();
     for group in groups {
@@ -144,9 +139,9 @@ fn gather(groups: &[Value], ty: Option<&Type>, is_legacy: bool) -> Value {
     }
     match ty {
         Some(Type::Object(_)) => blocks.pop().unwrap_or(Value::Null),
-        Some(Type::Map(_)) if is_legacy && let [only @ Value::Map(_)] = blocks.as_slice() => only.clone(),
+        Some(Type::Map(_)) if are_maps && let [only @ Value::Map(_)] = blocks.as_slice() => only.clone(),
         // 0.11 writes a map as blocks, which merge.
-        Some(Type::Map(_)) if is_legacy => {
+        Some(Type::Map(_)) if are_maps => {
             let maps =
                 blocks.iter().filter_map(|block| if let Value::Map(map) = block { Some(map) } else { None });
             Value::map(MapKind::Object, maps.flat_map(|map| map.iter().map(|(k, v)| (k.clone(), v.clone()))))

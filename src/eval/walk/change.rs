@@ -8,7 +8,7 @@ use crate::{
     config::Resource,
     eval::go::text::parse_bool,
     graph::Referent,
-    schema::{AttributeSchema, Presence},
+    provider::{AttributeSchema, Presence},
     state::Stored,
     syntax::{Expr, ExprKind, Step, StepKind},
     value::{Attributes, Certainty, ListKind, Map, MapKind, MissingInput, Opaque, Reason, Type, Value},

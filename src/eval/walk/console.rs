@@ -4,12 +4,12 @@ use super::{Evaluated, InstanceScope, Walk};
 use crate::{
     address::{Key, ModuleInstance, ObjectId},
     diagnostic::nearest,
-    eval::{EvalError, EvalErrorKind, Scope, Texts, legacy, modern},
+    eval::{EvalError, EvalErrorKind, EvalResult, Scope, Texts},
     graph::{Kind, Undeclared},
     load::Files,
     release::Release,
     source::Span,
-    syntax::{Expr, Reference, Step},
+    syntax::{Reference, Step},
     value::Value,
 };
 
@@ -39,15 +39,7 @@ impl<'a> Console<'a> {
             })
     }
 
-    pub(crate) fn evaluate(&self, expr: &Expr) -> Result<Value, EvalError> {
-        if self.release().is_legacy() {
-            legacy::evaluate_bare(expr, self)
-        } else {
-            modern::evaluate(expr, self)
-        }
-    }
-
-    fn output(&self, name: &str, span: Span) -> Result<Value, EvalError> {
+    fn output(&self, name: &str, span: Span) -> EvalResult {
         let InstanceScope { walk, module, copy, .. } = self.0;
         let graph = walk.context.graph;
         let outputs = || {
@@ -77,7 +69,7 @@ impl Scope for Console<'_> {
         self.0.files()
     }
 
-    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), EvalError> {
+    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> EvalResult<(Value, &'a [Step])> {
         match (reference.root.as_str(), reference.steps.split_first()) {
             (root @ ("count" | "each" | "self"), _) => {
                 Err(EvalError::invalid(span, format!("`{root}` has a value only inside a block")))

@@ -2,9 +2,9 @@
 
 use super::{
     Evaluated, InstanceScope, Phase,
+    expansion::{Expansion, Member},
     instance::{Instance, Status},
     module::same_key,
-    repetition::{Expansion, Member},
     resource::ExpandedResource,
 };
 use crate::{
@@ -34,7 +34,7 @@ impl InstanceScope<'_> {
         }
         let unknowns = Trace::join(arguments.values().filter_map(Value::trace));
         let waits_for = match self.walk.phase {
-            Phase::Refresh => expansion.blocked_by.clone().filter(|_| !release.is_legacy()),
+            Phase::Refresh => expansion.blocked_by.clone().filter(|_| !release.refresh_needs_data_counts()),
             _ if release.reads_data_only_at_refresh() => {
                 let unread = match self.status_at_refresh(expansion, member) {
                     Some(Status::Deferred(trace)) => Some(trace).filter(|_| unknowns.is_none()),
@@ -86,7 +86,7 @@ impl InstanceScope<'_> {
         let then = refresh.expanded_resource(self.object, self.copy)?;
         match instance_of(then, expansion, member).map(|instance| &instance.status) {
             // A count that refresh refuses is a blocker already, and reading follows its cure.
-            _ if then.expansion.blocked_by.is_some() && self.release().is_legacy() => None,
+            _ if then.expansion.blocked_by.is_some() && self.release().refresh_needs_data_counts() => None,
             Some(Status::Settled(_)) => None,
             Some(status) => Some(status.clone()),
             None if expansion.blocked_by.is_some() => None,

@@ -1,24 +1,15 @@
 //! What each kind of object comes to, in one instance of its module.
 
-use super::{InstanceScope, import::Imported, module::Called, resource::ExpandedResource, secret};
+use super::{Evaluated, InstanceScope, secret};
 use crate::{
-    eval::{EvalError, legacy},
+    eval::{EvalError, EvalResult, legacy},
     graph::Kind,
     syntax::{Expr, ExprKind},
     value::{Hop, Type, Value},
 };
 
-pub(super) enum Evaluated {
-    Failed,
-    /// Of a variable, local or output, and the settings of a provider.
-    Value(Value),
-    Resource(Box<ExpandedResource>),
-    Call(Box<Called>),
-    Import(Box<Imported>),
-}
-
 impl InstanceScope<'_> {
-    pub(super) fn evaluated(&self) -> Result<Evaluated, EvalError> {
+    pub(super) fn evaluated(&self) -> EvalResult<Evaluated> {
         let value = match self.walk.context.graph[self.object].kind {
             Kind::Variable(variable, argument) => self.variable(variable, argument)?,
             Kind::Local(local) => self.named_value(&local.value)?,
@@ -27,7 +18,7 @@ impl InstanceScope<'_> {
                     output.value.kind,
                     ExprKind::Bool(_) | ExprKind::Integer(_) | ExprKind::Float(_)
                 );
-                if is_bare && self.walk.context.release.is_legacy() {
+                if is_bare && self.walk.context.release.has_loose_variables() {
                     let message = "in 0.11 an output cannot be a bare number or boolean: put it in quotes";
                     return Err(EvalError::invalid(output.value.span, message));
                 }
@@ -46,12 +37,12 @@ impl InstanceScope<'_> {
     }
 
     /// The value of a local or an output. In 0.11 one unknown element makes all of it unknown.
-    pub(super) fn named_value(&self, expr: &Expr) -> Result<Value, EvalError> {
+    pub(super) fn named_value(&self, expr: &Expr) -> EvalResult {
         let mut value = self.evaluate(expr)?;
         if value.contents().exceeds_limits() {
             return Err(EvalError::too_large(expr.span));
         }
-        if self.walk.context.release.is_legacy() {
+        if self.walk.context.release.collapses_collections() {
             value = self.carried(&value, collapsed(&legacy::as_variable(&value)));
         }
         Ok(self.carried(&value, value.through(Hop { object: self.object, span: expr.span })))

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::{Evaluated, InstanceScope, repetition::Member};
+use super::{Evaluated, InstanceScope, expansion::Member};
 use crate::{
     address::Key,
     config::Import,
-    eval::{EvalError, Sink},
+    eval::{EvalResult, Sink},
     graph::Kind,
     syntax::{Step, StepKind},
     value::{Certainty, Type, Value, convert::convert},
@@ -22,7 +22,7 @@ pub(super) struct Imported {
 }
 
 impl InstanceScope<'_> {
-    pub(super) fn import(&self, import: &Import) -> Result<Imported, EvalError> {
+    pub(super) fn import(&self, import: &Import) -> EvalResult<Imported> {
         let Some(target) = self.graph().imported_by(self.object) else { return Ok(Imported::default()) };
         let is_done = self.walk.simulated.applied.contains(target) || self.walk.context.is_stored(target);
         let each = import.for_each.as_ref().map(|each| self.evaluate(each)).transpose()?;

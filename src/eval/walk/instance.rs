@@ -8,8 +8,8 @@ use super::{InstanceScope, collapsed, secret};
 use crate::{
     address::{Key, Mode, ModuleInstance, ObjectId},
     eval::{Symbols, Texts, go::text::parse_bool, legacy},
+    provider::{AttributeSchema, Presence, Schema},
     release::Release,
-    schema::{AttributeSchema, Presence, Schema},
     source::Span,
     value::{
         Attributes, Cause, Certainty, Contents, Hop, ListKind, Map, MapKind, MissingInput, Opaque, Reason,
@@ -152,7 +152,7 @@ impl Instance {
             });
         };
         let is_recorded = self.schema.as_ref().is_some_and(|schema| schema.fully_recorded);
-        let is_legacy = self.release.is_legacy();
+        let is_flat = self.release.has_flat_attributes();
         Some(match (spec.presence, &spec.default) {
             (_, Some(default)) => default.clone(),
             (Presence::Computed | Presence::OptionalComputed, None) => self.computed(name, spec.ty.clone()),
@@ -161,8 +161,8 @@ impl Instance {
                 self.computed(name, spec.ty.clone()).doubted(&MissingInput::Provider(self.object))
             }
             _ if !is_recorded => self.unrecorded(spec.ty.clone()),
-            _ if is_legacy && spec.ty.is_primitive() && self.awaited(name).is_some() => return None,
-            _ if is_legacy => self.unrecorded(spec.ty.clone()),
+            _ if is_flat && spec.ty.is_primitive() && self.awaited(name).is_some() => return None,
+            _ if is_flat => self.unrecorded(spec.ty.clone()),
             _ if spec.nested.is_some() && spec.ty.is_sequence() => Value::list(ListKind::List, []),
             _ => Value::Null,
         })
@@ -171,7 +171,7 @@ impl Instance {
     fn configured(&self, name: &SmolStr, value: &Value, spec: Option<&AttributeSchema>) -> Value {
         // From 0.12 on, Terraform plans a deferred data source without asking its provider.
         let keeps_shape = self.schema.as_ref().is_some_and(|schema| schema.framework)
-            || (self.mode != Mode::Managed && !self.release.is_legacy());
+            || (self.mode != Mode::Managed && !self.release.has_flat_attributes());
         let is_nested = spec.map_or(matches!(value, Value::List(_)), |spec| spec.nested.is_some());
         let value = match value {
             _ if is_nested => self.nested(name, value),
@@ -210,7 +210,7 @@ impl Instance {
 
     fn stored(&self, value: &Value, spec: Option<&AttributeSchema>) -> Value {
         match (spec, value) {
-            _ if self.release.is_legacy() => value.clone(),
+            _ if self.release.has_flat_attributes() => value.clone(),
             // An attribute of no fixed type is stored beside its type.
             (Some(spec), Value::Map(typed)) if spec.ty == Type::Any && typed.contains_key("type") => {
                 typed.get("value").unwrap_or(value).clone()
@@ -263,7 +263,7 @@ impl Attributes for Instance {
         };
         let value = self.presentable(name, value, spec);
         Some(match value {
-            _ if self.release.is_legacy() => Self::as_legacy(&value, spec),
+            _ if self.release.has_flat_attributes() => Self::as_legacy(&value, spec),
             // With no schema we cannot tell a list from a set, which `for_each` would take.
             Value::List(list) if spec.is_none() && !list.is_empty() => {
                 let mut either = Opaque::new(Type::Any, MissingInput::Provider(self.object));

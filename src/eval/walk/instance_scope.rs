@@ -2,10 +2,10 @@
 
 use std::{cell::RefCell, sync::Arc};
 
-use super::{Evaluated, Notes, Phase, RenderedTemplate, Walk, module::ExpandedModule, repetition::Member};
+use super::{Evaluated, Notes, Phase, RenderedTemplate, Walk, expansion::ExpandedModule, expansion::Member};
 use crate::{
     address::{Mode, ObjectId},
-    eval::{self, Blocker, EvalError, EvalErrorKind, Failure, Scope, Sink},
+    eval::{self, Blocker, EvalError, EvalErrorKind, EvalResult, Failure, Scope, Sink},
     graph::{Graph, Referent},
     load::Files,
     release::Release,
@@ -78,12 +78,12 @@ impl<'a> InstanceScope<'a> {
         &self.walk.copies[self.module][self.copy]
     }
 
-    pub(crate) fn evaluate(&self, expr: &Expr) -> Result<Value, EvalError> {
+    pub(crate) fn evaluate(&self, expr: &Expr) -> EvalResult {
         eval::evaluate(expr, self).or_else(|fault| self.recover(fault))
     }
 
     /// Turns a fault that only an unknown value brings about into a blocker.
-    pub(super) fn recover(&self, fault: EvalError) -> Result<Value, EvalError> {
+    pub(super) fn recover(&self, fault: EvalError) -> EvalResult {
         match *fault.kind {
             EvalErrorKind::ShortenedList(trace) => {
                 self.obstruct(Sink::ShortenedList, fault.span, trace.clone(), &Certainty::Certain);
@@ -111,7 +111,7 @@ impl<'a> InstanceScope<'a> {
         }
     }
 
-    fn builtin(&self, root: &str, name: &str, span: Span) -> Result<Value, EvalError> {
+    fn builtin(&self, root: &str, name: &str, span: Span) -> EvalResult {
         let project = self.walk.context.project;
         let member = self.member.filter(|member| member.binds(root));
         Ok(match (root, name, member) {
@@ -123,7 +123,8 @@ impl<'a> InstanceScope<'a> {
             (_, "value", Some(member)) => member.value.clone(),
             (_, _, Some(member)) => member.index.clone(),
             ("count", ..)
-                if project.release.is_legacy() && self.graph()[self.object].resource().is_some() =>
+                if project.release.has_flat_attributes()
+                    && self.graph()[self.object].resource().is_some() =>
             {
                 0_i64.into()
             }
@@ -147,14 +148,18 @@ impl Scope for InstanceScope<'_> {
         &self.walk.context.project.files
     }
 
-    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), EvalError> {
+    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> EvalResult<(Value, &'a [Step])> {
         let resolved = self.graph().resolve(self.module, reference);
+        // The graph has reported it, and what reads it may be blocked all the same.
+        if resolved.is_err() && self.notes.is_some() && !self.graph().undeclared.is_empty() {
+            return Ok((Value::opaque(Type::Any, MissingInput::Undeclared), &[]));
+        }
         let (referent, steps) =
             resolved.map_err(|missing| EvalError::new(span, EvalErrorKind::Undeclared(missing)))?;
-        let is_legacy = self.release().is_legacy();
+        let is_flat = self.release().has_flat_attributes();
         let value = match referent {
-            Referent::Resource(resource) if is_legacy => return self.legacy_attribute(resource, steps, span),
-            Referent::OwnInstance if is_legacy => return self.legacy_attribute(self.object, steps, span),
+            Referent::Resource(resource) if is_flat => return self.legacy_attribute(resource, steps, span),
+            Referent::OwnInstance if is_flat => return self.legacy_attribute(self.object, steps, span),
             Referent::Resource(resource) => return self.resource_value(resource, steps, span),
             Referent::OwnInstance => {
                 self.own.cloned().ok_or_else(|| EvalError::invalid(span, "there is no `self` here"))?
@@ -167,7 +172,7 @@ impl Scope for InstanceScope<'_> {
             Referent::Output { call, key, output } => self.output_value(call, key, output, span)?,
             Referent::Builtin(root, name) => self.builtin(root, name, span)?,
         };
-        if is_legacy && let Some(step) = steps.iter().find(|step| !step.is_index()) {
+        if is_flat && let Some(step) = steps.iter().find(|step| !step.is_index()) {
             return Err(EvalError::invalid(
                 step.span,
                 "0.11 reads a key of a variable with brackets, not with a dot",

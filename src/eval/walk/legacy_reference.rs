@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Evaluated, InstanceScope, Phase, instance::Instance, resource::ExpandedResource};
 use crate::{
     address::{Mode, ObjectId},
-    eval::{EvalError, EvalErrorKind, Sink},
+    eval::{EvalError, EvalErrorKind, EvalResult, Sink},
     source::Span,
     syntax::{Step, StepKind},
     value::{Attributes, Certainty, ListKind, MissingInput, Opaque, Type, Value},
@@ -46,7 +46,7 @@ impl InstanceScope<'_> {
         resource: ObjectId,
         steps: &'s [Step],
         span: Span,
-    ) -> Result<(Value, &'s [Step]), EvalError> {
+    ) -> EvalResult<(Value, &'s [Step])> {
         let access = Access::parse(steps).ok_or_else(|| {
             EvalError::invalid(span, "0.11 reads a resource one attribute at a time: TYPE.NAME.ATTRIBUTE")
         })?;
@@ -112,7 +112,7 @@ impl InstanceScope<'_> {
         resource: ObjectId,
         access: &Access,
         span: Span,
-    ) -> Result<Value, EvalError> {
+    ) -> EvalResult {
         let fields =
             || expanded.instances.iter().filter_map(|instance| self.field(instance, resource, access, span));
         if expanded.expansion.vague.is_some() {

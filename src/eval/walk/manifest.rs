@@ -1,4 +1,4 @@
-//! `kubernetes_manifest`, which asks the cluster about its kind while it is planned.
+//! A manifest whose provider asks the cluster about its kind while it is planned.
 
 use smol_str::SmolStr;
 
@@ -7,33 +7,13 @@ use super::{
     instance::{Instance, Status},
 };
 use crate::{
-    address::{ObjectId, ResourceName},
+    address::ObjectId,
     config::Resource,
     eval::{Blocker, Sink},
+    provider::Facts,
     source::Span,
     value::{Certainty, MissingInput, Trace, Value},
 };
-
-/// The API groups that every cluster serves, besides the core one.
-const PLAIN_GROUPS: [&str; 4] = ["apps", "autoscaling", "batch", "policy"];
-const K8S_IO_GROUPS: [&str; 16] = [
-    "admissionregistration",
-    "apiextensions",
-    "apiregistration",
-    "authentication",
-    "authorization",
-    "certificates",
-    "coordination",
-    "discovery",
-    "events",
-    "flowcontrol.apiserver",
-    "networking",
-    "node",
-    "rbac.authorization",
-    "resource",
-    "scheduling",
-    "storage",
-];
 
 /// An instance that needs a custom kind, or may supply one.
 pub(super) struct Manifest {
@@ -65,18 +45,17 @@ enum Role {
 /// A group, and a kind in it.
 type Kind = (SmolStr, SmolStr);
 
-pub(crate) fn is_involved(name: &ResourceName) -> bool {
-    matches!(name.kind.as_str(), "kubernetes_manifest" | "kubectl_manifest" | "helm_release")
-}
-
 impl InstanceScope<'_> {
     pub(super) fn note_manifest(&self, resource: &Resource, instance: &Instance) {
-        if self.walk.phase != Phase::Plan || !is_involved(&resource.name) {
-            return;
-        }
+        let facts = self.graph().provider_of(self.object).map(|it| it.facts);
+        let is_involved =
+            |it: &&Facts| self.walk.phase == Phase::Plan && it.installs_kinds(&resource.name.kind);
+        let Some(facts) = facts.filter(is_involved) else { return };
         let span = resource.body.attribute("manifest").map_or(resource.span, |manifest| manifest.span);
-        let manifest =
-            instance.arguments.get("manifest").filter(|_| resource.name.kind == "kubernetes_manifest");
+        let manifest = instance
+            .arguments
+            .get("manifest")
+            .filter(|_| facts.manifest.as_deref() == Some(&resource.name.kind));
         let at = |path: &[&str]| {
             path.iter().try_fold(manifest?.unmarked().0, |value, key| match value {
                 Value::Map(map) => Some(map.get(key)?.unmarked().0),
@@ -99,7 +78,10 @@ impl InstanceScope<'_> {
                 }
             }
             (Some(version), Some(kind), _) => {
-                match version.split_once('/').filter(|(group, _)| !is_built_in(group)) {
+                match version
+                    .split_once('/')
+                    .filter(|(group, _)| !facts.built_in_groups.iter().any(|it| it == group))
+                {
                     Some((group, _)) => {
                         let cluster_is_new = served.is_some_and(|(.., settings)| settings.contents().unknown);
                         Role::Needs { kind: (group.into(), kind), provider, cluster_is_new }
@@ -116,11 +98,6 @@ impl InstanceScope<'_> {
         let exists = self.exists.after_earlier_stages();
         self.note(|notes| notes.manifests.push(Manifest { object: self.object, span, exists, role }));
     }
-}
-
-fn is_built_in(group: &str) -> bool {
-    PLAIN_GROUPS.contains(&group)
-        || group.strip_suffix(".k8s.io").is_some_and(|it| K8S_IO_GROUPS.contains(&it))
 }
 
 /// The manifests whose kind only this apply will install. A definition counts with no dependency.

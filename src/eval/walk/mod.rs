@@ -8,6 +8,7 @@ mod change;
 mod console;
 mod data;
 mod evaluated;
+mod expansion;
 mod import;
 mod instance;
 mod instance_scope;
@@ -18,7 +19,6 @@ mod module;
 mod notes;
 mod planned;
 mod provider;
-mod provider_facts;
 mod provisioner;
 mod reference;
 mod repetition;
@@ -33,15 +33,13 @@ mod worked_out;
 use std::{cell::RefCell, ops::Range, sync::atomic::AtomicUsize};
 
 pub(crate) use console::Console;
-use evaluated::{Evaluated, collapsed};
+use evaluated::collapsed;
+use expansion::ExpandedModule;
 pub(crate) use instance_scope::InstanceScope;
 pub(crate) use legacy_reference::Access;
-pub(super) use manifest::is_involved as involves_manifests;
-use module::ExpandedModule;
 use notes::Notes;
 pub(crate) use notes::RenderedTemplate;
 pub(crate) use planned::{Action, Change};
-pub(crate) use provisioner::EmptyInline;
 use rayon::prelude::*;
 use resource::ExpandedResource;
 
@@ -75,6 +73,16 @@ pub(crate) struct Walk<'w> {
     /// How many instances it has met, for the limit on them.
     instances: AtomicUsize,
     pub(crate) notes: Notes,
+}
+
+/// What an object comes to, in one instance of its module.
+enum Evaluated {
+    Failed,
+    /// Of a variable, local or output, and the settings of a provider.
+    Value(Value),
+    Resource(Box<ExpandedResource>),
+    Call(Box<module::Called>),
+    Import(Box<import::Imported>),
 }
 
 /// How many objects a thread takes at a time. A level with no more is not worth sharing.
@@ -174,6 +182,12 @@ impl<'w> Walk<'w> {
 
     fn expanded_resources(&self, object: ObjectId) -> impl Iterator<Item = &ExpandedResource> {
         self.copies_of(object).filter_map(move |copy| self.expanded_resource(object, copy))
+    }
+
+    /// Each template of the user's own code that it has rendered.
+    pub(crate) fn templates(&self) -> impl Iterator<Item = &RenderedTemplate> {
+        let own = self.notes.templates.iter().filter(|it| self.context.is_editable(it.object));
+        itertools::Itertools::unique_by(own, |it| it.template.span)
     }
 
     /// The instances of a module.

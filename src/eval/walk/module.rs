@@ -4,42 +4,18 @@ use std::sync::Arc;
 
 use super::{
     Evaluated, InstanceScope, Phase, Walk,
+    expansion::{ExpandedModule, Expansion, Member},
     instance::Status,
-    repetition::{Expansion, Member},
 };
 use crate::{
     address::{Key, ModuleInstance, ObjectId},
     config::ModuleCall,
-    eval::{EvalError, EvalErrorKind, Scope, legacy},
+    eval::{EvalError, EvalErrorKind, EvalResult, Scope, legacy},
     graph::{Kind, Object},
     source::Span,
     syntax::Step,
     value::{Certainty, Hop, Map, MapKind, MissingInput, Reason, Trace, Value},
 };
-
-/// One instance of a module.
-#[derive(Clone, Debug)]
-pub(super) struct ExpandedModule {
-    pub(super) address: ModuleInstance,
-    /// Which instance of the calling module it belongs to.
-    pub(super) parent: usize,
-    pub(super) member: Member,
-    pub(super) exists: Certainty,
-    /// The pending changes for which the `depends_on` of its call, or of one above, waits.
-    pub(super) waits_for: Option<Trace>,
-}
-
-impl ExpandedModule {
-    pub(super) fn root() -> Self {
-        Self {
-            address: ModuleInstance::default(),
-            parent: 0,
-            member: Member::ONLY,
-            exists: Certainty::Certain,
-            waits_for: None,
-        }
-    }
-}
 
 /// A module call, in one instance of its caller.
 pub(super) struct Called {
@@ -83,7 +59,7 @@ impl Walk<'_> {
 }
 
 impl InstanceScope<'_> {
-    pub(super) fn call(&self, call: &ModuleCall, child: Option<usize>) -> Result<Called, EvalError> {
+    pub(super) fn call(&self, call: &ModuleCall, child: Option<usize>) -> EvalResult<Called> {
         let expansion = self.expansion(&call.repetition)?;
         let own = self.awaited_changes().map(|trace| {
             let span = call.depends_on.first().map_or(call.span, |first| first.span);
@@ -115,14 +91,14 @@ impl InstanceScope<'_> {
         Value::Resource(Arc::new(self.instance(Key::None, nothing, status)))
     }
 
-    fn called(&self, call: ObjectId, span: Span) -> Result<&Called, EvalError> {
+    fn called(&self, call: ObjectId, span: Span) -> EvalResult<&Called> {
         match self.walk.evaluated(call, self.copy) {
             Some(Evaluated::Call(called)) => Ok(called),
             _ => Err(EvalError::new(span, EvalErrorKind::Upstream)),
         }
     }
 
-    fn output_in(&self, output: ObjectId, copy: usize, span: Span) -> Result<Value, EvalError> {
+    fn output_in(&self, output: ObjectId, copy: usize, span: Span) -> EvalResult {
         match self.walk.evaluated(output, copy) {
             Some(Evaluated::Value(value)) => Ok(value.clone()),
             _ => Err(EvalError::new(span, EvalErrorKind::Upstream)),
@@ -135,7 +111,7 @@ impl InstanceScope<'_> {
         key: Option<&Step>,
         output: ObjectId,
         span: Span,
-    ) -> Result<Value, EvalError> {
+    ) -> EvalResult {
         let Called { expansion, first_copy, .. } = self.called(call, span)?;
         let wanted = key.and_then(Step::literal_key);
         let is_wanted = |member: &Member| {
@@ -158,9 +134,9 @@ impl InstanceScope<'_> {
         call: ObjectId,
         steps: &'s [Step],
         span: Span,
-    ) -> Result<(Value, &'s [Step]), EvalError> {
+    ) -> EvalResult<(Value, &'s [Step])> {
         let Called { expansion, first_copy, stand_in, .. } = self.called(call, span)?;
-        if let (Some(Value::Resource(stand_in)), true) = (stand_in, self.release().is_legacy()) {
+        if let (Some(Value::Resource(stand_in)), true) = (stand_in, self.release().has_flat_attributes()) {
             let name = steps.first().and_then(Step::attribute);
             let value = name.and_then(|name| stand_in.get(name)).map(|value| legacy::as_variable(&value));
             let value =
@@ -179,7 +155,7 @@ impl InstanceScope<'_> {
             Some(stand_in) => Ok(stand_in.clone()),
             None => (outputs.iter())
                 .map(|&(output, name)| Ok((name.clone(), self.output_in(output, first_copy + at, span)?)))
-                .collect::<Result<Vec<_>, EvalError>>()
+                .collect::<EvalResult<Vec<_>>>()
                 .map(|entries| Value::map(MapKind::Object, entries)),
         };
         let objects: Vec<Value> = (0..expansion.list.len()).map(object).collect::<Result<_, _>>()?;

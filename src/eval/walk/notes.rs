@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{EmptyInline, manifest::Manifest};
+use super::manifest::Manifest;
 use crate::{
     address::ObjectId,
     eval::{Blocker, Failure},
@@ -14,7 +14,6 @@ pub(crate) struct Notes {
     pub(crate) blockers: Vec<Blocker>,
     pub(crate) failures: Vec<Failure>,
     pub(crate) templates: Vec<RenderedTemplate>,
-    pub(crate) empty_inlines: Vec<EmptyInline>,
     /// The data sources that refresh has read with arguments which the plan changes.
     pub(crate) outdated_reads: Vec<ObjectId>,
     pub(super) manifests: Vec<Manifest>,
@@ -25,7 +24,6 @@ impl Notes {
         self.blockers.append(&mut other.blockers);
         self.failures.append(&mut other.failures);
         self.templates.append(&mut other.templates);
-        self.empty_inlines.append(&mut other.empty_inlines);
         self.outdated_reads.append(&mut other.outdated_reads);
         self.manifests.append(&mut other.manifests);
     }

@@ -5,15 +5,15 @@ use smol_str::SmolStr;
 
 use super::{
     InstanceScope, Walk,
+    expansion::Member,
     instance::{Instance, Status},
-    repetition::Member,
 };
 use crate::{
     address::{Address, Key, Mode, ModuleInstance, ObjectId},
     config::Resource,
     eval::moves::declared,
     graph::Objects,
-    schema::is_logical,
+    provider::is_logical,
     state::Stored,
     value::{Certainty, Map, Opaque, Reason, Type, Value},
 };

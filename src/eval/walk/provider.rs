@@ -2,16 +2,13 @@
 
 use smol_str::SmolStr;
 
-use super::{
-    Evaluated, InstanceScope, Phase,
-    provider_facts::{Effect, FACTS, Facts},
-    repetition::Member,
-};
+use super::{Evaluated, InstanceScope, Phase, expansion::Member};
 use crate::{
     address::{Mode, ObjectId},
     config::{Provider, Resource},
-    eval::{EvalError, EvalErrorKind, Request, Scope, Sink},
+    eval::{EvalError, EvalErrorKind, EvalResult, Request, Scope, ServerCall, Sink},
     graph::{EdgeKind, Kind, Referent},
+    provider::Effect,
     source::Span,
     value::{Certainty, Hop, Map, MissingInput, Trace, Value},
 };
@@ -27,7 +24,7 @@ struct Gap {
 
 impl InstanceScope<'_> {
     /// The settings of a provider, or null where nothing uses it.
-    pub(super) fn provider(&self, provider: &Provider) -> Result<Value, EvalError> {
+    pub(super) fn provider(&self, provider: &Provider) -> EvalResult {
         let each = provider.for_each.as_ref().map(|each| self.static_collection(each)).transpose()?;
         let is_visited = |object| self.walk.selects(object);
         if !self.graph().users(self.object).any(is_visited) {
@@ -38,7 +35,7 @@ impl InstanceScope<'_> {
         let schema = self.walk.context.schema(self.object).map(|schema| &**schema);
         let settings = self.of_member(member).arguments(&provider.body, schema)?;
         if self.walk.phase == Phase::Validate {
-            if self.release().is_legacy() {
+            if self.release().validates_raw_arguments() {
                 self.check_body(&provider.body, schema);
             }
             return Ok(Value::Map(settings));
@@ -55,7 +52,7 @@ impl InstanceScope<'_> {
     }
 
     /// OpenTofu works out the instances of a provider before anything else.
-    fn static_collection(&self, expr: &crate::syntax::Expr) -> Result<Value, EvalError> {
+    fn static_collection(&self, expr: &crate::syntax::Expr) -> EvalResult {
         let mut dynamic = None;
         expr.visit_references(&mut |reference, span| {
             let resolved = self.graph().resolve(self.module, reference);
@@ -68,18 +65,6 @@ impl InstanceScope<'_> {
             || self.evaluate(expr),
             |span| Err(EvalError::new(span, EvalErrorKind::Invalid(message.into()))),
         )
-    }
-
-    /// The type of a provider, whatever local name the module gives it.
-    fn facts(&self, block: ObjectId, provider: &Provider) -> Option<&'static Facts> {
-        let required = &self.walk.context.project.modules[self.graph()[block].module]
-            .config
-            .terraform
-            .required_providers;
-        let source =
-            required.iter().find(|it| it.name == provider.name.name).and_then(|it| it.source.as_ref());
-        let name = source.and_then(|source| source.rsplit('/').next()).unwrap_or(&provider.name.name);
-        FACTS.iter().find(|facts| facts.providers.contains(&name))
     }
 
     fn gaps(&self, block: ObjectId, provider: &Provider, settings: &Map) -> Vec<Gap> {
@@ -98,16 +83,15 @@ impl InstanceScope<'_> {
                 effect,
             })
         };
-        let Some(facts) = self.facts(block, provider) else {
+        let Some(rules) = self.graph().provider_of(block).and_then(|it| it.facts.settings.as_ref()) else {
             return settings.keys().filter_map(|name| gap(name, None)).collect();
         };
-        let is_set = |condition: &&str| match condition.split_once('=') {
+        let is_set = |condition: &String| match condition.split_once('=') {
             Some((name, flag)) => settings.get(name) == Some(&Value::Bool(flag == "true")),
-            None => settings.get(condition).is_some_and(Value::is_wholly_known),
+            None => settings.get(condition.as_str()).is_some_and(Value::is_wholly_known),
         };
         let mut gaps: Vec<Gap> = Vec::new();
-        for rule in facts.rules.iter().filter(|rule| rule.beside.is_empty() || rule.beside.iter().any(is_set))
-        {
+        for rule in rules.iter().filter(|rule| rule.beside.is_empty() || rule.beside.iter().any(is_set)) {
             for found in rule.unknown.iter().filter_map(|path| gap(path, Some(rule.effect))) {
                 if gaps.iter().all(|earlier| earlier.setting != found.setting) {
                     gaps.push(found);
@@ -146,15 +130,13 @@ impl InstanceScope<'_> {
         if !is_made {
             return;
         }
-        let facts = self.facts(block, provider);
+        let facts = self.graph().provider_of(block).map(|it| it.facts);
         let is_set =
             |name: &str| arguments.and_then(|it| it.get(name)).is_some_and(|it| *it != Value::Bool(false));
         let kind = resource.name.kind.as_str();
-        let is_eager = facts
-            .iter()
-            .flat_map(|facts| facts.eager)
-            .any(|(eager, when)| *eager == kind && when.is_none_or(is_set));
-        let matches = |name: &&str| name.strip_prefix('*').map_or(*name == kind, |end| kind.ends_with(end));
+        let eager = facts.and_then(|facts| facts.eager.get(kind));
+        let is_eager = eager.is_some_and(|when| when.is_empty() || when.iter().any(|it| is_set(it)));
+        let matches = |name: &String| name.strip_prefix('*').map_or(name == kind, |end| kind.ends_with(end));
         let is_offline = resource.name.mode != Mode::Managed
             && facts.is_some_and(|facts| facts.offline.iter().any(matches));
         let calls = is_eager || (request != Request::Plan && !is_offline);
@@ -176,13 +158,14 @@ impl InstanceScope<'_> {
         let Some(trace) = Trace::join([hop(&first)].into_iter().chain(relevant.map(|gap| hop(&gap)))) else {
             return;
         };
-        let (provider, setting) = (block, first.setting);
-        let sink = match first.effect {
-            Some(Effect::Misdirects) => Sink::Misdirected { provider, setting, request },
-            _ => Sink::Connection { provider, setting, request },
+        let call = ServerCall { provider: block, setting: first.setting, request };
+        let sink = if first.effect == Some(Effect::Misdirects) {
+            Sink::Misdirected(call)
+        } else {
+            Sink::Connection(call)
         };
         // The facts were recorded on providers that 0.11 cannot run.
-        let is_certain = first.effect == Some(Effect::Disconnects) && !self.release().is_legacy();
+        let is_certain = first.effect == Some(Effect::Disconnects) && !self.release().needs_migration();
         let hinge = (!is_certain || resource.in_check).then_some(MissingInput::Provider(block));
         self.obstruct(sink, resource.span, trace, &hinge.as_ref().into());
     }

@@ -2,16 +2,23 @@
 
 use std::{cell::RefCell, sync::Arc};
 
-use super::{InstanceScope, instance::Instance};
-use crate::{address::ObjectId, config::Resource, eval::EvalErrorKind, source::Span, value::Value};
+use super::{InstanceScope, Walk, instance::Instance};
+use crate::{address::ObjectId, config::Resource, eval::EvalErrorKind, syntax::Expr, value::Value};
 
-/// An `inline` of `remote-exec` that is meant to run nothing.
-#[derive(Clone, Debug)]
-pub(crate) struct EmptyInline {
-    pub(crate) object: ObjectId,
-    pub(crate) span: Span,
-    /// It has commands, and one of them is empty.
-    pub(crate) has_blank: bool,
+impl Walk<'_> {
+    /// What an argument of a provisioner comes to, for each instance that the apply creates.
+    pub(crate) fn provisioned(&self, resource: ObjectId, expr: &Expr) -> Vec<Value> {
+        let mut values = Vec::new();
+        for scope in self.scopes(resource) {
+            let Some(expanded) = self.expanded_resource(resource, scope.copy) else { continue };
+            let all = expanded.expansion.list.iter().zip(&expanded.instances);
+            for (member, instance) in all.filter(|(_, instance)| instance.awaited("id").is_some()) {
+                let own = Value::Resource(instance.clone());
+                values.extend(InstanceScope { own: Some(&own), ..scope.of_member(member) }.evaluate(expr));
+            }
+        }
+        values
+    }
 }
 
 impl InstanceScope<'_> {
@@ -22,24 +29,15 @@ impl InstanceScope<'_> {
         let own = Value::Resource(Arc::new(instance.clone()));
         let scope = InstanceScope { own: Some(&own), ..*self };
         for provisioner in resource.provisioners.iter().filter(|provisioner| !provisioner.on_destroy) {
-            for connection in [&resource.connection, &provisioner.connection].into_iter().flatten() {
-                connection.visit_values(&mut |expr| drop(scope.at_apply(expr)));
+            let connections = [&resource.connection, &provisioner.connection].into_iter().flatten();
+            for body in connections.chain([&provisioner.body]) {
+                body.visit_values(&mut |expr| scope.at_apply(expr));
             }
-            let inline =
-                provisioner.body.attribute("inline").filter(|_| provisioner.kind.text == "remote-exec");
-            provisioner.body.visit_values(&mut |expr| {
-                let value = scope.at_apply(expr);
-                if let Some(Value::List(commands)) = value.as_ref().map(|value| value.unmarked().0)
-                    && inline.is_some_and(|inline| inline.span == expr.span)
-                {
-                    scope.check_inline(commands, expr.span);
-                }
-            });
         }
     }
 
     /// Reports only the faults that do not hinge on what is unknown now.
-    fn at_apply(&self, expr: &crate::syntax::Expr) -> Option<Value> {
+    fn at_apply(&self, expr: &Expr) {
         let notes = RefCell::default();
         let result = InstanceScope { notes: Some(&notes), ..*self }.evaluate(expr);
         self.note(|kept| kept.templates.append(&mut notes.borrow_mut().templates));
@@ -51,16 +49,10 @@ impl InstanceScope<'_> {
                     | EvalErrorKind::UnknownFunction(_)
             )
         };
-        result.map_err(|fault| is_final(&fault.kind).then(|| self.fail(fault))).ok()
-    }
-
-    fn check_inline(&self, commands: &[Value], span: Span) {
-        let has_blank = commands
-            .iter()
-            .any(|it| *it == Value::Null || it.as_str().is_some_and(smol_str::SmolStr::is_empty));
-        if has_blank || commands.is_empty() {
-            let found = EmptyInline { object: self.object, span, has_blank };
-            self.note(|notes| notes.empty_inlines.push(found));
+        if let Err(fault) = result
+            && is_final(&fault.kind)
+        {
+            self.fail(fault);
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Evaluated, InstanceScope, Phase, module::same_key, resource::ExpandedResource};
 use crate::{
     address::{Key, Mode, ObjectId},
-    eval::{EvalError, EvalErrorKind},
+    eval::{EvalError, EvalErrorKind, EvalResult},
     source::Span,
     syntax::{Step, StepKind},
     value::{Attributes, Reason, Type, Value},
@@ -11,11 +11,7 @@ use crate::{
 
 impl InstanceScope<'_> {
     /// The result of a resource, unless this walk leaves it out.
-    pub(super) fn expanded(
-        &self,
-        resource: ObjectId,
-        span: Span,
-    ) -> Result<Option<&ExpandedResource>, EvalError> {
+    pub(super) fn expanded(&self, resource: ObjectId, span: Span) -> EvalResult<Option<&ExpandedResource>> {
         let is_left_out = !self.walk.selects(resource);
         match self.walk.evaluated(resource, self.copy) {
             Some(Evaluated::Resource(expanded)) => Ok(Some(expanded)),
@@ -40,7 +36,7 @@ impl InstanceScope<'_> {
         resource: ObjectId,
         steps: &'s [Step],
         span: Span,
-    ) -> Result<(Value, &'s [Step]), EvalError> {
+    ) -> EvalResult<(Value, &'s [Step])> {
         let whole = self.whole_resource(resource, steps, span)?;
         if let Value::List(instances) = &whole
             && matches!(instances.first(), Some(Value::Resource(_)))
@@ -56,7 +52,7 @@ impl InstanceScope<'_> {
         Ok((whole, steps))
     }
 
-    fn whole_resource(&self, resource: ObjectId, steps: &[Step], span: Span) -> Result<Value, EvalError> {
+    fn whole_resource(&self, resource: ObjectId, steps: &[Step], span: Span) -> EvalResult {
         let name = steps.iter().find_map(Step::attribute).map_or("", |name| name.as_str());
         let absent = || Ok(Value::unknown(Type::Any, self.cause(resource, name, self.absence(resource))));
         let Some(expanded) =

@@ -2,160 +2,24 @@
 
 use std::sync::atomic::Ordering;
 
-use super::{InstanceScope, Phase};
+use super::{
+    InstanceScope, Phase,
+    expansion::{Expansion, Member, Shape},
+};
 use crate::{
-    address::Key,
     config::Repetition,
-    eval::{
-        EvalError, EvalErrorKind, Scope, Sink,
-        modern::{self, Elements},
-    },
+    eval::{EvalError, EvalErrorKind, EvalResult, Scope, Sink},
     source::Span,
     syntax::Expr,
-    value::{Certainty, ListKind, MapKind, MissingInput, Opaque, Trace, Type, Value, convert::convert},
+    value::{Certainty, MissingInput, Opaque, Trace, Type, Value, convert::convert},
 };
 
 /// The most instances of one block, and of all blocks in a walk.
 const MAX_INSTANCES: usize = 100_000;
 const MAX_ALL_INSTANCES: usize = 1_000_000;
 
-#[derive(Clone, Debug)]
-pub(super) struct Expansion {
-    shape: Shape,
-    pub(super) list: Vec<Member>,
-    /// Where we do not know the count or the keys: then one member stands for all.
-    pub(super) vague: Option<Box<Opaque>>,
-    /// Where Terraform does not know them either: why not.
-    pub(super) blocked_by: Option<Trace>,
-}
-
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-enum Shape {
-    Single,
-    Counted,
-    Keyed,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Member {
-    pub(super) key: Key,
-    shape: Shape,
-    /// `count.index` or `each.key`.
-    pub(super) index: Value,
-    /// `each.value`.
-    pub(super) value: Value,
-    pub(super) exists: Certainty,
-}
-
-impl Member {
-    pub(super) const ONLY: Self = Self {
-        key: Key::None,
-        shape: Shape::Single,
-        index: Value::Null,
-        value: Value::Null,
-        exists: Certainty::Certain,
-    };
-
-    pub(super) fn binds(&self, root: &str) -> bool {
-        matches!((root, self.shape), ("count", Shape::Counted) | ("each", Shape::Keyed))
-    }
-
-    /// The `each` of a block that takes any collection, as `import` does.
-    pub(super) fn of_collection(collection: &Value) -> Vec<Self> {
-        let member = |(index, value)| Self {
-            key: Key::Any,
-            shape: Shape::Keyed,
-            index,
-            value,
-            exists: Certainty::Certain,
-        };
-        match collection.unmarked().0 {
-            Value::Opaque(all) => Expansion::vague(Shape::Keyed, all, all.element.clone()).list,
-            collection => pairs(collection).unwrap_or_default().into_iter().map(member).collect(),
-        }
-    }
-
-    fn keyed(key: &smol_str::SmolStr, value: Value) -> Self {
-        Self {
-            key: Key::Name(key.clone()),
-            shape: Shape::Keyed,
-            index: key.clone().into(),
-            value,
-            exists: Certainty::Certain,
-        }
-    }
-}
-
-impl Expansion {
-    fn single() -> Self {
-        Self { shape: Shape::Single, list: vec![Member::ONLY], vague: None, blocked_by: None }
-    }
-
-    fn counted(count: usize) -> Self {
-        let member = |at: usize| Member {
-            key: Key::Index(at),
-            shape: Shape::Counted,
-            index: at.into(),
-            ..Member::ONLY
-        };
-        Self { shape: Shape::Counted, list: (0..count).map(member).collect(), vague: None, blocked_by: None }
-    }
-
-    /// `extent` is the count or the collection, and `value` stands for each `each.value`.
-    fn vague(shape: Shape, extent: &Opaque, value: Option<Value>) -> Self {
-        let is_lone = extent.refinements.range.is_some_and(|(_, most)| most <= 1.0);
-        let (key, index) = match shape {
-            Shape::Single => (Key::None, Value::Null),
-            Shape::Counted if is_lone => (Key::Index(0), 0_i64.into()),
-            Shape::Counted => (Key::Any, extent.like(Type::Number).into()),
-            Shape::Keyed => (Key::Any, extent.like(Type::String).into()),
-        };
-        let value = value.unwrap_or_else(|| extent.like(extent.ty.element()).into());
-        let may_be_none = extent.refinements.range.is_none_or(|(least, _)| least < 1.0);
-        let exists = extent.has_some().and(&may_be_none.then_some(&MissingInput::Applied).into());
-        Self {
-            shape,
-            list: vec![Member { key, shape, index, value, exists }],
-            vague: Some(Box::new(extent.clone())),
-            blocked_by: None,
-        }
-    }
-
-    pub(super) fn is_counted(&self) -> bool {
-        self.shape == Shape::Counted
-    }
-
-    /// The block as an expression sees it, given a value for each member.
-    pub(super) fn collect(&self, mut values: impl Iterator<Item = Value>) -> Value {
-        match (&self.vague, self.shape) {
-            (Some(extent), Shape::Single) => {
-                Value::either(extent, &values.next().unwrap_or(Value::Null), &Value::Null)
-            }
-            (None, Shape::Single) => values.next().unwrap_or(Value::Null),
-            (Some(extent), shape) => {
-                let ty = if shape == Shape::Counted { Type::list(Type::Any) } else { Type::map(Type::Any) };
-                let mut all = Opaque { element: values.next(), ..extent.like(ty) };
-                (all.refinements.range, all.refinements.not_null) = (extent.refinements.range, true);
-                all.into()
-            }
-            (None, Shape::Counted) => Value::list(ListKind::Tuple, values),
-            (None, Shape::Keyed) => {
-                let names = self.list.iter().filter_map(|member| member.index.as_str().cloned());
-                Value::map(MapKind::Object, names.zip(values))
-            }
-        }
-    }
-
-    /// The number of instances.
-    pub(super) fn count(&self) -> Value {
-        self.vague.as_ref().map_or(self.list.len().into(), |extent| {
-            Opaque { refinements: extent.refinements.clone(), ..extent.like(Type::Number) }.into()
-        })
-    }
-}
-
 impl InstanceScope<'_> {
-    pub(super) fn expansion(&self, repetition: &Repetition) -> Result<Expansion, EvalError> {
+    pub(super) fn expansion(&self, repetition: &Repetition) -> EvalResult<Expansion> {
         let expansion = match repetition {
             // The limit on blocks covers these, and threads would wait for each other to count them.
             Repetition::Single if self.walk.copies[self.module].len() == 1 => return Ok(Expansion::single()),
@@ -177,11 +41,14 @@ impl InstanceScope<'_> {
         Ok(expansion)
     }
 
-    fn count(&self, expr: &Expr) -> Result<Expansion, EvalError> {
+    fn count(&self, expr: &Expr) -> EvalResult<Expansion> {
         let value = self.evaluate(expr)?;
-        let is_legacy = self.release().is_legacy();
         let count = match value.unmarked().0 {
-            Value::Unknown(_) if is_legacy && self.walk.phase == Phase::Validate => Some(1),
+            Value::Unknown(_)
+                if self.walk.phase == Phase::Validate && self.release().validates_raw_arguments() =>
+            {
+                Some(1)
+            }
             Value::Unknown(unknown) => {
                 return Ok(self.blocked(Sink::Count, expr.span, &unknown.trace, unknown.refinements.range));
             }
@@ -191,7 +58,7 @@ impl InstanceScope<'_> {
                 extent.refinements.range = extent.refinements.range.filter(|_| opaque.ty == Type::Number);
                 return Ok(Expansion::vague(Shape::Counted, &extent, None));
             }
-            Value::String(text) if is_legacy => text.parse().ok(),
+            Value::String(text) if self.release().is_legacy() => text.parse().ok(),
             other => match convert(other, &Type::Number) {
                 Ok(Value::Number(number)) => number.as_integer(),
                 _ => None,
@@ -207,7 +74,7 @@ impl InstanceScope<'_> {
         }
     }
 
-    pub(super) fn for_each(&self, expr: &Expr) -> Result<Expansion, EvalError> {
+    pub(super) fn for_each(&self, expr: &Expr) -> EvalResult<Expansion> {
         let value = self.evaluate(expr)?;
         let (collection, is_sensitive) = value.unmarked();
         let refuse = |message| Err(EvalError::invalid(expr.span, message));
@@ -257,7 +124,7 @@ impl InstanceScope<'_> {
         Ok(Expansion { shape: Shape::Keyed, list, vague: None, blocked_by: None })
     }
 
-    fn enabled(&self, expr: &Expr) -> Result<Expansion, EvalError> {
+    fn enabled(&self, expr: &Expr) -> EvalResult<Expansion> {
         let value = convert(&self.evaluate(expr)?, &Type::Bool).unwrap_or(Value::Null);
         Ok(match value.unmarked().0 {
             Value::Bool(true) => Expansion::single(),
@@ -280,7 +147,7 @@ impl InstanceScope<'_> {
         let is_refused = match self.walk.phase {
             Phase::Validate => sink == Sink::UntypedSet,
             // From 0.12 on, refresh leaves such a data source to the plan, and any `for_each` too.
-            Phase::Refresh if !self.release().is_legacy() => {
+            Phase::Refresh if !self.release().refresh_needs_data_counts() => {
                 sink == Sink::Count
                     && !self.graph()[self.object].is(crate::address::Mode::Data)
                     && self.walk.selects(self.object)
@@ -297,13 +164,5 @@ impl InstanceScope<'_> {
         };
         extent.refinements.range = range;
         Expansion { blocked_by: Some(trace.clone()), ..Expansion::vague(shape, &extent, None) }
-    }
-}
-
-/// The key and value of each element of a collection whose shape we know.
-pub(super) fn pairs(collection: &Value) -> Option<Vec<(Value, Value)>> {
-    match modern::elements(collection) {
-        Ok(Elements::Known(pairs)) => Some(pairs),
-        _ => matches!(collection, Value::Resource(_)).then(Vec::new),
     }
 }

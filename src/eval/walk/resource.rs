@@ -9,14 +9,14 @@ use smol_str::SmolStr;
 
 use super::{
     InstanceScope, Phase,
+    expansion::{Expansion, Member},
     instance::{Instance, Status},
     planned::made_up,
-    repetition::{Expansion, Member},
 };
 use crate::{
     address::{Key, Mode, ObjectId},
     config::Resource,
-    eval::{EvalError, EvalErrorKind, Request},
+    eval::{EvalError, EvalErrorKind, EvalResult, Request},
     state::{State, Stored},
     value::{Cause, Certainty, Map, MapKind, MissingInput, Reason, Trace, Value},
 };
@@ -46,7 +46,7 @@ impl ExpandedResource {
 }
 
 impl InstanceScope<'_> {
-    pub(super) fn resource(&self, resource: &Resource) -> Result<ExpandedResource, EvalError> {
+    pub(super) fn resource(&self, resource: &Resource) -> EvalResult<ExpandedResource> {
         if !self.walk.selects(self.object) {
             return Err(EvalError::new(resource.span, EvalErrorKind::Upstream));
         }
@@ -98,7 +98,7 @@ impl InstanceScope<'_> {
         expansion: &Expansion,
         member: &Member,
         stored: Option<&BTreeMap<Key, Stored>>,
-    ) -> Result<Instance, EvalError> {
+    ) -> EvalResult<Instance> {
         let (phase, key) = (self.walk.phase, member.key.clone());
         let is_applied = self.walk.simulated.applied.contains(self.object);
         let found = stored.and_then(|stored| stored.get(&key));

@@ -3,7 +3,7 @@
 //! Terraform's own marks fall short: releases before 0.14 have none, and the state has lost them.
 
 use crate::{
-    schema::AttributeSchema,
+    provider::AttributeSchema,
     value::{MissingInput, Opaque, Type, Value},
 };
 

@@ -6,24 +6,24 @@
 use super::InstanceScope;
 use crate::{
     config::{Repetition, Resource},
-    eval::{EvalError, Scope, Sink},
-    schema::{AttributeSchema, Presence, Schema},
+    eval::{EvalResult, Scope, Sink},
+    provider::{AttributeSchema, Presence, Schema},
     syntax::{Attribute, Body, Expr, ExprKind, Item, Step},
     value::{Certainty, Trace, Type, Value},
 };
 
 impl InstanceScope<'_> {
-    pub(super) fn validate(&self, resource: &Resource, schema: Option<&Schema>) -> Result<(), EvalError> {
+    pub(super) fn validate(&self, resource: &Resource, schema: Option<&Schema>) -> EvalResult<()> {
         // Otherwise the plan walk meets each fault that these have here.
         if !matches!(resource.repetition, Repetition::Single) || has_index(&resource.body) {
             self.arguments(&resource.body, schema)?;
         }
-        if !self.release().is_legacy() {
+        if !self.release().validates_raw_arguments() {
             return Ok(());
         }
         self.check_body(&resource.body, schema);
         for provisioner in &resource.provisioners {
-            let schema = self.walk.context.catalog.provisioner(&provisioner.kind.text);
+            let schema = self.walk.context.project.providers.provisioner(&provisioner.kind.text);
             self.arguments(&provisioner.body, schema.as_deref())?;
             self.check_body(&provisioner.body, schema.as_deref());
             for connection in [&resource.connection, &provisioner.connection].into_iter().flatten() {

@@ -1,6 +1,6 @@
 //! What the refresh of 0.12 and 0.13 makes of a resource whose entry in the state does not fit its `count`.
 
-use super::{InstanceScope, Phase, repetition::Expansion};
+use super::{InstanceScope, Phase, expansion::Expansion};
 use crate::{
     address::{Key, Mode, ObjectId},
     eval::Scope,

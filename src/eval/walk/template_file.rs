@@ -5,21 +5,15 @@ use std::sync::Arc;
 use super::InstanceScope;
 use crate::{
     config::Resource,
-    eval::{EvalError, EvalErrorKind, Scope, Texts, legacy, modern},
-    load::Files,
+    eval::{EvalError, EvalErrorKind, EvalResult, Scope, legacy, modern, scope::Resolving},
     release::Release,
-    source::Span,
-    syntax::{Expr, Reference, Step},
+    syntax::Expr,
     value::{Map, MapKind, Type, Value, convert::convert},
 };
 
 impl InstanceScope<'_> {
     /// The text with its unknowns, or `None` where we cannot work it out.
-    pub(super) fn template_file(
-        &self,
-        resource: &Resource,
-        arguments: &Map,
-    ) -> Result<Option<Value>, EvalError> {
+    pub(super) fn template_file(&self, resource: &Resource, arguments: &Map) -> EvalResult<Option<Value>> {
         let (Some(text), Some(written)) =
             (arguments.get("template").and_then(Value::as_str), resource.body.attribute("template"))
         else {
@@ -31,11 +25,20 @@ impl InstanceScope<'_> {
         let Some(variables) = self.template_variables(arguments.get("vars")) else { return Ok(None) };
         let rendered = self.template(written, text).and_then(|template| {
             self.rendered(&template);
-            modern::render(&template, &variables, &Provider(self))
+            let scope = Resolving::new(self.graph().project, |_, span| {
+                Err(EvalError::invalid(span, "a template sees only its own variables"))
+            });
+            modern::render(
+                &template,
+                &variables,
+                &Resolving { release: Release::V0_12, texts: self.texts(), ..scope },
+            )
         });
         match rendered {
             Ok(value) => Ok(convert(&value, &Type::String).ok()),
-            Err(fault) if self.release().is_legacy() && !fails_on_every_provider(&fault, &variables) => {
+            Err(fault)
+                if self.release().needs_migration() && !fails_on_every_provider(&fault, &variables) =>
+            {
                 Ok(None)
             }
             Err(fault) => Err(fault),
@@ -43,13 +46,9 @@ impl InstanceScope<'_> {
     }
 
     /// From its file where there is one, so that findings can point into it.
-    fn template(&self, written: &Expr, text: &str) -> Result<Arc<Expr>, EvalError> {
+    fn template(&self, written: &Expr, text: &str) -> EvalResult<Arc<Expr>> {
         if let Some([path]) = written.call_of("file").map(|call| call.arguments.as_slice())
-            && let Ok(Value::String(path)) = if self.release().is_legacy() {
-                legacy::evaluate_bare(path, self)
-            } else {
-                self.evaluate(path)
-            }
+            && let Ok(Value::String(path)) = crate::eval::evaluate_bare(path, self)
             && let Some(template) = self.walk.context.templates.get(self.files(), &path, written.span)?
         {
             return Ok(template);
@@ -60,7 +59,7 @@ impl InstanceScope<'_> {
     /// `None` where we do not know the names.
     fn template_variables(&self, given: Option<&Value>) -> Option<Map> {
         let given = given.cloned().unwrap_or_else(|| Value::map(MapKind::Object, []));
-        let given = if self.release().is_legacy() { legacy::as_variable(&given) } else { given };
+        let given = if self.release().has_loose_variables() { legacy::as_variable(&given) } else { given };
         match convert(&given, &Type::map(Type::String)) {
             Ok(Value::Map(variables)) => Some(variables),
             _ => None,
@@ -72,25 +71,4 @@ impl InstanceScope<'_> {
 fn fails_on_every_provider(fault: &EvalError, variables: &Map) -> bool {
     matches!(&*fault.kind, EvalErrorKind::UnboundTemplateName { name, .. }
         if !variables.keys().any(|key| key.split('.').next() == Some(name)))
-}
-
-/// What a template sees beside its variables: only functions.
-struct Provider<'a>(&'a InstanceScope<'a>);
-
-impl Scope for Provider<'_> {
-    fn release(&self) -> Release {
-        Release::V0_12
-    }
-
-    fn files(&self) -> &Files {
-        self.0.files()
-    }
-
-    fn texts(&self) -> Option<&Texts> {
-        self.0.texts()
-    }
-
-    fn resolve<'a>(&self, _: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), EvalError> {
-        Err(EvalError::invalid(span, "a template sees only its own variables"))
-    }
 }

@@ -3,17 +3,13 @@
 use super::{InstanceScope, Phase};
 use crate::{
     config::{Output, Variable},
-    eval::{EvalError, Scope, Sink, legacy, modern},
+    eval::{EvalError, EvalResult, Scope, Sink, legacy, modern},
     syntax::{Attribute, Expr, ExprKind},
     value::{Certainty, Hop, ListKind, MapKind, MissingInput, Opaque, Reason, Type, Value, convert::convert},
 };
 
 impl InstanceScope<'_> {
-    pub(super) fn variable(
-        &self,
-        variable: &Variable,
-        argument: Option<&Attribute>,
-    ) -> Result<Value, EvalError> {
+    pub(super) fn variable(&self, variable: &Variable, argument: Option<&Attribute>) -> EvalResult {
         let context = self.walk.context;
         let ty = self.declared_type(variable)?;
         let given = match context.project.variables.get(&variable.name) {
@@ -22,7 +18,7 @@ impl InstanceScope<'_> {
         };
         let (value, written) = if let Some(supposed) = context.supposed.get(&self.object) {
             (supposed.clone(), None)
-        } else if self.walk.phase == Phase::Validate && !context.release.is_legacy() {
+        } else if self.walk.phase == Phase::Validate && !context.release.has_loose_variables() {
             // Validate knows only its type, whatever it is given.
             return Ok(Value::unknown(ty, self.cause(self.object, "", Reason::Validating)));
         } else if let Some(argument) = argument {
@@ -39,7 +35,7 @@ impl InstanceScope<'_> {
             missing.refinements.not_null = true;
             (missing.into(), None)
         };
-        if context.release.is_legacy() {
+        if context.release.has_loose_variables() {
             let value = legacy::as_variable(&value);
             return written
                 .map_or(Ok(value.clone()), |written| self.checked_as_legacy(variable, &ty, value, written));
@@ -55,7 +51,7 @@ impl InstanceScope<'_> {
         Ok(converted.sensitive_if(variable.sensitive))
     }
 
-    pub(super) fn typed_output(&self, output: &Output) -> Result<Value, EvalError> {
+    pub(super) fn typed_output(&self, output: &Output) -> EvalResult {
         let value = self.named_value(&output.value)?;
         let Some(ty) = &output.ty else { return Ok(value) };
         convert(&value, &modern::type_constraint(ty, self)?).map_err(|cause| {
@@ -66,8 +62,8 @@ impl InstanceScope<'_> {
         })
     }
 
-    pub(crate) fn declared_type(&self, variable: &Variable) -> Result<Type, EvalError> {
-        if !self.release().is_legacy() {
+    pub(crate) fn declared_type(&self, variable: &Variable) -> EvalResult<Type> {
+        if !self.release().has_loose_variables() {
             return variable.ty.as_ref().map_or(Ok(Type::Any), |ty| modern::type_constraint(ty, self));
         }
         let declared = variable.ty.as_ref().and_then(Expr::as_str).map(smol_str::SmolStr::as_str);
@@ -79,12 +75,8 @@ impl InstanceScope<'_> {
     }
 
     /// The strongest value, which in 0.11 keeps the keys of weaker maps.
-    fn merged<'e>(
-        &self,
-        layers: impl Iterator<Item = &'e Expr>,
-        strongest: &Expr,
-    ) -> Result<Value, EvalError> {
-        if !self.release().is_legacy() {
+    fn merged<'e>(&self, layers: impl Iterator<Item = &'e Expr>, strongest: &Expr) -> EvalResult {
+        if !self.release().has_loose_variables() {
             return self.evaluate(strongest);
         }
         let value = legacy::evaluate_constant(strongest, self)?;
@@ -101,13 +93,7 @@ impl InstanceScope<'_> {
     }
 
     /// 0.11 checks only whether it is a string, a list or a map, and lets any unknown pass.
-    fn checked_as_legacy(
-        &self,
-        variable: &Variable,
-        ty: &Type,
-        value: Value,
-        written: &Expr,
-    ) -> Result<Value, EvalError> {
+    fn checked_as_legacy(&self, variable: &Variable, ty: &Type, value: Value, written: &Expr) -> EvalResult {
         let found = match (&value, ty) {
             (Value::List(list), Type::Map(_)) if matches!(**list, [Value::Map(_)]) => {
                 return Ok(list[0].clone());

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     address::Mode,
     config::Resource,
-    eval::{EvalError, Scope},
+    eval::{EvalResult, Scope},
     value::{Attributes, MissingInput, Reason, Refinements, Type, Unknown, Value},
 };
 
@@ -17,7 +17,7 @@ impl InstanceScope<'_> {
         &self,
         resource: &Resource,
         instance: &Instance,
-    ) -> Result<Vec<(&'static str, Value)>, EvalError> {
+    ) -> EvalResult<Vec<(&'static str, Value)>> {
         let argument = |name| instance.arguments.get(name).cloned();
         Ok(match (resource.name.mode, resource.name.kind.as_str(), &instance.status) {
             (Mode::Data, "null_data_source", Status::Settled(_)) => {

@@ -18,22 +18,6 @@ use crate::{
 /// `try` came with this release.
 pub(in crate::migrate) const LEAST_RELEASE: &str = ">= 0.12.20";
 
-/// The major and minor number of the first release of each provider that 0.12 can run.
-const FIRST_FOR_0_12: [(&str, u32, u32); 12] = [
-    ("archive", 1, 2),
-    ("aws", 2, 7),
-    ("azurerm", 1, 27),
-    ("external", 1, 1),
-    ("google", 2, 5),
-    ("http", 1, 1),
-    ("kubernetes", 1, 7),
-    ("local", 1, 2),
-    ("null", 2, 1),
-    ("random", 2, 1),
-    ("template", 2, 1),
-    ("tls", 2, 0),
-];
-
 impl Rewriter<'_> {
     /// `values` are all those of this name in the body. `None` where the argument goes.
     pub(super) fn argument(&self, context: Context, name: &Name, values: &[&Expr]) -> Option<(String, Code)> {
@@ -214,13 +198,10 @@ impl Rewriter<'_> {
     }
 
     fn check_provider_version(&self, provider: &str, value: &Expr) {
-        let Some(&(_, major, minor)) = FIRST_FOR_0_12.iter().find(|(name, ..)| *name == provider) else {
-            return;
-        };
-        if value
-            .as_str()
-            .and_then(|text| Constraint::parse(text))
-            .is_some_and(|it| !it.reaches([major, minor, 0]))
+        let facts = self.graph.project.provider(self.module, provider).map(|it| it.facts);
+        let newest = value.as_str().and_then(|text| Constraint::newest(&[Constraint::parse(text)?]));
+        if let Some([major, minor]) = facts.and_then(|it| it.first_for_0_12)
+            && newest.is_some_and(|it| it.0 < [major, minor, 0])
         {
             let message =
                 format!("0.12 needs {provider} {major}.{minor} or later, which this version rules out");

@@ -3,20 +3,6 @@
 use super::{Context, dynamic::Made};
 use crate::{diagnostic::Rule, migrate::rewriter::Rewriter, source::Span, syntax::Body};
 
-const AWS: &str = "coalesce(self.public_ip, self.private_ip)";
-
-/// The address that each type gave to its provisioners.
-const HOSTS: [(&str, &str); 8] = [
-    ("aws_instance", AWS),
-    ("aws_spot_instance_request", AWS),
-    ("digitalocean_droplet", "self.ipv4_address"),
-    ("google_compute_instance", "self.network_interface[0].access_config[0].nat_ip"),
-    ("linode_instance", "self.ip_address"),
-    ("openstack_compute_instance_v2", "coalesce(self.access_ip_v4, self.access_ip_v6)"),
-    ("packet_device", "self.access_public_ipv4"),
-    ("vsphere_virtual_machine", "self.default_ip_address"),
-];
-
 impl Rewriter<'_> {
     /// What a body needs on 0.12 and does not have.
     pub(super) fn missing(&self, context: Context, body: &Body) -> Option<Made> {
@@ -38,7 +24,8 @@ impl Rewriter<'_> {
         if is_shared && provisioners.all(|it| it.connection.as_ref().is_some_and(has_host)) {
             return None;
         }
-        let Some((_, host)) = HOSTS.iter().find(|(kind, _)| resource.name.kind == *kind) else {
+        let hosts = &self.graph.provider_of(self.owner.get()?)?.facts.hosts;
+        let Some(host) = hosts.get(resource.name.kind.as_str()) else {
             let message =
                 "on 0.12 a connection needs a `host`, and tfstage does not know that of this resource";
             let place =
@@ -46,7 +33,7 @@ impl Rewriter<'_> {
             self.warn(Rule::RemovedFeature, place, message, "add `host` with the address to connect to");
             return None;
         };
-        let host = Made::Argument("host".into(), (*host).into());
+        let host = Made::Argument("host".into(), host.into());
         Some(if needs_block { Made::Block("connection".into(), None, vec![host]) } else { host })
     }
 

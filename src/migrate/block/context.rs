@@ -13,7 +13,7 @@ use crate::{
         names,
         rewriter::Rewriter,
     },
-    schema::{Nested, NestedSyntax, Schema},
+    provider::{Nested, NestedSyntax, Schema},
     syntax::{Block, Item, text::is_identifier},
 };
 
@@ -149,17 +149,24 @@ impl Rewriter<'_> {
         let label = block.labels.first().map_or("", |label| label.text.as_str());
         match (block.kind.text.as_str(), outer) {
             ("resource" | "data", _) => {
-                let name = resource_name(block);
-                let schema = self.catalog.resource(name.mode, &name.kind);
-                self.owner.set(self.graph.find_resource(self.module, &name));
+                let owner = self.graph.find_resource(self.module, &resource_name(block));
+                let schema = owner.and_then(|owner| self.schema_of(owner));
+                self.owner.set(owner);
                 self.check_known(block, schema.is_some());
                 let result = rewrite(Context::Resource(schema.as_deref()));
                 self.owner.set(None);
                 result
             }
-            ("provider", _) => rewrite(Context::Provider(label, self.catalog.provider(label).as_deref())),
+            ("provider", _) => {
+                let schema = self
+                    .graph
+                    .project
+                    .provider(self.module, label)
+                    .and_then(crate::provider::Provider::settings);
+                rewrite(Context::Provider(label, schema.as_deref()))
+            }
             ("provisioner", _) => {
-                let schema = self.catalog.provisioner(label);
+                let schema = self.graph.project.providers.provisioner(label);
                 self.check_known(block, schema.is_some());
                 rewrite(Context::Provisioner(schema.as_deref()))
             }

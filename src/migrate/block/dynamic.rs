@@ -13,7 +13,7 @@ use crate::{
         rewriter::Rewriter,
         shape::{Shape, Traits},
     },
-    schema::{AttributeSchema, NestedSyntax, Presence, Schema},
+    provider::{AttributeSchema, NestedSyntax, Presence, Schema},
     source::Span,
 };
 

@@ -10,7 +10,7 @@ use crate::{
         expression::{body_of, elements_of, escaped},
         rewriter::Rewriter,
     },
-    schema::Nested,
+    provider::Nested,
     source::Span,
     syntax::{Attribute, Body, Expr, ExprKind, Item, Name, Part, modern},
 };

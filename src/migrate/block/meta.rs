@@ -13,7 +13,7 @@ use crate::{
         names,
         rewriter::Rewriter,
     },
-    schema::Schema,
+    provider::Schema,
     syntax::{Attribute, Expr, ExprKind, legacy, text::is_identifier},
     value::Type,
 };

@@ -23,7 +23,7 @@ use super::{
 use crate::{
     address::Quoted,
     config,
-    schema::{Nested, NestedSyntax},
+    provider::{Nested, NestedSyntax},
     syntax::{Attribute, Block, Body, Expr, ExprKind, Item},
 };
 

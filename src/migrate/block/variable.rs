@@ -34,7 +34,7 @@ impl Rewriter<'_> {
 
     fn given(&self, variable: &Variable) -> Shape {
         self.flow.shape(&(
-            self.estate.module_folder(self.root, self.module),
+            self.estate.folder(self.root, self.module),
             Holder::Variable,
             variable.name.clone(),
         ))

@@ -42,8 +42,7 @@ impl Rewriter<'_> {
                     return as_written(&reference.steps);
                 };
                 let name = names::output(self.estate.config(self.root, module), &output.name);
-                let spec =
-                    (self.estate.module_folder(self.root, module), Holder::Output, output.name.clone());
+                let spec = (self.estate.folder(self.root, module), Holder::Output, output.name.clone());
                 Code::new(format!("{}.{name}", self.address(call)), self.flow.shape(&spec), span)
             }
             Referent::Module(call) => Code::new(self.address(call), Shape::unknown(), span),
@@ -83,7 +82,7 @@ impl Rewriter<'_> {
             }
             graph::Kind::Variable(variable, _) => self.variable_shape(variable),
             graph::Kind::Local(local) => self.flow.shape(&(
-                self.estate.module_folder(self.root, self.module),
+                self.estate.folder(self.root, self.module),
                 Holder::Local,
                 local.name.text.clone(),
             )),
@@ -183,7 +182,7 @@ impl Rewriter<'_> {
     fn field(&self, instance: String, resource: ObjectId, access: &Access, span: Span) -> Code {
         let name = self.graph[resource].resource().map(|it| &it.name);
         let is_remote_state = name.is_some_and(|name| name.kind == "terraform_remote_state");
-        let schema = name.and_then(|name| self.catalog.resource(name.mode, &name.kind));
+        let schema = self.schema_of(resource);
         let spec = schema.as_ref().and_then(|schema| schema.field(access.attribute));
         let (instance, shape) = match (access.attribute, spec) {
             (output, _) if is_remote_state && !REMOTE_STATE_SETTINGS.contains(&output) => {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{Answer, Hole, Shown};
 use crate::{
     address::Quoted,
-    report::{inert, listed, plan::basis, words::inert_lines},
+    report::{inert, listed, summary::basis, words::inert_lines},
     rules::origin,
     value::{ListKind, MissingInput},
 };
@@ -96,6 +96,7 @@ impl Answer<'_> {
             MissingInput::DataSource(object) | MissingInput::Module(object) => self.graph.address(*object),
             MissingInput::Provider(_) => "the provider".into(),
             MissingInput::Applied => "an earlier stage".into(),
+            MissingInput::Undeclared => "an undeclared name".into(),
             MissingInput::Secret => "a sensitive value".into(),
         }
     }

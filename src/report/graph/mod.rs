@@ -7,7 +7,7 @@ mod mermaid;
 
 use itertools::Itertools;
 
-use super::{inert, listed, plan::summary};
+use super::{inert, listed, summary::summary};
 use crate::{
     diagnostic::Severity,
     diagram::{Diagram, Member, Node},

@@ -2,22 +2,24 @@
 
 use hcl::edit::parser::Error;
 
-use super::outline::Outline;
+use super::{LEGACY_HELP, preprocess::Preprocessed};
 use crate::{
     diagnostic::{Finding, Rule},
     syntax::{Placement, text::word_length},
 };
 
-pub(super) const LEGACY_HELP: &str =
-    "Terraform 0.11 accepts this: for code of that release, pass `--terraform 0.11`";
-
-pub(super) fn explain(error: &Error, text: &str, outline: &Outline, place: Placement) -> Box<Finding> {
-    let text = &text[..outline.source_of(0..outline.text.len()).end];
+pub(super) fn explain(
+    error: &Error,
+    text: &str,
+    preprocessed: &Preprocessed,
+    place: Placement,
+) -> Box<Finding> {
+    let text = &text[..preprocessed.source_of(0..preprocessed.text.len()).end];
     // hcl-edit places an error at the end of the text on its last byte, with the column past it.
     let location = error.location();
     let past_end = location.column() > error.line().chars().count() && !text.ends_with('\n');
-    let at_last = location.offset() + 1 >= outline.text.len();
-    let offset = outline.source_of(0..location.offset()).end;
+    let at_last = location.offset() + 1 >= preprocessed.text.len();
+    let offset = preprocessed.source_of(0..location.offset()).end;
     let start = if past_end && at_last { text.len() } else { text.floor_char_boundary(offset) };
     let rest = &text[start..];
     let first = rest.chars().next();

@@ -1,4 +1,4 @@
-//! From hcl-edit's tree of the outline to our tree of the text.
+//! From hcl-edit's tree of the result to our tree of the text.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use hcl::edit::{
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use super::{literal, outline::Outline};
+use super::{literal, preprocess::Preprocessed};
 use crate::{
     source::Span,
     syntax::{
@@ -21,7 +21,7 @@ use crate::{
 
 pub(super) struct Lowering<'a> {
     pub(super) text: &'a str,
-    pub(super) outline: &'a Outline,
+    pub(super) preprocessed: &'a Preprocessed,
     pub(super) place: Placement<'a>,
 }
 
@@ -48,12 +48,12 @@ impl<'a> Lowering<'a> {
                 }
             }
         };
-        let Range { start, end } = outlined(block);
-        let brace = start + self.outline.text[start..].bytes().take_while(|&byte| byte != b'{').count();
+        let Range { start, end } = copied(block);
+        let brace = start + self.preprocessed.text[start..].bytes().take_while(|&byte| byte != b'{').count();
         Block {
             kind: self.name(&block.ident),
             labels: block.labels.iter().map(label).collect(),
-            body: self.body(&block.body, self.outline.source_of(brace..end)),
+            body: self.body(&block.body, self.preprocessed.source_of(brace..end)),
         }
     }
 
@@ -63,9 +63,12 @@ impl<'a> Lowering<'a> {
             Expression::Null(_) => ExprKind::Null,
             Expression::Bool(value) => ExprKind::Bool(**value),
             Expression::Number(_) => {
-                let Range { start, end } = outlined(expr);
-                let sign = self.outline.text[start..end].trim_end_matches('0');
-                literal::number(self.slice(self.outline.source_of(start + sign.len()..end)), !sign.is_empty())
+                let Range { start, end } = copied(expr);
+                let sign = self.preprocessed.text[start..end].trim_end_matches('0');
+                literal::number(
+                    self.slice(self.preprocessed.source_of(start + sign.len()..end)),
+                    !sign.is_empty(),
+                )
             }
             Expression::String(_) | Expression::HeredocTemplate(_) => self.string(None, &extent),
             Expression::StringTemplate(template) => self.string(Some(template), &extent),
@@ -73,7 +76,7 @@ impl<'a> Lowering<'a> {
             Expression::Array(array) => {
                 ExprKind::List(exactly(array.len(), array.iter().map(|element| self.expr(element))))
             }
-            // The outline writes every object as an array.
+            // The result writes every object as an array.
             Expression::Object(_) => ExprKind::Object(Vec::new()),
             Expression::Parenthesis(inner) => ExprKind::Parentheses(Box::new(self.expr(inner.inner()))),
             Expression::Variable(_) => ExprKind::Reference(self.reference(extent.clone())),
@@ -120,7 +123,7 @@ impl<'a> Lowering<'a> {
         ExprKind::Object(exactly(keys_and_values.len() / 2, entries))
     }
 
-    /// A name of the outline, which may stand for several with dots between them.
+    /// A name of the result, which may stand for several with dots between them.
     fn reference(&self, extent: Range<usize>) -> Reference {
         let name = self.slice(extent.clone());
         let root = name.bytes().position(|byte| byte == b'.').unwrap_or(name.len());
@@ -159,8 +162,8 @@ impl<'a> Lowering<'a> {
     fn push_steps(&self, operator: &Decorated<TraversalOperator>, steps: &mut Vec<Step>) {
         let kind = match &**operator {
             TraversalOperator::GetAttr(name) => {
-                let end = outlined(operator).end;
-                let names = self.outline.source_of(end - name.len()..end);
+                let end = copied(operator).end;
+                let names = self.preprocessed.source_of(end - name.len()..end);
                 let Reference { root, steps: more } = self.reference(names.clone());
                 let span = (self.place)(self.range(operator).start..names.start + root.len());
                 steps.push(Step { kind: StepKind::Attribute(root), span });
@@ -203,7 +206,7 @@ impl<'a> Lowering<'a> {
 
     /// Where a node lies in the text.
     pub(super) fn range(&self, node: &impl Located) -> Range<usize> {
-        self.outline.source_of(outlined(node))
+        self.preprocessed.source_of(copied(node))
     }
 
     pub(super) fn span(&self, node: &impl Located) -> Span {
@@ -215,8 +218,8 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// Where a node lies in the outline.
-fn outlined(node: &impl Located) -> Range<usize> {
+/// Where a node lies in the result.
+fn copied(node: &impl Located) -> Range<usize> {
     node.span().unwrap_or_default()
 }
 

@@ -85,6 +85,30 @@ fn expressions() {
     }
 }
 
+/// Where a row fails, hcl-edit has been mended, and its row of the table in `preprocess` can go.
+#[test]
+fn each_workaround_is_still_needed() {
+    for (workaround, text) in [
+        ("a repeated key", "{ a = 1, a = 2 }"),
+        ("a line break in brackets", "{for k, v in m : k => v\n+ 1 if\n!\nv}"),
+        ("a comment", "{for k, v in m : k => v # c\n+ 1}"),
+        ("a heredoc that goes on", "<<E\na\nE)\nE"),
+        ("a large number", "1e999"),
+    ] {
+        assert!(
+            expression(text).is_ok() && text.parse::<hcl::edit::expr::Expression>().is_err(),
+            "{workaround}"
+        );
+    }
+    let theirs = |text: &str| format!("{:?}", text.parse::<hcl::edit::expr::Expression>());
+    assert!(theirs("[<<E\nE\n, <<E\nx\nE\n]").contains(", <<E"), "an empty heredoc");
+    assert!(theirs(r#""%{if a}\t%{endif}""#).contains(r"\\t"), "an escape in a directive");
+    assert!(
+        theirs("\"a\nb\"").starts_with("Ok") && expression("\"a\nb\"").is_err(),
+        "a line break in a string"
+    );
+}
+
 #[test]
 fn a_tilde_reaches_one_line_in_a_template_file() {
     let text = "%{ for a in b ~}\n  \"${a}\"\n%{ endfor ~}\n";
@@ -177,14 +201,6 @@ proptest! {
     fn any_text_gives_a_tree_or_a_place(
         text in r#"(a = )?(<<-?E\n|\nE\n|[$%]\{~?|~?\}|for |if |endif|in |/\*|\*/|1e|[-a0é"\\(){}\[\]=:?,.*#<! \n\r]){0,14}"#
     ) {
-        let results = [
-            parse_file(&text, FileId::default()).map(|file| file.body.span),
-            expression(&text).map(|expr| expr.span),
-            parse_template(&text, Span::default(), &place).map(|expr| expr.span),
-        ];
-        for result in results {
-            let span = result.unwrap_or_else(|finding| finding.span.unwrap());
-            prop_assert!(text.get(span.range()).is_some());
-        }
+        let _ = crate::fuzzing::modern(&text);
     }
 }

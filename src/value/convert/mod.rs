@@ -54,11 +54,6 @@ pub(crate) fn harmonize(values: Vec<Value>) -> Result<Vec<Value>, String> {
     }
 }
 
-/// A computed number, as an integer where it is whole.
-pub(crate) fn number(float: f64) -> Value {
-    Number::Float(float).as_integer().map_or_else(|| float.into(), Value::from)
-}
-
 /// The number that `text` spells, if any.
 pub(crate) fn parse_number(text: &str) -> Option<Value> {
     if let Ok(integer) = text.parse::<i64>() {
@@ -66,7 +61,7 @@ pub(crate) fn parse_number(text: &str) -> Option<Value> {
     }
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     if matches!(unsigned, "Inf" | "inf") {
-        return text.parse().ok().map(number);
+        return text.parse().ok().map(|it| Value::Number(Number::computed(it)));
     }
     if unsigned.starts_with(char::is_alphabetic) {
         return None;
@@ -77,7 +72,7 @@ pub(crate) fn parse_number(text: &str) -> Option<Value> {
     // Terraform keeps some 150 digits, so a number that loses any on the way is one we do not know.
     let shortest = format!("{:e}", float.abs()).replace('.', "");
     let exact = digits.is_empty() || shortest.split('e').next() == Some(digits);
-    Some(if exact { number(float) } else { Value::opaque(Type::Number, inexact()) })
+    Some(if exact { Value::Number(Number::computed(float)) } else { Value::opaque(Type::Number, inexact()) })
 }
 
 fn inexact() -> super::MissingInput {

@@ -2,8 +2,8 @@ use smol_str::SmolStr;
 
 use crate::{
     eval::legacy::{
-        interpreter::opaque_from,
         kind::Kind,
+        operators::opaque_from,
         stop::{OpResult, Stop, allow_size, require},
     },
     load::Files,

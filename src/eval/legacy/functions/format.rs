@@ -7,8 +7,8 @@ use super::{
 use crate::{
     eval::legacy::{
         bounds::Bounds,
-        interpreter::opaque_from,
         kind::Kind,
+        operators::opaque_from,
         stop::{OpResult, Stop, allow_size, require},
         text::Text,
     },

@@ -3,6 +3,7 @@ mod limits;
 mod structure;
 mod undetermined;
 
+use crate::eval::EvalResult;
 use std::{collections::BTreeMap, path::Path};
 
 use itertools::Itertools;
@@ -11,7 +12,7 @@ use smol_str::SmolStr;
 
 use super::{as_variable, evaluate, evaluate_constant};
 use crate::{
-    eval::{EvalError, EvalErrorKind, Scope},
+    eval::{EvalErrorKind, Scope},
     load::Files,
     release::Release,
     source::{FileId, Span},
@@ -49,12 +50,12 @@ impl Variables {
     }
 
     /// The value of `"${expression}"`.
-    fn interpolate(&self, expression: &str) -> Result<Value, EvalError> {
+    fn interpolate(&self, expression: &str) -> EvalResult {
         evaluate(&interpolation(expression).expect(expression), self)
     }
 
     /// The value of `local.x`, given `x = written`.
-    fn local(&self, written: &str) -> Result<Value, EvalError> {
+    fn local(&self, written: &str) -> EvalResult {
         let file = parse_configuration(&format!("locals {{\nx = {written}\n}}"), FileId::default());
         let mut value = None;
         file.expect(written).body.visit_values(&mut |expr| value = Some(evaluate(expr, self)));
@@ -71,7 +72,7 @@ impl Scope for Variables {
         &self.files
     }
 
-    fn resolve<'a>(&self, reference: &'a Reference, _: Span) -> Result<(Value, &'a [Step]), EvalError> {
+    fn resolve<'a>(&self, reference: &'a Reference, _: Span) -> EvalResult<(Value, &'a [Step])> {
         let (name, rest) = reference.steps.split_first().unwrap();
         Ok((self.values[name.attribute().unwrap()].clone(), rest))
     }
@@ -99,7 +100,7 @@ fn map<const N: usize>(entries: [(&str, Value); N]) -> Value {
 
 /// JSON, with `opaque`, `unknown(causes)` or the kind of fault where there is no concrete value.
 /// A cause that is in doubt ends with `?`.
-fn show(result: &Result<Value, EvalError>) -> String {
+fn show(result: &EvalResult) -> String {
     match result {
         Ok(value) => show_value(value),
         Err(fault) => match &*fault.kind {
@@ -137,7 +138,7 @@ fn causes(trace: &Trace) -> String {
 }
 
 /// Checks every row before it fails.
-fn check(rows: &[(&str, &str)], evaluate: impl Fn(&str) -> Result<Value, EvalError>) {
+fn check(rows: &[(&str, &str)], evaluate: impl Fn(&str) -> EvalResult) {
     let wrong = rows.iter().filter_map(|(source, expected)| {
         let found = show(&evaluate(source));
         (found != *expected).then(|| format!("{source}: expected {expected}, found {found}"))

@@ -18,7 +18,7 @@ use crate::{
     },
     release::Release,
     syntax::text::normalized,
-    value::{ListKind, MapKind, Refinements, Type, Value, convert},
+    value::{ListKind, MapKind, Number, Refinements, Type, Value},
 };
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -95,7 +95,7 @@ fn jsondecode(call: &Call) -> OpResult {
         .as_ref()
         .is_none_or(|pattern| pattern.find_iter(text).any(|found| !found.as_str().starts_with('"')));
     let fraction = |float: Option<f64>| match float.filter(|_| !may_round) {
-        Some(float) => convert::number(float),
+        Some(float) => Value::Number(Number::computed(float)),
         None => call.reason().like(Type::Number).into(),
     };
     Ok(decoded(&json, &fraction))

@@ -15,7 +15,7 @@ use crate::{
         modern::refine::{not_null, refined},
         stop::{OpResult, Stop, allow_size, require},
     },
-    value::{Opaque, Type, Value, convert},
+    value::{Number, Opaque, Type, Value},
 };
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -56,7 +56,7 @@ fn length(call: &Call) -> OpResult {
         Value::Unknown(value) if !matches!(value.ty, Type::Tuple(_) | Type::Object(_)) => {
             unknown(value.trace.clone(), (value.ty != Type::Any).then_some((least, most)))
         }
-        _ if least == most => convert::number(least),
+        _ if least == most => Value::Number(Number::computed(least)),
         _ => call.opaque(Some((least, most))).into(),
     })
 }

@@ -37,19 +37,14 @@ use self::{
     signature::{ANY, Function, Returns, function},
 };
 use crate::{
-    eval::{EvalError, EvalErrorKind, Scope, stop::Stop},
+    eval::{EvalError, EvalErrorKind, EvalResult, Scope, stop::Stop},
     release::Release,
     source::Span,
     syntax::{Name, text::normalized},
     value::Value,
 };
 
-pub(crate) fn call(
-    name: &Name,
-    given: Vec<Value>,
-    span: Span,
-    scope: &dyn Scope,
-) -> Result<Value, EvalError> {
+pub(crate) fn call(name: &Name, given: Vec<Value>, span: Span, scope: &dyn Scope) -> EvalResult {
     let release = scope.release();
     let function = find(&name.text, release)
         .ok_or_else(|| EvalError::new(name.span, EvalErrorKind::UnknownFunction(name.text.clone())))?;

@@ -11,10 +11,7 @@ use crate::{
         stop::{OpResult, Stop, require},
     },
     syntax::BinaryOperator,
-    value::{
-        Number, Type, Value,
-        convert::{self, convert},
-    },
+    value::{Number, Type, Value, convert::convert},
 };
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -37,7 +34,11 @@ fn bounds(number: &Value) -> (f64, f64) {
 
 /// A number that is opaque, unless its bounds leave only one.
 fn within(call: &Call, (least, most): (f64, f64)) -> Value {
-    if least == most { convert::number(least) } else { call.opaque(Some((least, most))).into() }
+    if least == most {
+        Value::Number(Number::computed(least))
+    } else {
+        call.opaque(Some((least, most))).into()
+    }
 }
 
 fn abs(call: &Call) -> OpResult {
@@ -84,7 +85,7 @@ fn pow(call: &Call) -> OpResult {
 
 fn computed(result: f64) -> OpResult {
     require(!result.is_nan(), "the result is not a number")?;
-    if result.abs() < 9e18 { Ok(convert::number(result)) } else { Err(Stop::Opaque) }
+    if result.abs() < 9e18 { Ok(Value::Number(Number::computed(result))) } else { Err(Stop::Opaque) }
 }
 
 fn extreme(call: &Call, greatest: bool) -> OpResult {

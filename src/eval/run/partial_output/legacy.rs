@@ -6,12 +6,9 @@ use super::{PartialOutput, Stage, anything};
 use crate::{
     address::{Mode, ObjectId},
     config::Repetition,
-    eval::{EvalError, Phase, Scope, legacy, walk::Access},
+    eval::{EvalError, Phase, legacy, scope::Resolving, walk::Access},
     graph::{Edge, EdgeKind, Graph, Kind, Objects, Referent},
-    load::Files,
-    release::Release,
-    source::Span,
-    syntax::{ExprKind, Reference, Step},
+    syntax::{ExprKind, Step},
     value::{ListKind, Value},
 };
 
@@ -40,22 +37,68 @@ impl Stage<'_> {
     ) -> Vec<PartialOutput> {
         let graph = self.context.graph;
         let (outputs, reached) = evaluated(graph, selected, present);
+        let is_unset = |variable| {
+            !reached.contains(variable)
+                && matches!(graph[variable].kind, Kind::Variable(it, Some(_)) if it.default.is_none())
+        };
+        // An output that the state lacks is unknown before the apply, and an error during it.
+        let is_unwritten = |it| {
+            phase == Phase::Apply
+                && !reached.contains(it)
+                && !refreshed.contains(it)
+                && !self.context.is_stored(it)
+        };
         let failure = |output: ObjectId| {
             let Kind::Output(config) = graph[output].kind else { return None };
-            let module = graph[output].module;
-            let reader = Reader {
-                stage: self,
-                phase,
-                selected: &reached,
-                refreshed,
-                module,
-                lacking: Cell::new(None),
-            };
-            legacy::evaluate(&config.value, &reader).err()?;
-            let (lacks, span) = reader.lacking.into_inner()?;
+            // What was last read and is outside the stage.
+            let lacking = Cell::new(None);
+            let scope = Resolving::new(graph.project, |reference, span| {
+                let steps = &reference.steps;
+                let index = &steps[steps.iter().position(Step::is_index).unwrap_or(steps.len())..];
+                let (lacks, value) = match graph.resolve(graph[output].module, reference) {
+                    Ok((Referent::Resource(it), steps)) if !self.kept.contains(it) => {
+                        (it, Access::parse(steps).and_then(|access| self.outside(it, &access, phase)))
+                    }
+                    Ok((Referent::Value(it), _)) if is_unset(it) => (it, None),
+                    Ok((Referent::Output { output, .. }, _)) if is_unwritten(output) => (output, None),
+                    _ => return Ok((anything(), index)),
+                };
+                if !matches!(value, Some(Value::Opaque(_))) {
+                    lacking.set(Some((lacks, span)));
+                }
+                Ok((value.ok_or_else(|| EvalError::invalid(span, "it is outside the stage"))?, index))
+            });
+            legacy::evaluate(&config.value, &scope).err()?;
+            let (lacks, span) = lacking.get()?;
             Some(PartialOutput { output, phase, lacks, span })
         };
         outputs.into_iter().filter_map(failure).collect()
+    }
+
+    /// What a reference to a resource outside the stage gives. `None` where it fails.
+    fn outside(&self, resource: ObjectId, access: &Access, phase: Phase) -> Option<Value> {
+        let graph = self.context.graph;
+        let count = graph[resource].repetition().and_then(Repetition::expr);
+        let is_interpolated = count.is_some_and(|count| matches!(count.kind, ExprKind::Template(_)));
+        let is_zero = count.is_some_and(|it| {
+            matches!(it.kind, ExprKind::Integer(0)) || it.as_str().is_some_and(|it| it == "0")
+        });
+        let is_in_state = self.is_in_state(resource);
+        let module_has_state = || {
+            let mut neighbours =
+                graph.objects_of(graph[resource].module).filter(|&other| graph[other].resource().is_some());
+            neighbours.any(|other| self.changed.contains(other) || self.is_in_state(other))
+        };
+        let works = match (access.index, phase) {
+            (None, Phase::Apply) if !is_in_state => return Some(Value::list(ListKind::Tuple, [])),
+            (None, Phase::Apply) => true,
+            // No walk has evaluated the count, so its text is read as a number.
+            _ if is_interpolated && (access.index.is_none() || access.is_count()) => false,
+            (_, Phase::Refresh) => true,
+            (None, _) => is_zero || is_in_state || !module_has_state(),
+            (Some(_), _) => access.is_count() || is_in_state,
+        };
+        works.then(anything)
     }
 }
 
@@ -84,85 +127,4 @@ pub(super) fn evaluated(
     };
     let outputs = reached.iter().filter(|&object| graph[object].is_output() && is_evaluated(object));
     (outputs.collect(), reached)
-}
-
-/// The scope of an output in a stage: all that is kept is opaque, and the rest may be missing.
-struct Reader<'a> {
-    stage: &'a Stage<'a>,
-    phase: Phase,
-    selected: &'a Objects,
-    /// Refresh has put the outputs among these in the state.
-    refreshed: &'a Objects,
-    module: usize,
-    /// What was last read and is outside the stage.
-    lacking: Cell<Option<(ObjectId, Span)>>,
-}
-
-impl Reader<'_> {
-    /// An output that the state lacks is unknown before the apply, and an error during it.
-    fn is_unwritten(&self, output: ObjectId) -> bool {
-        self.phase == Phase::Apply
-            && !self.selected.contains(output)
-            && !self.refreshed.contains(output)
-            && !self.stage.context.is_stored(output)
-    }
-
-    /// `None` where the reference fails.
-    fn outside(&self, resource: ObjectId, access: &Access) -> Option<Value> {
-        let graph = self.stage.context.graph;
-        let count = graph[resource].repetition().and_then(Repetition::expr);
-        let is_interpolated = count.is_some_and(|count| matches!(count.kind, ExprKind::Template(_)));
-        let is_zero = count.is_some_and(|it| {
-            matches!(it.kind, ExprKind::Integer(0)) || it.as_str().is_some_and(|it| it == "0")
-        });
-        let is_in_state = self.stage.is_in_state(resource);
-        let module_has_state = || {
-            let mut neighbours =
-                graph.objects_of(self.module).filter(|&other| graph[other].resource().is_some());
-            neighbours.any(|other| self.stage.changed.contains(other) || self.stage.is_in_state(other))
-        };
-        let works = match (access.index, self.phase) {
-            (None, Phase::Apply) if !is_in_state => return Some(Value::list(ListKind::Tuple, [])),
-            (None, Phase::Apply) => true,
-            // No walk has evaluated the count, so its text is read as a number.
-            _ if is_interpolated && (access.index.is_none() || access.is_count()) => false,
-            (_, Phase::Refresh) => true,
-            (None, _) => is_zero || is_in_state || !module_has_state(),
-            (Some(_), _) => access.is_count() || is_in_state,
-        };
-        works.then(anything)
-    }
-}
-
-impl Scope for Reader<'_> {
-    fn release(&self) -> Release {
-        self.stage.context.release
-    }
-
-    fn files(&self) -> &Files {
-        &self.stage.context.project.files
-    }
-
-    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), EvalError> {
-        let graph = self.stage.context.graph;
-        let index = &reference.steps
-            [reference.steps.iter().position(Step::is_index).unwrap_or(reference.steps.len())..];
-        let (lacks, value) = match graph.resolve(self.module, reference) {
-            Ok((Referent::Resource(resource), steps)) if !self.stage.kept.contains(resource) => {
-                (resource, Access::parse(steps).and_then(|access| self.outside(resource, &access)))
-            }
-            Ok((Referent::Value(variable), _))
-                if !self.selected.contains(variable)
-                    && matches!(graph[variable].kind, Kind::Variable(it, Some(_)) if it.default.is_none()) =>
-            {
-                (variable, None)
-            }
-            Ok((Referent::Output { output, .. }, _)) if self.is_unwritten(output) => (output, None),
-            _ => return Ok((anything(), index)),
-        };
-        if !matches!(value, Some(Value::Opaque(_))) {
-            self.lacking.set(Some((lacks, span)));
-        }
-        Ok((value.ok_or_else(|| EvalError::invalid(span, "it is outside the stage"))?, index))
-    }
 }

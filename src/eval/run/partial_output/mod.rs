@@ -3,7 +3,6 @@
 mod legacy;
 mod modern;
 
-use super::Selection;
 use crate::{
     address::ObjectId,
     eval::{EvalContext, Phase, SimulatedState, Walk},
@@ -26,15 +25,15 @@ pub(crate) struct PartialOutput {
 pub(super) fn partial_outputs(
     plain: &Walk,
     simulated: &SimulatedState,
-    selection: &Selection,
+    (kept, refreshed): (&Objects, Option<&Objects>),
     changed: &Objects,
 ) -> Vec<PartialOutput> {
     let context = plain.context;
-    let stage = Stage { context, simulated, kept: &selection.planned, changed };
+    let stage = Stage { context, simulated, kept, changed };
     if context.release.stages_evaluate_partial_outputs() {
         stage.failing_root_outputs(plain)
-    } else if context.release.is_legacy() {
-        stage.failing_on_0_11(selection.refreshed.as_ref())
+    } else if context.release.applies_only_diffs() {
+        stage.failing_on_0_11(refreshed)
     } else {
         Vec::new()
     }
@@ -42,7 +41,7 @@ pub(super) fn partial_outputs(
 
 /// What the plan of a stage evaluates for its outputs beside all that it keeps, where an unknown can block it.
 pub(super) fn trailing_outputs(context: &EvalContext, kept: &Objects) -> Objects {
-    if !context.release.is_legacy() {
+    if !context.release.applies_only_diffs() {
         return modern::evaluated(context.graph, kept);
     }
     let (outputs, _) = legacy::evaluated(context.graph, kept, |_| true);

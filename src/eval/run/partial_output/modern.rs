@@ -12,12 +12,10 @@ use super::{PartialOutput, Stage, anything};
 use crate::{
     address::ObjectId,
     config::Repetition,
-    eval::{EvalError, InstanceScope, Phase, Scope, Walk, modern},
+    eval::{InstanceScope, Phase, Scope, Walk, modern, scope::Resolving},
     graph::{Graph, Kind, Objects, Referent},
-    load::Files,
-    release::Release,
     source::Span,
-    syntax::{Expr, ExprKind, Reference, Step},
+    syntax::{Expr, ExprKind},
     value::{ListKind, MapKind, Value},
 };
 
@@ -38,9 +36,7 @@ impl Stage<'_> {
         };
         let failure = |output: ObjectId| {
             let Kind::Output(config) = graph[output].kind else { return None };
-            let reader =
-                Reader { stage: self, plain: plain.scopes(output).next()?, lacking: Cell::new(None) };
-            let (lacks, span) = reader.lack_of(&config.value)?;
+            let (lacks, span) = self.lack_of(&config.value, &plain.scopes(output).next()?)?;
             Some(PartialOutput { output, phase: Phase::Apply, lacks, span })
         };
         outputs().filter_map(failure).filter(|failure| is_evaluated(failure.output)).collect()
@@ -65,26 +61,47 @@ fn held_by_values(graph: &Graph, outputs: impl Iterator<Item = ObjectId>) -> Obj
 /// A resource outside the stage, and where it is read.
 type Lack = (ObjectId, Span);
 
-struct Reader<'a> {
-    stage: &'a Stage<'a>,
-    /// The output in a plain plan.
-    plain: InstanceScope<'a>,
-    /// What was read last.
-    lacking: Cell<Option<Lack>>,
-}
-
-impl Reader<'_> {
-    fn lack_of(&self, expr: &Expr) -> Option<Lack> {
-        self.fails_for(expr).or_else(|| self.may_fail_for(expr))
+/// `plain` is the output in a plain plan.
+impl Stage<'_> {
+    fn lack_of(&self, expr: &Expr, plain: &InstanceScope) -> Option<Lack> {
+        self.fails_for(expr, plain).or_else(|| self.may_fail_for(expr, plain))
     }
 
-    fn fails_for(&self, expr: &Expr) -> Option<Lack> {
-        self.lacking.set(None);
-        modern::evaluate(expr, self).err().and(self.lacking.get())
+    fn fails_for(&self, expr: &Expr, plain: &InstanceScope) -> Option<Lack> {
+        self.evaluate(expr, plain).err()?
+    }
+
+    /// Fails with what it read last of all that the stage lacks.
+    fn evaluate(&self, expr: &Expr, plain: &InstanceScope) -> Result<Value, Option<Lack>> {
+        let (graph, lacking) = (self.context.graph, Cell::new(None));
+        let scope = Resolving::new(graph.project, |reference, span| match graph.resolve(0, reference) {
+            Ok((Referent::Resource(it), steps))
+                if graph[it].is_repeated() && !self.kept.contains(it) && !self.is_in_state(it) =>
+            {
+                lacking.set(Some((it, span)));
+                let is_counted = matches!(graph[it].repetition(), Some(Repetition::Count(_)));
+                Ok((
+                    if is_counted {
+                        Value::list(ListKind::Tuple, [])
+                    } else {
+                        Value::map(MapKind::Object, [])
+                    },
+                    steps,
+                ))
+            }
+            Ok((Referent::Value(_), _))
+                if let Ok(found) = plain.resolve(reference, span)
+                    && found.0.is_concrete() =>
+            {
+                Ok(found)
+            }
+            _ => Ok((anything(), &[])),
+        });
+        modern::evaluate(expr, &scope).map_err(|_| lacking.get())
     }
 
     /// The same for the branches, fallbacks and loop bodies that values which we do not have may lead into.
-    fn may_fail_for(&self, whole: &Expr) -> Option<Lack> {
+    fn may_fail_for(&self, whole: &Expr, plain: &InstanceScope) -> Option<Lack> {
         let (mut harmless, mut lack) = (Vec::<Span>::new(), None);
         whole.visit(&mut |expr| {
             if lack.is_some() || harmless.iter().any(|span| span.contains(expr.span)) {
@@ -94,19 +111,19 @@ impl Reader<'_> {
                 ExprKind::Call(call) if call.name.text == "can" => harmless.push(expr.span),
                 ExprKind::Call(call) if call.name.text == "try" => {
                     harmless.push(expr.span);
-                    lack = self.all_may_fail_for(&call.arguments);
+                    lack = self.all_may_fail_for(&call.arguments, plain);
                 }
                 ExprKind::Conditional(operands) => {
                     let [test, first, second] = &**operands;
-                    match modern::evaluate(test, self) {
+                    match self.evaluate(test, plain) {
                         Ok(Value::Bool(side)) => harmless.push(if side { second.span } else { first.span }),
-                        _ => lack = self.fails_for(first).or_else(|| self.fails_for(second)),
+                        _ => lack = self.fails_for(first, plain).or_else(|| self.fails_for(second, plain)),
                     }
                 }
-                ExprKind::For(each) => match modern::evaluate(&each.head.collection, self) {
+                ExprKind::For(each) => match self.evaluate(&each.head.collection, plain) {
                     Ok(Value::List(list)) if list.is_empty() => harmless.push(expr.span),
                     Ok(Value::Map(map)) if map.is_empty() => harmless.push(expr.span),
-                    _ => lack = each.key.iter().chain([&each.value]).find_map(|it| self.fails_for(it)),
+                    _ => lack = each.key.iter().chain([&each.value]).find_map(|it| self.fails_for(it, plain)),
                 },
                 _ => {}
             }
@@ -115,44 +132,11 @@ impl Reader<'_> {
     }
 
     /// An attempt also fails where it would in a plain run, as on a resource that is switched off.
-    fn all_may_fail_for(&self, attempts: &[Expr]) -> Option<Lack> {
+    fn all_may_fail_for(&self, attempts: &[Expr], plain: &InstanceScope) -> Option<Lack> {
         let (lacks, others): (Vec<Lack>, Vec<&Expr>) =
-            attempts.iter().map(|attempt| self.lack_of(attempt).ok_or(attempt)).partition_result();
+            attempts.iter().map(|attempt| self.lack_of(attempt, plain).ok_or(attempt)).partition_result();
         let last = *lacks.last()?;
-        others.into_iter().all(|attempt| modern::may_fail(attempt, &self.plain)).then_some(last)
-    }
-}
-
-impl Scope for Reader<'_> {
-    fn release(&self) -> Release {
-        self.stage.context.release
-    }
-
-    fn files(&self) -> &Files {
-        &self.stage.context.project.files
-    }
-
-    fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> Result<(Value, &'a [Step]), EvalError> {
-        let (stage, graph) = (self.stage, self.stage.context.graph);
-        let (resource, steps) = match graph.resolve(0, reference) {
-            Ok((Referent::Resource(it), steps)) if !stage.kept.contains(it) && !stage.is_in_state(it) => {
-                (it, steps)
-            }
-            Ok((Referent::Value(_), _))
-                if let Ok((value, steps)) = self.plain.resolve(reference, span)
-                    && value.is_concrete() =>
-            {
-                return Ok((value, steps));
-            }
-            _ => return Ok((anything(), &[])),
-        };
-        let no_instances = match graph[resource].repetition() {
-            Some(Repetition::Count(_)) => Value::list(ListKind::Tuple, []),
-            Some(Repetition::ForEach(_)) => Value::map(MapKind::Object, []),
-            _ => return Ok((anything(), &[])),
-        };
-        self.lacking.set(Some((resource, span)));
-        Ok((no_instances, steps))
+        others.into_iter().all(|attempt| modern::may_fail(attempt, plain)).then_some(last)
     }
 }
 

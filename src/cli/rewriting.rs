@@ -1,0 +1,58 @@
+//! What `fix` and `migrate` share.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::{
+    Error, Status, folders, journal, output,
+    shared::{Loaded, Shared},
+};
+use crate::{release::Release, rewrite::Repository, settings};
+
+#[derive(Debug, Args)]
+pub(super) struct Extent {
+    /// The root module, which is covered with the local modules that it calls
+    #[arg(default_value = ".", value_name = "DIR")]
+    pub(super) folder: PathBuf,
+    /// Change the files
+    #[arg(long)]
+    pub(super) write: bool,
+    /// Cover every folder below DIR
+    #[arg(long, short, conflicts_with = "state")]
+    pub(super) recursive: bool,
+}
+
+impl Extent {
+    /// Loads DIR, or each folder below it. Among several, one that cannot be read does not stop the rest.
+    ///
+    /// A write that was killed there is undone first, with `--write`.
+    pub(super) fn load_each(
+        &self,
+        load: impl Fn(&Path) -> Result<Loaded, Error>,
+    ) -> Result<(Vec<Loaded>, Status), Error> {
+        let mut folders = if self.recursive { folders::below(&self.folder)? } else { Vec::new() };
+        if folders.is_empty() {
+            folders.push(self.folder.clone());
+        }
+        journal::recover(&folders, self.write)?;
+        let (mut roots, mut status) = (Vec::new(), Status::Clean);
+        for folder in &folders {
+            match load(folder) {
+                Ok(root) => roots.push(root),
+                Err(error) if folders.len() > 1 => {
+                    output::failure(&error);
+                    status = Status::Failed;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok((roots, status))
+    }
+
+    pub(super) fn repository(&self, shared: &Shared, roots: &[Loaded]) -> Result<Repository, Error> {
+        let is_declared_legacy = !self.recursive && shared.terraform.is_some_and(Release::needs_migration);
+        let projects: Vec<_> = roots.iter().map(|it| &it.project).collect();
+        Ok(Repository::around(&self.folder, &projects, is_declared_legacy, settings::request_for)?)
+    }
+}

@@ -1,0 +1,66 @@
+//! What we have observed or read of providers, as `facts/providers.toml` has it. That file explains each key.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use serde::Deserialize;
+
+use super::ProviderAddr;
+
+type Names = Vec<String>;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Facts {
+    pub(super) addresses: Names,
+    pub(crate) settings: Option<Vec<SettingRule>>,
+    pub(crate) offline: Names,
+    pub(crate) eager: BTreeMap<String, Names>,
+    pub(crate) manifest: Option<String>,
+    pub(crate) installers: Names,
+    pub(crate) built_in_groups: Names,
+    pub(crate) first_for_0_12: Option<[u32; 2]>,
+    pub(crate) hosts: BTreeMap<String, String>,
+    logical: Names,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SettingRule {
+    pub(crate) unknown: Names,
+    #[serde(default)]
+    pub(crate) beside: Names,
+    pub(crate) effect: Effect,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Effect {
+    Refuses,
+    MayRefuse,
+    Disconnects,
+    Misdirects,
+    LeavesUnset,
+}
+
+pub(super) const TEXT: &str = include_str!("../../facts/providers.toml");
+
+static ALL: LazyLock<BTreeMap<String, Facts>> = LazyLock::new(|| toml::from_str(TEXT).unwrap_or_default());
+static NONE: LazyLock<Facts> = LazyLock::new(Facts::default);
+
+impl Facts {
+    pub(super) fn of(address: &ProviderAddr) -> &'static Self {
+        let is_it =
+            |facts: &&Self| facts.addresses.iter().any(|it| address.stands_for(&ProviderAddr::parse(it)));
+        ALL.values().find(is_it).unwrap_or(&NONE)
+    }
+
+    /// Whether a plan or an apply of this type bears on the kinds that a cluster serves.
+    pub(crate) fn installs_kinds(&self, kind: &str) -> bool {
+        self.installers.iter().chain(&self.manifest).any(|it| it == kind)
+    }
+}
+
+/// Whether objects of this type exist only in the state, so that destroying one changes nothing else.
+pub(crate) fn is_logical(kind: &str) -> bool {
+    ALL.values().flat_map(|facts| &facts.logical).any(|start| kind.starts_with(start))
+}

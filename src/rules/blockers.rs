@@ -1,0 +1,81 @@
+//! Hands each blocker to its rule, and adds what they all share: the causes and the certainty.
+
+use super::{
+    assumed_length, assumed_match, assumed_type,
+    blocked::Blocked,
+    bracketed_map, collapsed_blocks, collapsed_list,
+    origin::{in_doubt, origins},
+    shortened_list, underline, unknown_count, unknown_for_each, unknown_import_id, unknown_manifest,
+    unknown_map_key, unknown_provider_setting, unserved_kind, unstageable,
+};
+use crate::{
+    diagnostic::{Finding, Fix},
+    eval::{Blocker, EvalContext, Sink},
+    stage::Schedule,
+    value::MissingInput,
+};
+
+/// `None` where it hinges on code that has an error of its own.
+pub(super) fn finding<'a>(
+    context: &'a EvalContext<'a>,
+    blocker: &'a Blocker,
+    schedule: &Schedule,
+) -> Option<Finding> {
+    let (graph, certainty) = (context.graph, blocker.certainty.and(&blocker.trace.certainty()));
+    let mut routes = blocker.trace.routes();
+    if blocker.trace.is_certain() {
+        routes.retain(|route| route.certainty.is_certain());
+    }
+    let blocked = &Blocked { context, blocker, routes };
+    let mut finding = match &blocker.sink {
+        Sink::Count => unknown_count::finding(blocked, "count"),
+        Sink::Enabled => unknown_count::finding(blocked, "enabled"),
+        Sink::ForEach => unknown_for_each::finding(blocked),
+        Sink::UntypedSet => unknown_for_each::untyped_set(blocked),
+        Sink::ImportId => unknown_import_id::finding(blocked),
+        Sink::AssumedMatch => assumed_match::finding(blocked),
+        Sink::AssumedLength => assumed_length::finding(blocked),
+        Sink::AssumedType => assumed_type::finding(blocked),
+        Sink::List(name) => collapsed_list::finding(blocked, name),
+        Sink::Blocks(name) => collapsed_blocks::finding(blocked, name),
+        Sink::BracketedMap(name, element) => bracketed_map::finding(blocked, name, *element),
+        Sink::ShortenedList => shortened_list::finding(blocked),
+        Sink::DottedKey(key) => unknown_map_key::dotted(blocked, *key),
+        Sink::UnreadOutput => unknown_map_key::unread_output(blocked),
+        Sink::ProviderSetting(setting) => unknown_provider_setting::refused(blocked, setting),
+        Sink::Connection(call) => unknown_provider_setting::disconnected(blocked, call),
+        Sink::Misdirected(call) => unknown_provider_setting::misdirected(blocked, call),
+        Sink::Manifest => unknown_manifest::finding(blocked),
+        Sink::CustomResource => unserved_kind::finding(blocked),
+    };
+    if let Some(route) = blocked.routes.first() {
+        finding.labels = underline::labels(graph, blocker.object, blocker.span, route);
+    }
+    (finding.causes, finding.fix) = (origins(graph, &blocked.routes), fix(blocked));
+    if !context.is_editable(blocker.object) && finding.fix.take().is_some() {
+        finding.help = vec!["this module is downloaded, so the edit belongs in its source".into()];
+    }
+    Some(match certainty.hinge() {
+        Some(MissingInput::Undeclared) => return None,
+        Some(missing) => {
+            schedule.withheld.iter().fold(in_doubt(graph, finding, missing), |finding, dependent| {
+                unstageable::out_of_order(graph, finding, "no stage is printed as a precaution", dependent)
+            })
+        }
+        None => unstageable::explain(graph, finding, blocker, &schedule.unstageable),
+    })
+}
+
+/// Whether `tfstage fix` clears it.
+pub(super) fn is_fixable<'a>(context: &'a EvalContext<'a>, blocker: &'a Blocker) -> bool {
+    context.is_editable(blocker.object) && fix(&Blocked { context, blocker, routes: Vec::new() }).is_some()
+}
+
+fn fix(blocked: &Blocked) -> Option<Fix> {
+    match blocked.blocker.sink {
+        Sink::List(_) => collapsed_list::fix(blocked),
+        Sink::BracketedMap(_, element) => bracketed_map::fix(blocked, element?),
+        Sink::DottedKey(key) => unknown_map_key::fix(blocked, key?),
+        _ => None,
+    }
+}

@@ -1,0 +1,131 @@
+//! The calls of Terraform and tfstage that steps are made of.
+
+use super::{
+    Call, Check, Command, Invocation, Pattern, Setting, Source, Word,
+    state::StateUse,
+    variables::{Reader, Values},
+};
+use crate::{load::StateSource, release::Construct};
+
+impl Invocation<'_> {
+    /// Terraform with these words, in the user's folder and workspace.
+    pub(super) fn terraform(&self, words: impl IntoIterator<Item = Word>) -> Call {
+        let release = self.project.release;
+        let mut call =
+            Call { folder: self.folder(), environment: self.data_folder().collect(), ..Call::default() };
+        call.environment.extend(self.workspace.clone().map(|name| ("TF_WORKSPACE".into(), name)));
+        // Without it, OpenTofu would write a new state or a plan in the clear.
+        if self.project.environment.contains_key("TF_ENCRYPTION") && release.takes(Construct::Encryption) {
+            call.environment.push(("TF_ENCRYPTION".into(), Setting::Required("TF_ENCRYPTION".into())));
+        }
+        if self.wrapper.is_empty() {
+            call.words.push(release.program().into());
+            if release.has_chdir() {
+                call.words.extend(call.folder.take().map(|folder| Word::Flag("-chdir", folder)));
+            }
+        }
+        call.words.extend(self.wrapper.iter().cloned().map(Word::Text).chain(words));
+        call
+    }
+
+    /// `plan` or `apply` with the state, the variables and then `flags`, and what has to hold before it.
+    pub(super) fn operation(
+        &self,
+        reader: Reader,
+        flags: impl IntoIterator<Item = Word>,
+    ) -> (Vec<Command>, Call) {
+        let Values { flags: variables, environment, requirements } = self.values(reader);
+        let verb = if reader == Reader::Plan { "plan" } else { "apply" };
+        let words = [verb.into()].into_iter().chain(self.state_flag("-state")).chain(variables).chain(flags);
+        let mut call = self.terraform(words);
+        call.environment.extend(environment);
+        (requirements, call)
+    }
+
+    pub(super) fn state_flag(&self, flag: &'static str) -> Option<Word> {
+        let Ok(StateUse::File(path)) = &self.state else { return None };
+        Some(Word::Flag(flag, self.seen_from_root(path, false)))
+    }
+
+    /// What prints the state.
+    pub(super) fn pull(&self) -> Call {
+        if let Ok(StateUse::File(path)) = &self.state {
+            return Call {
+                words: vec!["cat".into(), "--".into(), Word::Text(path.display().to_string())],
+                ..Call::default()
+            };
+        }
+        let mut call = self.terraform(["state".into(), "pull".into()]);
+        if self.project.release.has_early_variables() {
+            let values = self.values(Reader::State);
+            call.words.extend(values.flags);
+            call.environment.extend(values.environment);
+        }
+        call
+    }
+
+    /// Stops unless Terraform has the state that was read. That it is empty holds only for the `is_first` apply.
+    pub(super) fn state_requirement(&self, is_first: bool) -> Option<Command> {
+        let (pattern, is_expected, complaint) = match &self.state {
+            Ok(StateUse::Lineage(lineage)) => {
+                (Pattern::Text(lineage.clone()), true, "this is not the state that the plan was made for")
+            }
+            Ok(StateUse::Empty) if is_first => (
+                Pattern::Regex(r#""(primary|schema_version)":"#.into()),
+                false,
+                "the plan was made for an empty state, and this one is not: plan again with it",
+            ),
+            _ => return None,
+        };
+        Some(Command::Require(
+            Check { source: Source::Output(self.pull()), pattern, is_expected },
+            complaint.into(),
+        ))
+    }
+
+    /// tfstage with these words, on the same folder, release and variables.
+    pub(super) fn tfstage(&self, words: &[&str]) -> (Vec<Command>, Call) {
+        let request = self.request;
+        let Values { flags, environment, requirements } = self.values(Reader::Tfstage);
+        let mut words: Vec<Word> = ["tfstage"].iter().chain(words).map(|&word| word.into()).collect();
+        words.extend(self.folder().map(Word::Text));
+        let flagged = request.release.filter(|_| request.release_file.is_none());
+        let implied = (request.release.is_none() && request.runs_opentofu).then_some(self.project.release);
+        words.extend(flagged.or(implied).map(|release| Word::Flag("--terraform", release.to_string())));
+        words.extend(
+            self.workspace.as_ref().map(|_| Word::Flag("--workspace", self.project.workspace.to_string())),
+        );
+        words.extend(flags);
+        words.extend(self.schemas.iter().map(|path| Word::Flag("--schema", path.display().to_string())));
+        let environment = self.data_folder().chain(environment).collect();
+        (requirements, Call { environment, words, ..Call::default() })
+    }
+
+    /// `tfstage plan`, on the state as the stages have left it.
+    pub(super) fn plan_again(&self, saves_plans: bool) -> Vec<Command> {
+        let (mut commands, mut call) = self.tfstage(&["plan"]);
+        if !self.wrapper.is_empty() {
+            let words = self.wrapper.iter().map(String::as_str);
+            call.words.push(Word::Flag("--command", shlex::try_join(words).unwrap_or_default()));
+        }
+        call.words.extend(saves_plans.then(|| "--saved-plans".into()));
+        let was_handed_over = matches!(self.request.state, StateSource::File(_) | StateSource::StandardInput);
+        if let Ok(StateUse::File(path)) = &self.state {
+            call.words.push(Word::Flag("--state", path.display().to_string()));
+        } else if was_handed_over || self.project.state_layout.local.is_empty() {
+            call.words.push(Word::Flag("--state", "-".into()));
+            call.input = Some(Box::new(self.pull()));
+        }
+        commands.push(Command::Run(call));
+        commands
+    }
+
+    fn data_folder(&self) -> impl Iterator<Item = (String, Setting)> {
+        let folder = self.project.environment.get_key_value("TF_DATA_DIR").into_iter();
+        folder.map(|(name, folder)| (name.clone(), Setting::Text(folder.clone())))
+    }
+
+    pub(super) fn in_root(&self, path: &str) -> String {
+        self.folder().map_or_else(|| path.into(), |folder| format!("{folder}/{path}"))
+    }
+}
