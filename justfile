@@ -43,6 +43,10 @@ bench *arguments:
 fuzz parser seconds="600":
     .fuzz/run.sh "$1" {{ quote(seconds) }}
 
+# Record what any provider plans, for --schema; try `just record-provider --help`
+record-provider *arguments:
+    @scripts/record_provider.py "$@"
+
 # Rebuild the shipped provider facts from the pinned providers
 facts:
     scripts/record.py

@@ -59,6 +59,7 @@ def try_all(cases: dict[Path, Case], mode: str, options: argparse.Namespace) -> 
                 space = Workspace(options.binary, stack)
                 space.copy(folder)
                 space.use(cases[folder]["terraform"])
+                prepare(space, cases[folder])
                 (migrate if mode == "migrate" else run)(space, cases[folder])
         except (Failure, KeyError, OSError, ValueError, subprocess.TimeoutExpired) as fault:
             print(f"{mode} {folder}: {type(fault).__name__}: {fault}", flush=True)
@@ -70,6 +71,21 @@ def try_all(cases: dict[Path, Case], mode: str, options: argparse.Namespace) -> 
         tally.update(pool.map(attempt, folders))
     print(f"{mode}:", ", ".join(f"{tally[word]} {word}" for word in ("passed", "failed", "skipped")))
     return tally
+
+
+def prepare(space: Workspace, case: Case) -> None:
+    """The mock starts empty, so what a case's state holds has to be made again."""
+    if group := case.get("plugins"):
+        toolchain.install_providers(group, ["aws"])
+        space.more_plugins = [group]
+    if "before" in case:
+        (space.folder / "terraform.tfstate").unlink()
+        edited = (space.folder / "main.tf").read_text()
+        space.write({"main.tf": (space.folder / "before/main.tf").read_text()})
+        space.init().require_success("init")
+        for targets in [*case["before"], []]:
+            space.terraform("apply", *(f"-target={it}" for it in targets)).require_success("the apply before")
+        space.write({"main.tf": edited})
 
 
 def providers_of(folder: Path) -> set[str]:
@@ -89,8 +105,9 @@ def gets_through(case: Case) -> bool:
 
 def run(space: Workspace, case: Case) -> None:
     plan = space.plan()
-    require(plan["outcome"] == case["outcome"], f"the outcome is {plan['outcome']}, not {case['outcome']}")
-    if plan["outcome"] != "single":
+    expected = [case["outcome"], *(["single"] if "fails" in case else [])]
+    require(plan["outcome"] in expected, f"the outcome is {plan['outcome']}, not {case['outcome']}")
+    if plan["outcome"] != "single" and "fails" not in case:
         require(not (space.init().ok and space.terraform("plan").ok), "false alarm: a plain plan passes")
     if gets_through(case):
         follow(space, plan)

@@ -16,6 +16,11 @@ With --edits, each configuration is applied and then edited:
 stages-work           the printed stages work
 destroys-as-said      each destroys what it says it does
 needless-destroy      together they destroy nothing that a plain apply of the edit keeps
+
+With --aws, each is an estate on a mock, most of them applied and then edited:
+
+outcome               tfstage and Terraform find the same blocks blocked; strictly, with no warning
+stages-work           the printed stages work
 """
 
 import argparse
@@ -23,12 +28,16 @@ import re
 import shutil
 import sys
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 import cli
 import toolchain
+from generated.aws import generate_estate
+from generated.aws_judge import Cloud, judge_estate
 from generated.edit_judge import judge_edit
 from generated.edits import generate_edit
 from generated.generator import generate
@@ -48,25 +57,44 @@ def main() -> int:
     add("--out", type=Path, default=cli.REPOSITORY / "target/disagreements", help="where they are written")
     add("--no-migration", dest="migration", action="store_false", help="judge only the plans of 0.11")
     add("--edits", action="store_true", help="judge edits to what has been applied")
+    add("--aws", action="append", choices=toolchain.AWS, help="judge estates on this version of the provider")
     cli.add_shared_options(parser)
     options = parser.parse_args()
 
     disagreements = 0
-    for release in options.release or toolchain.RELEASES:
+    for major in options.aws or []:
+        toolchain.install_release("1")
+        with ExitStack() as stack:
+            cloud = Cloud(toolchain.AWS[major], options.binary, stack)
+            disagreements += tally(options, f"aws {major}", partial(attempt_estate, options, cloud, major))
+    for release in [] if options.aws else options.release or toolchain.RELEASES:
         for needed in [release, "0.12"] if release == "0.11" else [release]:
             toolchain.install_providers(toolchain.install_release(needed).providers, PROVIDERS)
-        with ThreadPoolExecutor(options.jobs) as pool:
-            seeds = range(options.seed, options.seed + options.count)
-            verdicts = list(
-                pool.map(partial(attempt_edit if options.edits else attempt, options, release), seeds)
-            )
-        tally = Counter(word for verdict in verdicts for word in verdict.words)
-        broken = sum(bool(verdict.broken) for verdict in verdicts)
-        details = ", ".join(f"{count} {word}" for word, count in tally.most_common())
-        strictly = sum(not verdict.agrees_strictly for verdict in verdicts)
-        print(f"{release}: {broken} of {len(verdicts)} disagree, {strictly} strictly ({details})", flush=True)
-        disagreements += broken
+        disagreements += tally(
+            options, release, partial(attempt_edit if options.edits else attempt, options, release)
+        )
     return 1 if disagreements else 0
+
+
+def tally(options: argparse.Namespace, name: str, attempt: Callable[[int], Verdict]) -> int:
+    """Prints the figures, and returns how many disagree."""
+    with ThreadPoolExecutor(options.jobs) as pool:
+        verdicts = list(pool.map(attempt, range(options.seed, options.seed + options.count)))
+    words = Counter(word for verdict in verdicts for word in verdict.words)
+    broken = sum(bool(verdict.broken) for verdict in verdicts)
+    details = ", ".join(f"{count} {word}" for word, count in words.most_common())
+    strictly = sum(not verdict.agrees_strictly for verdict in verdicts)
+    print(f"{name}: {broken} of {len(verdicts)} disagree, {strictly} strictly ({details})", flush=True)
+    return broken
+
+
+def attempt_estate(options: argparse.Namespace, cloud: Cloud, major: str, seed: int) -> Verdict:
+    verdict = judge_estate(generate_estate(toolchain.AWS[major], seed), cloud)
+    if not verdict.agrees_strictly:
+        folder = options.out / f"aws-{major}-{verdict.broken or 'strictly'}-{seed}"
+        write(folder, verdict, f"just differential --aws {major} --seed {seed} --count 1")
+        print(f"{folder}: {verdict.complaint}", flush=True)
+    return verdict
 
 
 def attempt(options: argparse.Namespace, release: str, seed: int) -> Verdict:

@@ -52,7 +52,10 @@ def main() -> None:
 
 def record(generation: str, examples: Block) -> Iterator[str]:
     utilities = {kind.split("_")[0] for kinds in examples.values() for kind in kinds}
-    schemas = export(generation, [name for name in provider_names(generation) if name in utilities])
+    exported = export(generation, [name for name in provider_names(generation) if name in utilities])
+    schemas = {
+        (section, kind or name): it for name, own in exported.items() for (section, kind), it in own.items()
+    }
     trials = {
         (section, kind): variants(section, kind, schemas[section, kind], bodies)
         for section, kinds in examples.items()

@@ -62,24 +62,29 @@ def provider_names(generation: str) -> list[str]:
     return [name for group in GROUPS[generation] for name in toolchain.PROVIDERS[group]]
 
 
-def export(generation: str, names: list[str]) -> Schemas:
+def export(generation: str, names: list[str]) -> dict[str, Schemas]:
+    """By the name of their provider."""
     with scratch(EXPORTERS[generation]) as folder:
         blocks = [f'provider "{name}" {{}}' for name in names]
         folder.write("\n".join([*blocks, 'data "terraform_remote_state" "x" { backend = "local" }\n']))
         folder.init(names)
         printed = json.loads(folder.output("providers", "schema", "-json"))
-    schemas: Schemas = {}
-    for source, provider in printed["provider_schemas"].items():
-        if "provider" in provider:
-            schemas["provider", source.split("/")[-1]] = reduce(provider["provider"]["block"])
-        for key, section in SECTIONS.items():
-            for name, schema in provider.get(key, {}).items():
-                schemas[section, name] = reduce(schema["block"])
+    providers = printed["provider_schemas"].items()
+    return {
+        source.split("/")[-1]: {key: reduce(block) for key, block in of_provider(provider).items()}
+        for source, provider in providers
+    }
+
+
+def of_provider(provider: Block) -> Schemas:
+    schemas = {("provider", ""): provider["provider"]["block"]} if "provider" in provider else {}
+    for key, section in SECTIONS.items():
+        schemas |= {(section, name): schema["block"] for name, schema in provider.get(key, {}).items()}
     return schemas
 
 
 def reduce(block: Block) -> Block:
-    """Keeps what src/schema/export.rs reads."""
+    """Keeps what src/provider/export.rs reads."""
     kept = pick(block, "nesting_mode")
     for name, attribute in block.get("attributes", {}).items():
         slot = pick(attribute, "type", "required", "optional", "computed", "sensitive")

@@ -61,6 +61,9 @@ BETWEEN = {
     ]
 } | {"tofu-1.9.1": Release("opentofu", "1.9.1", "tofu", "tofu-1.9.1", "modern")}
 
+# The versions of the AWS provider that generated estates run on.
+AWS = {"5": "5.100.0", "6": "6.46.0"}
+
 PROVIDERS = {
     "legacy": {
         "archive": "1.3.0",
@@ -85,15 +88,14 @@ PROVIDERS = {
         "template": "2.2.0",
         "tls": "4.1.0",
     },
-    # Modern providers whose facts ship, and that no fixture applies.
+    "newest": {"aws": "6.46.0"},
+    # Those of 0.12, where later releases look for them.
+    "onward": {"aws": "2.70.0"},
+    # Utility providers whose facts ship, and that no fixture applies.
     "extra": {
-        "azurerm": "4.74.0",
         "cloudinit": "2.4.0",
         "external": "2.4.0",
-        "google": "7.33.0",
-        "helm": "3.1.2",
         "http": "3.6.0",
-        "kubernetes": "3.1.0",
         "time": "0.14.0",
     },
 }
@@ -128,12 +130,16 @@ def install_providers(group: str, names: Collection[str]) -> None:
         missing = [place for place in plugin_files(group, name) if not place.exists()]
         if name not in names or not missing:
             continue
-        prefix = install_package(f"{name}-{version}", f"terraform-provider-{name}={version}")
-        found = sorted(prefix.rglob(f"terraform-provider-{name}_*"))
-        binary = next(path for path in found if path.is_file() and os.access(path, os.X_OK)).resolve()
         for place in missing:
             place.parent.mkdir(parents=True, exist_ok=True)
-            place.hardlink_to(binary)
+            place.hardlink_to(install_provider(name, version))
+
+
+def install_provider(name: str, version: str) -> Path:
+    """Returns its program."""
+    prefix = install_package(f"{name}-{version}", f"terraform-provider-{name}={version}")
+    found = sorted(prefix.rglob(f"terraform-provider-{name}*"))
+    return next(path for path in found if path.is_file() and os.access(path, os.X_OK)).resolve()
 
 
 def plugin_files(group: str, name: str) -> list[Path]:
@@ -160,14 +166,22 @@ def install_time() -> Path:
 
 def install_moto() -> Path:
     """Installs a local stand-in for the AWS API, and returns its program."""
-    prefix = ROOT / "envs/moto"
-    server = prefix / "bin/moto_server"
-    if not server.exists():
-        print(f"installing {MOTO}", file=sys.stderr)
-        subprocess.run([sys.executable, "-m", "venv", prefix], check=True)
-        subprocess.run([prefix / "bin/pip", "install", "-q", "--disable-pip-version-check", MOTO], check=True)
+    server = install_python("moto", MOTO) / "bin/moto_server"
     link(ROOT / "bin/moto_server", server)
     return server
+
+
+def install_python(name: str, *packages: str) -> Path:
+    """Returns the virtual environment that has them."""
+    prefix = ROOT / "envs" / name
+    if not (prefix / ".done").exists():
+        print("installing", *packages, file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", prefix], check=True)
+        subprocess.run(
+            [prefix / "bin/pip", "install", "-q", "--disable-pip-version-check", *packages], check=True
+        )
+        (prefix / ".done").touch()
+    return prefix
 
 
 def plugins(group: str) -> Path:

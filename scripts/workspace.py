@@ -16,7 +16,19 @@ import loopback
 import toolchain
 
 AWS_SERVICES = [
-    *("acm", "autoscaling", "cloudwatch", "cloudwatchlogs", "dynamodb", "ec2", "ecs", "efs", "elb", "iam"),
+    *(
+        "acm",
+        "autoscaling",
+        "cloudwatch",
+        "cloudwatchlogs",
+        "dynamodb",
+        "ec2",
+        "ecr",
+        "ecs",
+        "efs",
+        "elb",
+        "iam",
+    ),
     *("kms", "lambda", "rds", "route53", "s3", "sns", "sqs", "ssm", "sts"),
 ]
 EXIT_CODES = {"single": 0, "staged": 0, "needs-edit": 2, "invalid": 1}
@@ -58,6 +70,7 @@ class Workspace:
         self.programs.mkdir()
         self.stack = stack
         self.aws_port: int | None = None
+        self.more_plugins: list[str] = []
         self.environment = {
             **toolchain.environment(home),
             **loopback.dead_end_proxy(stack.enter_context(loopback.closed_port())),
@@ -87,7 +100,8 @@ class Workspace:
         program.symlink_to(self.release.binary)
 
     def init(self) -> Done:
-        return self.terraform("init", f"-plugin-dir={toolchain.plugins(self.release.providers)}")
+        groups = [self.release.providers, *self.more_plugins]
+        return self.terraform("init", *(f"-plugin-dir={toolchain.plugins(group)}" for group in groups))
 
     def plan(self) -> dict[str, Any]:
         done = self.execute(str(self.binary), "plan", "--format", "json", "--terraform", self.release.flag)
@@ -147,7 +161,8 @@ class Workspace:
         """Overrides the AWS provider only while Terraform runs, so that tfstage sees the case as it is."""
         override = self.folder / "zz_loopback_override.tf"
         if self.aws_port:
-            override.write_text(loopback.aws_provider(self.release.providers, self.aws_port, AWS_SERVICES))
+            generation = "legacy" if "onward" in self.more_plugins else self.release.providers
+            override.write_text(loopback.aws_provider(generation, self.aws_port, AWS_SERVICES))
         try:
             return self.execute(*command)
         finally:

@@ -39,14 +39,21 @@ fn check(name: &str) {
 }
 
 fn agrees(name: &str, case: &Value, plan: &Value) {
-    assert_eq!(plan["outcome"], case["outcome"], "{name}");
+    let is_warned = items(&plan["findings"]).any(|finding| finding["severity"] == "warning");
+    assert!(!(is_warned && case["quiet"] == true), "{name}: a needless warning");
+    let only_warns = is_warned && case["fails"] == "apply";
+    assert_eq!(
+        plan["outcome"],
+        if only_warns { "single" } else { case["outcome"].as_str().unwrap() },
+        "{name}"
+    );
     for rule in items(&case["rules"]) {
         assert!(items(&plan["findings"]).any(|finding| finding["rule"] == *rule), "{name}: no {rule}");
     }
     if case["outcome"] == "invalid" {
         return;
     }
-    let errors = items(&plan["findings"]).filter(|finding| finding["severity"] == "error");
+    let errors = items(&plan["findings"]).filter(|finding| only_warns || finding["severity"] == "error");
     let blocked: BTreeSet<_> = errors.map(|finding| finding["address"].as_str()).collect();
     assert_eq!(blocked, items(&case["blocked"]).map(Value::as_str).collect(), "{name}");
     assert_eq!(plan["complete"], case["complete"] != false, "{name}");

@@ -1,5 +1,6 @@
 //! What a module declares. Each `span` is a block's header, or a local's or argument's name.
 
+use crate::value::Marks;
 use smol_str::SmolStr;
 
 use crate::{
@@ -38,9 +39,7 @@ pub(crate) struct Variable {
     /// As written: `"list"` in 0.11, `list(string)` later. The string of a later JSON file is parsed.
     pub(crate) ty: Option<Expr>,
     pub(crate) default: Option<Expr>,
-    /// Also true of an ephemeral variable.
-    pub(crate) sensitive: bool,
-    pub(crate) ephemeral: bool,
+    pub(crate) marks: Marks,
     pub(crate) nullable: bool,
     /// The conditions and messages of `validation` blocks.
     pub(crate) conditions: Vec<Expr>,
@@ -53,7 +52,7 @@ pub(crate) struct Output {
     pub(crate) value: Expr,
     /// What the value is converted to, since Terraform 1.15.
     pub(crate) ty: Option<Expr>,
-    pub(crate) sensitive: bool,
+    pub(crate) marks: Marks,
     pub(crate) depends_on: Vec<Dependency>,
     /// The conditions and messages of `precondition` blocks.
     pub(crate) conditions: Vec<Expr>,

@@ -1,5 +1,6 @@
 //! Variables and outputs.
 
+use crate::value::Marks;
 use smol_str::SmolStr;
 
 use super::{
@@ -27,8 +28,7 @@ impl Decoder<'_> {
             span,
             ty: self.take(&mut body, "type"),
             default: self.take(&mut body, "default"),
-            sensitive: false,
-            ephemeral: false,
+            marks: Marks::NONE,
             nullable: true,
             conditions: self.take_conditions(&mut body, "validation"),
         };
@@ -37,8 +37,8 @@ impl Decoder<'_> {
             self.check_legacy_variable(&variable);
             return Some(variable);
         }
-        variable.ephemeral = self.take_flag(&mut body, "ephemeral", true) == Some(true);
-        variable.sensitive = self.take_secrecy(&mut body) || variable.ephemeral;
+
+        variable.marks = self.take_marks(&mut body);
         variable.nullable = self.take_flag(&mut body, "nullable", true).unwrap_or(true);
         self.finish(&body, &["const", "deprecated", "description"], "in a variable");
         if is_reserved(&variable.name) {
@@ -56,17 +56,17 @@ impl Decoder<'_> {
         let value = self.take_required(&mut block, "value");
         let (span, body) = (header(&block), &mut block.body);
         let conditions = self.take_conditions(body, "precondition");
-        let (ty, sensitive, depends_on) = if self.release.has_first_block_schemas() {
+        let (ty, marks, depends_on) = if self.release.has_first_block_schemas() {
             // 0.11 does not check what an output depends on, and passes over what names nothing.
             let entries = depends_on.into_iter().flat_map(into_elements);
             let depends_on = entries.filter_map(|entry| self.dependency(entry)).collect();
-            (None, self.take_flag(body, "sensitive", true) == Some(true), depends_on)
+            (None, Marks::SENSITIVE.when(self.take_flag(body, "sensitive", true) == Some(true)), depends_on)
         } else {
-            (self.take(body, "type"), self.take_secrecy(body), self.dependencies(depends_on))
+            (self.take(body, "type"), self.take_marks(body), self.dependencies(depends_on))
         };
         self.finish(body, &["description", "deprecated"], "in an output");
         let name = block.labels.pop()?.text;
-        Some(Output { name, span, value: value?, ty, sensitive, depends_on, conditions })
+        Some(Output { name, span, value: value?, ty, marks, depends_on, conditions })
     }
 
     /// In 0.11, one argument for each name. Later, `map` may no longer be written as a block.
@@ -81,8 +81,10 @@ impl Decoder<'_> {
         body
     }
 
-    fn take_secrecy(&self, body: &mut Body) -> bool {
-        ["sensitive", "ephemeral"].map(|name| self.take_flag(body, name, true)).contains(&Some(true))
+    fn take_marks(&self, body: &mut Body) -> Marks {
+        let [sensitive, ephemeral] =
+            ["sensitive", "ephemeral"].map(|name| self.take_flag(body, name, true) == Some(true));
+        Marks { sensitive, ephemeral }
     }
 
     fn check_legacy_variable(&mut self, variable: &Variable) {

@@ -24,6 +24,7 @@ pub(crate) enum Rule {
     UnknownImportId,
     UnknownManifest,
     UnservedKind,
+    InconsistentFinalPlan,
     PreventDestroy,
     AssumedMatch,
     AssumedLength,

@@ -64,6 +64,17 @@ pub(crate) enum Sink {
     Manifest,
     /// A Kubernetes manifest of a kind that the cluster does not serve yet.
     CustomResource,
+    /// The plan passes, and the apply finds that it was wrong.
+    FinalPlan(Inconsistency),
+}
+
+/// What a provider leaves out of its plan where it is unknown.
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
+pub(crate) enum Inconsistency {
+    Tags,
+    DefaultTags,
+    CertificateName,
+    DynamicBlock(SmolStr),
 }
 
 /// A request by a provider, one of whose settings is unknown.

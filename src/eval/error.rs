@@ -4,7 +4,7 @@ use crate::{
     address::ObjectId,
     graph::Undeclared,
     source::Span,
-    value::{Trace, Value},
+    value::{Marks, Trace, Value},
 };
 
 pub(crate) type EvalResult<T = Value> = Result<T, EvalError>;
@@ -26,6 +26,11 @@ pub(crate) enum EvalErrorKind {
     Syntax(String),
     /// A value beyond what we hold. `try` and `can` do not catch it.
     Limit(String),
+    /// A `count` or `for_each` with marks that it may not have.
+    Marked {
+        argument: &'static str,
+        marks: Marks,
+    },
     UnknownFunction(SmolStr),
     Undeclared(Undeclared),
     /// A reference to an instance that the resource does not have.

@@ -16,7 +16,7 @@ mod symbols;
 mod texts;
 mod walk;
 
-pub(crate) use blocker::{Blocker, Failure, Request, ServerCall, Sink};
+pub(crate) use blocker::{Blocker, Failure, Inconsistency, Request, ServerCall, Sink};
 pub(crate) use constant::constant_text;
 pub(crate) use context::EvalContext;
 pub(crate) use error::{EvalError, EvalErrorKind, EvalResult};

@@ -96,7 +96,7 @@ impl Inquiry<'_, '_> {
         let Kind::Variable(variable, _) = self.trial.context.graph[others[at].0].kind else { return None };
         let is_scalar = others[at].1.ty().is_primitive() || others[at].1.ty() == Type::Any;
         let thrown =
-            variable.default.as_ref().filter(|_| is_scalar && !variable.sensitive).and_then(opposite);
+            variable.default.as_ref().filter(|_| is_scalar && !variable.marks.any()).and_then(opposite);
         let value = thrown.and_then(|(literal, value)| {
             let any = std::mem::replace(&mut others[at].1, value);
             let is_enough = self.holds(others);

@@ -108,6 +108,7 @@ impl Blockage {
             Sink::AssumedMatch => "contains()".into(),
             Sink::AssumedLength => "length()".into(),
             Sink::AssumedType => "the type of a condition".into(),
+            Sink::FinalPlan(_) => "the apply".into(),
             Sink::Enabled => "enabled".into(),
             Sink::ImportId => "the import id".into(),
             Sink::Manifest | Sink::CustomResource => "manifest".into(),

@@ -10,9 +10,15 @@ use smol_str::SmolStr;
 
 use super::{
     ProviderAddr,
-    schema::{AttributeSchema, Nested, NestedSyntax, Presence, Schema, Section},
+    schema::{
+        AttributeSchema, Beside, Changed, Nested, NestedSyntax, Outcome, Planned, Presence, Schema, Section,
+        Unset,
+    },
 };
-use crate::value::{Type, Value};
+use crate::{
+    state,
+    value::{Type, Value, convert::convert},
+};
 
 /// The types in the files that the user gave, by the name of their provider. 0.12 prints no more of an address.
 #[derive(Debug, Default)]
@@ -42,53 +48,48 @@ struct Versioned {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, expecting = "a block")]
+#[expect(clippy::struct_excessive_bools, reason = "each is a key of the format")]
 pub(super) struct Block {
-    attributes: BTreeMap<String, Attribute>,
-    #[serde(rename = "block_types")]
-    nestings: BTreeMap<String, Nesting>,
+    attributes: BTreeMap<SmolStr, Field>,
+    block_types: BTreeMap<SmolStr, Field>,
+    /// Of a nested attribute.
+    nesting_mode: NestingMode,
     // Ours.
     framework: Option<bool>,
     fully_recorded: bool,
+    verbatim: bool,
+    needs_server: bool,
     open: bool,
 }
 
+/// An attribute, or a kind of nested block.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, expecting = "an attribute")]
+#[serde(default, expecting = "an attribute or a kind of nested block")]
 #[expect(clippy::struct_excessive_bools, reason = "the format is Terraform's")]
-struct Attribute {
+struct Field {
     #[serde(rename = "type")]
     ty: ExportedType,
-    nested_type: Option<NestedType>,
+    nested_type: Option<Block>,
+    block: Option<Block>,
+    nesting_mode: NestingMode,
+    min_items: u64,
     required: bool,
     optional: bool,
     computed: bool,
     sensitive: bool,
-    // Ours.
-    accepts_scalar: bool,
-    default: Option<Json>,
-    replaces: Option<bool>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(expecting = "an object with `attributes` and `nesting_mode`")]
-struct NestedType {
-    #[serde(default)]
-    attributes: BTreeMap<String, Attribute>,
-    nesting_mode: NestingMode,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, expecting = "a kind of nested block")]
-struct Nesting {
-    #[serde(rename = "nesting_mode")]
-    mode: NestingMode,
-    block: Block,
-    min_items: u64,
-    // Ours.
-    computed: bool,
+    write_only: bool,
+    // Ours, as docs/providers.md explains them.
     attribute: bool,
-    sensitive: bool,
+    accepts_scalar: bool,
+    default: Option<state::Json>,
+    planned: Option<Planned>,
+    derived: bool,
+    varies_with: BTreeMap<SmolStr, bool>,
     replaces: Option<bool>,
+    effects: [Option<Outcome>; 5],
+    makes_unknown: Vec<SmolStr>,
+    beside: Vec<Beside>,
+    unknown_on_update: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -130,12 +131,16 @@ impl Exports {
     pub(super) fn schema(&self, provider: &ProviderAddr, section: Section, name: &str) -> Option<Schema> {
         Some(self.0.get(&(provider.name.clone(), section, name.into()))?.to_schema(section))
     }
+
+    pub(super) fn has(&self, provider: &ProviderAddr) -> bool {
+        self.0.contains_key(&(provider.name.clone(), Section::Provider, SmolStr::default()))
+    }
 }
 
 impl Block {
     pub(super) fn to_schema(&self, section: Section) -> Schema {
         let framework = self.framework.unwrap_or_else(|| self.shows_framework(section));
-        let mut schema = self.schema(Origin { framework, fully_recorded: self.fully_recorded });
+        let mut schema = self.schema(Origin { framework, verbatim: self.verbatim });
         // The SDK prints an `id` that can be set, and then refuses it. A data source may have a real one.
         if section == Section::Resource
             && !framework
@@ -160,12 +165,18 @@ impl Block {
 
     fn has_nested_attributes(&self) -> bool {
         self.attributes.values().any(|attribute| attribute.nested_type.is_some())
-            || self.nestings.values().any(|nesting| nesting.block.has_nested_attributes())
+            || self.block_types.values().flat_map(|it| &it.block).any(Self::has_nested_attributes)
     }
 
     fn schema(&self, origin: Origin) -> Schema {
-        let blocks = self.nestings.iter().map(|(name, nesting)| (name.into(), nesting.spec(origin)));
-        Schema { open: self.open, ..origin.schema(origin.specs(&self.attributes).chain(blocks)) }
+        let fields = self.attributes.iter().chain(&self.block_types);
+        let Self { fully_recorded, needs_server, open, .. } = *self;
+        Schema {
+            fully_recorded,
+            needs_server,
+            open,
+            ..origin.schema(fields.map(|(name, it)| (name.clone(), it.spec(origin))))
+        }
     }
 }
 
@@ -173,21 +184,14 @@ impl Block {
 #[derive(Clone, Copy)]
 struct Origin {
     framework: bool,
-    fully_recorded: bool,
+    verbatim: bool,
 }
 
 impl Origin {
     fn schema(self, fields: impl Iterator<Item = (SmolStr, AttributeSchema)>) -> Schema {
         let mut fields: Vec<_> = fields.collect();
         fields.sort_by(|a, b| a.0.cmp(&b.0));
-        Schema { fields, fully_recorded: self.fully_recorded, framework: self.framework, open: false }
-    }
-
-    fn specs(
-        self,
-        attributes: &BTreeMap<String, Attribute>,
-    ) -> impl Iterator<Item = (SmolStr, AttributeSchema)> {
-        attributes.iter().map(move |(name, attribute)| (name.into(), attribute.spec(self)))
+        Schema { fields, framework: self.framework, verbatim: self.verbatim, ..Schema::default() }
     }
 
     /// The fields of a list or set of objects, of which an export gives only the types.
@@ -206,49 +210,46 @@ impl Origin {
     }
 }
 
-impl Attribute {
+impl Field {
     fn spec(&self, origin: Origin) -> AttributeSchema {
-        let presence = match (self.required, self.optional, self.computed) {
+        let is_optional = self.optional || self.block.is_some();
+        let presence = match (self.required || self.min_items > 0, is_optional, self.computed) {
             (true, ..) => Presence::Required,
             (_, true, true) => Presence::OptionalComputed,
             (_, false, true) => Presence::Computed,
             (.., false) => Presence::Optional,
         };
-        let (ty, nested) = match &self.nested_type {
-            Some(nested) => {
-                let schema = origin.schema(origin.specs(&nested.attributes));
-                (nested.nesting_mode.ty(&schema), Some(Nested { schema, syntax: NestedSyntax::Attribute }))
+        let inner = match (&self.block, &self.nested_type) {
+            (Some(block), _) if self.attribute => {
+                Some((block, self.nesting_mode, NestedSyntax::AttributeOrBlock))
+            }
+            (Some(block), _) => Some((block, self.nesting_mode, NestedSyntax::Block)),
+            (_, block) => block.as_ref().map(|it| (it, it.nesting_mode, NestedSyntax::Attribute)),
+        };
+        let (ty, nested) = match inner {
+            Some((block, mode, syntax)) => {
+                let schema = block.schema(origin);
+                (mode.ty(&schema), Some(Nested { schema, syntax }))
             }
             None => (self.ty.0.clone(), origin.implied(&self.ty.0, presence)),
         };
-        AttributeSchema {
-            ty,
-            presence,
-            sensitive: self.sensitive,
-            accepts_scalar: self.accepts_scalar,
-            nested,
-            default: self.default.as_ref().and_then(scalar),
-            replaces: self.replaces,
-        }
-    }
-}
-
-impl Nesting {
-    fn spec(&self, origin: Origin) -> AttributeSchema {
-        let presence = match (self.min_items, self.computed) {
-            (1.., _) => Presence::Required,
-            (0, true) => Presence::OptionalComputed,
-            (0, false) => Presence::Optional,
+        let typed = |it: &state::Json| convert(&it.0, &ty).ok().filter(|it| *it != Value::Null);
+        let unset = Unset {
+            default: self.default.as_ref().and_then(typed),
+            planned: self.planned.clone(),
+            derived: self.derived,
+            varies_with: self.varies_with.clone(),
         };
-        let schema = self.block.schema(origin);
-        let syntax = if self.attribute { NestedSyntax::AttributeOrBlock } else { NestedSyntax::Block };
-        let spec = AttributeSchema::new(self.mode.ty(&schema), presence);
-        AttributeSchema {
-            nested: Some(Nested { schema, syntax }),
-            sensitive: self.sensitive,
-            replaces: self.replaces,
-            ..spec
-        }
+        let always = |replaces| [Some(if replaces { Outcome::Replace } else { Outcome::Update }); 5];
+        let changed = Changed {
+            effects: self.replaces.map_or(self.effects, always),
+            makes_unknown: self.makes_unknown.clone(),
+            beside: self.beside.clone(),
+            unknown_on_update: self.unknown_on_update,
+            ..Changed::default()
+        };
+        let Self { sensitive, accepts_scalar, write_only, .. } = *self;
+        AttributeSchema { ty, presence, sensitive, accepts_scalar, nested, write_only, unset, changed }
     }
 }
 
@@ -273,8 +274,9 @@ impl AttributeSchema {
             sensitive: false,
             accepts_scalar: false,
             nested: None,
-            default: None,
-            replaces: None,
+            write_only: false,
+            unset: Unset::default(),
+            changed: Changed::default(),
         }
     }
 }
@@ -309,13 +311,4 @@ fn parse_type(json: &Json) -> Option<Type> {
         }
         _ => return None,
     })
-}
-
-fn scalar(json: &Json) -> Option<Value> {
-    match json {
-        Json::Bool(flag) => Some((*flag).into()),
-        Json::Number(number) => number.as_i64().map(Value::from).or(number.as_f64().map(Value::from)),
-        Json::String(text) => Some(text.as_str().into()),
-        _ => None,
-    }
 }

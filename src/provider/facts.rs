@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 use serde::Deserialize;
 
 use super::ProviderAddr;
+use crate::value::{Map, Value};
 
 type Names = Vec<String>;
 
@@ -21,6 +22,31 @@ pub(crate) struct Facts {
     pub(crate) first_for_0_12: Option<[u32; 2]>,
     pub(crate) hosts: BTreeMap<String, String>,
     logical: Names,
+    pub(super) schemas_of: Option<String>,
+    pub(super) utility: bool,
+    pub(super) latest_major: Option<u32>,
+    pub(crate) tags: Option<Tags>,
+    pub(crate) certificate: Option<Certificate>,
+    pub(crate) synonyms: Vec<[String; 2]>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Tags {
+    pub(crate) own: String,
+    pub(crate) all: String,
+    pub(crate) defaults: String,
+    pub(crate) ignored: String,
+    pub(crate) source: String,
+    pub(crate) sees_unknowns_since: [u32; 2],
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Certificate {
+    #[serde(rename = "type")]
+    pub(crate) kind: String,
+    pub(crate) since: [u32; 2],
 }
 
 #[derive(Debug, Deserialize)]
@@ -29,7 +55,10 @@ pub(crate) struct SettingRule {
     pub(crate) unknown: Names,
     #[serde(default)]
     pub(crate) beside: Names,
+    #[serde(default)]
+    pub(crate) since: [u32; 2],
     pub(crate) effect: Effect,
+    pub(crate) at_refresh: Option<Effect>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
@@ -63,4 +92,16 @@ impl Facts {
 /// Whether objects of this type exist only in the state, so that destroying one changes nothing else.
 pub(crate) fn is_logical(kind: &str) -> bool {
     ALL.values().flat_map(|facts| &facts.logical).any(|start| kind.starts_with(start))
+}
+
+/// Whether `arguments` meet a condition such as `a=true !b`.
+pub(crate) fn holds(condition: &str, arguments: &Map) -> bool {
+    condition.split(' ').all(|word| {
+        let test = word.trim_start_matches('!');
+        let is_met = match test.split_once('=') {
+            Some((name, flag)) => arguments.get(name) == Some(&Value::Bool(flag == "true")),
+            None => arguments.get(test).is_some_and(|it| it.is_wholly_known() && *it != Value::Bool(false)),
+        };
+        is_met != word.starts_with('!')
+    })
 }

@@ -24,6 +24,10 @@ fn spec<'a>(schema: &'a Schema, path: &str) -> &'a AttributeSchema {
     }
 }
 
+fn replaces(spec: &AttributeSchema) -> Option<bool> {
+    spec.changed.outcome(Edit::Raise).map(|it| it == Outcome::Replace)
+}
+
 fn syntax(schema: &Schema, path: &str) -> NestedSyntax {
     spec(schema, path).nested.as_ref().unwrap().syntax
 }
@@ -70,8 +74,9 @@ fn a_security_group_as_0_11_sees_it() {
     assert_eq!(syntax(&group, "ingress"), NestedSyntax::AttributeOrBlock);
     assert_eq!(syntax(&group, "timeouts"), NestedSyntax::Block);
     assert_eq!(spec(&group, "ingress.cidr_blocks").ty, Type::list(Type::String));
-    assert!(!group.fully_recorded && !group.framework);
-    assert_eq!((&spec(&group, "description").default, spec(&group, "description").replaces), (&None, None));
+    assert!(group.fully_recorded && !group.framework);
+    assert_eq!(spec(&group, "description").unset.default, Some("Managed by Terraform".into()));
+    assert_eq!(replaces(spec(&group, "description")), Some(true));
 }
 
 #[test]
@@ -124,13 +129,13 @@ fn the_utility_providers_are_recorded() {
             let schema = resource(release, kind).unwrap();
             let spec = spec(&schema, path);
             assert_eq!((schema.fully_recorded, schema.framework), (true, framework), "{kind} on {release}");
-            let found = (spec.presence, &spec.default, spec.replaces);
+            let found = (spec.presence, &spec.unset.default, self::replaces(spec));
             assert_eq!(found, (Presence::Optional, &default, Some(replaces)), "{kind}.{path} on {release}");
         }
     }
     let data = resource(Release::V1, "terraform_data").unwrap();
-    assert_eq!(spec(&data, "input").replaces, Some(false));
-    assert_eq!(spec(&data, "triggers_replace").replaces, Some(true));
+    assert_eq!(replaces(spec(&data, "input")), Some(false));
+    assert_eq!(replaces(spec(&data, "triggers_replace")), Some(true));
 }
 
 #[test]
@@ -147,7 +152,7 @@ fn the_record_carries_over_only_to_the_same_fields() {
         let pet =
             given(&export, shipped(Release::V1, "random")).schema(Section::Resource, "random_pet").unwrap();
         assert_eq!(pet.fully_recorded, same);
-        assert_eq!(spec(&pet, "separator").default, same.then(|| "-".into()));
+        assert_eq!(spec(&pet, "separator").unset.default, same.then(|| "-".into()));
         assert_eq!(spec(&pet, "separator").presence == Presence::Optional, same);
     }
 }

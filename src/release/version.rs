@@ -18,6 +18,11 @@ impl Version {
         Self::with_precision(text).map(|(version, _)| version)
     }
 
+    /// Whether it stands for the newest version that there is.
+    pub(crate) fn is_open_ended(self) -> bool {
+        self.0[0] == LAST
+    }
+
     /// The one among `sorted` that stands for it, or else the two around it, that of its major version first.
     pub(crate) fn nearest(self, sorted: &[Self]) -> Vec<Self> {
         let (older, newer) = sorted.split_at(sorted.partition_point(|it| *it <= self));
@@ -124,5 +129,14 @@ mod tests {
         for text in ["", ">=", "=> 1", "1.2.3.4", "latest", "1,"] {
             assert!(Constraint::parse(text).is_none(), "{text}");
         }
+    }
+}
+
+impl std::fmt::Display for Version {
+    /// `5.x` for the newest of a major version.
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let numbers = self.0.iter().take_while(|it| **it != LAST).map(u32::to_string);
+        let open = self.0.contains(&LAST).then(|| "x".to_owned());
+        f.write_str(&numbers.chain(open).collect::<Vec<_>>().join("."))
     }
 }

@@ -179,11 +179,11 @@ fn may_hold_secret(graph: &Graph, object: ObjectId, is_compared: bool) -> bool {
         || match graph[object].kind {
             Kind::Variable(it, argument) => {
                 let written = argument.map(|it| &it.value).or(it.default.as_ref());
-                it.sensitive
+                it.marks.any()
                     || (graph[object].module == 0 && project.variables.contains_key(&it.name))
                     || written.is_some_and(|it| project.files.is_private(it.span.file))
             }
-            Kind::Output(output) => output.sensitive,
+            Kind::Output(output) => output.marks.any(),
             Kind::Resource(_) => !is_compared && project.state.has_resources(),
             _ => false,
         }

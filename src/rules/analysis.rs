@@ -93,13 +93,14 @@ fn judge<'w>(
         findings.extend(failure::find(context, first));
     }
     let is_invalid = findings.iter().any(Finding::is_error);
-    let is_fixable = |blocker: &Blocker| blockers::is_fixable(context, blocker);
+    let is_fixable = |blocker: &Blocker| blockers::is_fixable(&first.run.plan, blocker);
     let advice = || advisory::RULES.iter().flat_map(|(_, find)| find(&first.run.plan)).collect_vec();
     let (schedule, (advice, collapses)) = rayon::join(
         || stage::plan(context, first, &is_fixable),
         || (advice(), collapsed_list::collapses(context, first)),
     );
-    let blocked = schedule.blockers.par_iter().filter_map(|it| blockers::finding(context, it, &schedule));
+    let blocked =
+        schedule.blockers.par_iter().filter_map(|it| blockers::finding(&first.run.plan, it, &schedule));
     findings.par_extend(blocked.filter(|it| is_whole || it.is_error()));
     findings.extend(collapsed_list::harmless(collapses, &schedule.blockers).into_iter().chain(advice));
     if is_invalid {

@@ -1,9 +1,9 @@
 use crate::{
     diagnostic::{Finding, Rule},
-    eval::{Blocker, EvalContext},
+    eval::{Blocker, EvalContext, Walk},
     source::Span,
     syntax::Expr,
-    value::Route,
+    value::{Route, Value},
 };
 
 pub(super) const BEFORE_STATE: &str =
@@ -12,6 +12,8 @@ pub(super) const BEFORE_STATE: &str =
 /// A blocker, with what each rule needs to put it into words.
 pub(super) struct Blocked<'a> {
     pub(super) context: &'a EvalContext<'a>,
+    /// The first plan, in which an edit has to clear it.
+    pub(super) plan: &'a Walk<'a>,
     pub(super) blocker: &'a Blocker,
     /// To its causes. A fix needs none.
     pub(super) routes: Vec<Route>,
@@ -33,6 +35,13 @@ impl<'a> Blocked<'a> {
 
     pub(super) fn expr(&self) -> Option<&'a Expr> {
         self.context.graph[self.blocker.object].expr_at(self.blocker.span)
+    }
+
+    /// Whether `test` holds for a part of the blocked expression, in each instance of its module.
+    pub(super) fn each_value(&self, part: &Expr, test: impl Fn(&Value) -> bool) -> bool {
+        self.plan
+            .scopes(self.blocker.object)
+            .all(|scope| scope.evaluate(part).is_ok_and(|it| test(it.unmarked().0)))
     }
 
     pub(super) fn text(&self, span: Span) -> &'a str {

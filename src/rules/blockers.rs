@@ -3,30 +3,27 @@
 use super::{
     assumed_length, assumed_match, assumed_type,
     blocked::Blocked,
-    bracketed_map, collapsed_blocks, collapsed_list,
+    bracketed_map, collapsed_blocks, collapsed_list, inconsistent_final_plan,
     origin::{in_doubt, origins},
     shortened_list, underline, unknown_count, unknown_for_each, unknown_import_id, unknown_manifest,
     unknown_map_key, unknown_provider_setting, unserved_kind, unstageable,
 };
 use crate::{
     diagnostic::{Finding, Fix},
-    eval::{Blocker, EvalContext, Sink},
+    eval::{Blocker, Sink, Walk},
     stage::Schedule,
     value::MissingInput,
 };
 
 /// `None` where it hinges on code that has an error of its own.
-pub(super) fn finding<'a>(
-    context: &'a EvalContext<'a>,
-    blocker: &'a Blocker,
-    schedule: &Schedule,
-) -> Option<Finding> {
+pub(super) fn finding<'a>(plan: &'a Walk<'a>, blocker: &'a Blocker, schedule: &Schedule) -> Option<Finding> {
+    let context = plan.context;
     let (graph, certainty) = (context.graph, blocker.certainty.and(&blocker.trace.certainty()));
     let mut routes = blocker.trace.routes();
     if blocker.trace.is_certain() {
         routes.retain(|route| route.certainty.is_certain());
     }
-    let blocked = &Blocked { context, blocker, routes };
+    let blocked = &Blocked { context, plan, blocker, routes };
     let mut finding = match &blocker.sink {
         Sink::Count => unknown_count::finding(blocked, "count"),
         Sink::Enabled => unknown_count::finding(blocked, "enabled"),
@@ -45,6 +42,7 @@ pub(super) fn finding<'a>(
         Sink::ProviderSetting(setting) => unknown_provider_setting::refused(blocked, setting),
         Sink::Connection(call) => unknown_provider_setting::disconnected(blocked, call),
         Sink::Misdirected(call) => unknown_provider_setting::misdirected(blocked, call),
+        Sink::FinalPlan(kind) => inconsistent_final_plan::finding(blocked, kind),
         Sink::Manifest => unknown_manifest::finding(blocked),
         Sink::CustomResource => unserved_kind::finding(blocked),
     };
@@ -67,8 +65,10 @@ pub(super) fn finding<'a>(
 }
 
 /// Whether `tfstage fix` clears it.
-pub(super) fn is_fixable<'a>(context: &'a EvalContext<'a>, blocker: &'a Blocker) -> bool {
-    context.is_editable(blocker.object) && fix(&Blocked { context, blocker, routes: Vec::new() }).is_some()
+pub(super) fn is_fixable<'a>(plan: &'a Walk<'a>, blocker: &'a Blocker) -> bool {
+    let context = plan.context;
+    context.is_editable(blocker.object)
+        && fix(&Blocked { context, plan, blocker, routes: Vec::new() }).is_some()
 }
 
 fn fix(blocked: &Blocked) -> Option<Fix> {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use super::{absent_instance, origin::in_doubt, unbound_template_name, unknown_function};
+use super::{absent_instance, marked_instances, origin::in_doubt, unbound_template_name, unknown_function};
 use crate::{
     address::ObjectId,
     diagnostic::{Finding, Rule},
@@ -36,7 +36,7 @@ fn finding(context: &EvalContext, Failure { object, fault, certainty }: &Failure
     let graph = context.graph;
     let span = match graph[*object].kind {
         // The line that gives a secret its value must not be shown.
-        Kind::Variable(variable, None) if variable.sensitive => variable.span,
+        Kind::Variable(variable, None) if variable.marks.any() => variable.span,
         _ => fault.span,
     };
     let finding = of_fault(context, fault, span, context.is_editable(*object))?.about(graph.address(*object));
@@ -68,6 +68,7 @@ fn of_fault(context: &EvalContext, fault: &EvalError, span: Span, is_editable: b
     let graph = context.graph;
     Some(match &*fault.kind {
         EvalErrorKind::Invalid(message) => Finding::error(Rule::InvalidValue, span, message),
+        &EvalErrorKind::Marked { argument, marks } => marked_instances::finding(span, argument, marks),
         EvalErrorKind::Syntax(message) => Finding::error(Rule::Syntax, span, message),
         EvalErrorKind::Limit(message) => Finding::error(Rule::Limit, span, message),
         EvalErrorKind::Undeclared(name) => undeclared_name(span, name),

@@ -13,6 +13,8 @@ mod collapsed_blocks;
 mod collapsed_list;
 mod cycle;
 mod failure;
+mod inconsistent_final_plan;
+mod marked_instances;
 mod new_keys;
 pub(crate) mod origin;
 mod prevent_destroy;

@@ -27,12 +27,12 @@ pub(crate) fn origin(graph: &Graph, route: &Route) -> Origin {
         }
         Cause::Function { name, span } => (format!("{name}()"), None, *span),
     };
-    Origin { address, attribute, reason: reason(graph, &route.cause), span, path }
+    Origin { address, attribute, reason: reason(graph, route), span, path }
 }
 
 /// Completes "… is".
-pub(super) fn reason(graph: &Graph, cause: &Cause) -> String {
-    let Cause::Attribute { object, module, name, reason, .. } = cause else {
+pub(super) fn reason(graph: &Graph, route: &Route) -> String {
+    let Cause::Attribute { object, module, name, reason, .. } = &route.cause else {
         return "unknown in every plan".into();
     };
     let is_new = graph[*object].resource().is_some_and(|resource| {
@@ -43,6 +43,13 @@ pub(super) fn reason(graph: &Graph, cause: &Cause) -> String {
         Reason::Created if name.is_empty() => "yet to be created".into(),
         Reason::Updated if name.is_empty() => "about to change".into(),
         Reason::Tainted if name.is_empty() => "tainted, and about to be replaced".into(),
+        Reason::Replaced(argument) if route.certainty.hinge() == Some(&MissingInput::Provider(*object)) => {
+            if name.is_empty() {
+                format!("about to change, since `{argument}` does")
+            } else {
+                format!("unknown if the change to `{argument}` replaces it")
+            }
+        }
         Reason::Replaced(argument) if name.is_empty() => {
             format!("about to be replaced, since `{argument}` changes")
         }

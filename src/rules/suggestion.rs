@@ -8,31 +8,82 @@ use super::{
     underline::read_of,
 };
 use crate::{
-    address::Mode,
+    address::{Mode, ObjectId},
+    eval::Sink,
     graph::{EdgeKind, Kind},
     source::Span,
     syntax::{BinaryOperator, Expr, ExprKind, Reference, Step, StepKind},
+    value::{Cause, Collapse, Collapser, Route, Type, Value},
 };
 
 const LEAD: &str = "to do without a stage,";
 
-/// Where a `depends_on` defers the data source that the value comes from.
+/// Where nothing but a `depends_on` defers the data source that the value comes from.
 pub(super) fn narrower_wait(blocked: &Blocked) -> Option<String> {
-    let (graph, route) = (blocked.context.graph, blocked.routes.first()?);
-    let waiter = route.hops.last()?.object;
-    let cause = route.cause.object()?;
-    let waits = graph.dependencies(waiter).filter(|(_, edge)| edge.kind == EdgeKind::DependsOn);
-    let (_, edge) = waits.into_iter().find(|(awaited, _)| graph.pulled_in([*awaited]).contains(cause))?;
-    let (entry, name) = (blocked.text(edge.span), graph[waiter].name());
+    let graph = blocked.context.graph;
+    let waiter =
+        blocked.routes.iter().map(|it| it.hops.last().map(|it| it.object)).all_equal_value().ok()??;
+    let is_change = |it: &Route| matches!(&it.cause, Cause::Attribute { name, .. } if name.is_empty());
+    let causes: Vec<_> =
+        blocked.routes.iter().map(|it| it.cause.object().filter(|_| is_change(it))).collect::<Option<_>>()?;
+    let (waits, others): (Vec<_>, Vec<_>) =
+        graph.dependencies(waiter).partition(|(_, edge)| edge.kind == EdgeKind::DependsOn);
+    let brings = |awaited: ObjectId, cause: &ObjectId| graph.pulled_in([awaited]).contains(*cause);
+    let entries = waits.iter().filter(|(awaited, _)| causes.iter().any(|it| brings(*awaited, it)));
+    let entries = entries.map(|(_, edge)| blocked.text(edge.span)).unique().join(" and ");
+    // Those of an enclosing call, a reference and a condition defer it just as well.
+    let has_other_wait = graph
+        .calls_around(graph[waiter].module)
+        .any(|it| matches!(graph[it].kind, Kind::Call(call, _) if !call.depends_on.is_empty()))
+        || !causes.iter().all(|cause| waits.iter().any(|(awaited, _)| brings(*awaited, cause)));
+    let name = graph[waiter].name();
     match graph[waiter].kind {
+        _ if has_other_wait => None,
         Kind::Call(..) => Some(format!(
-            "{LEAD} take {entry} out of `depends_on` of {name}, where it defers every data source, and pass its outputs to what needs them"
+            "{LEAD} take {entries} out of `depends_on` of {name}, where it defers every data source, and pass its outputs to what needs them"
         )),
-        Kind::Resource(_) if graph[waiter].is(Mode::Data) => Some(format!(
-            "{LEAD} take {entry} out of `depends_on` of {name}, and put it on the resources that have to wait"
-        )),
+        Kind::Resource(source) if graph[waiter].is(Mode::Data) => {
+            let is_named = others.iter().any(|(it, _)| {
+                causes.contains(it)
+                    || (!source.lifecycle.conditions.is_empty()
+                        && causes.iter().any(|cause| brings(*it, cause)))
+            });
+            (!is_named).then(|| format!("{LEAD} take {entries} out of `depends_on` of {name}, and put it on the resources that have to wait"))
+        }
         _ => None,
     }
+}
+
+/// Where a filter or a function has made a known collection unknown, no other key or count helps.
+pub(super) fn for_collapse(blocked: &Blocked) -> Option<String> {
+    let Collapse { span, by } = blocked.routes.first()?.collapse.as_ref()?;
+    let place = blocked.context.project.files.sources.locate(*span);
+    Some(match by {
+        Collapser::Filter => {
+            format!("{LEAD} make the `if` at {place} test something known, such as a boolean input")
+        }
+        Collapser::Condition => {
+            format!("{LEAD} make the condition at {place} test something known, such as a boolean input")
+        }
+        Collapser::Function(name) if name == "try" => {
+            format!(
+                "{LEAD} leave out the try() at {place}, which is unknown where any part of its argument is"
+            )
+        }
+        // The others cannot simply be left out.
+        Collapser::Function(name) if !matches!(name.as_str(), "compact" | "distinct" | "sort") => {
+            return None;
+        }
+        Collapser::Function(name) if blocked.blocker.sink == Sink::Count => {
+            format!("{LEAD} leave out the {name}() at {place}, which is unknown where any element is")
+        }
+        Collapser::Function(name) => {
+            format!(
+                "{LEAD} leave out the {name}() at {place}, which is unknown where any element is, and use constant keys"
+            )
+        }
+        Collapser::Key => return None,
+    })
 }
 
 pub(super) fn for_count(blocked: &Blocked) -> Option<String> {
@@ -83,7 +134,17 @@ pub(super) fn for_count(blocked: &Blocked) -> Option<String> {
 
 /// The edit, and then what keeps the instances that exist.
 pub(super) fn for_keys(blocked: &Blocked) -> Vec<String> {
-    let Some((edit, keys)) = constant_keys(blocked) else { return Vec::new() };
+    let keeps_keys = blocked
+        .routes
+        .first()
+        .and_then(|it| it.collapse.as_ref())
+        .is_some_and(|it| !matches!(&it.by, Collapser::Function(name) if name != "try"));
+    let (edit, keys) = match (for_collapse(blocked), constant_keys(blocked)) {
+        (Some(edit), _) if keeps_keys => return vec![edit],
+        (Some(edit), _) => (edit, None),
+        (None, Some(advice)) => advice,
+        (None, None) => return Vec::new(),
+    };
     let object = blocked.context.graph[blocked.blocker.object];
     let has_objects = object.is(Mode::Managed) || matches!(object.kind, Kind::Call(..));
     [edit].into_iter().chain(has_objects.then(|| new_keys::moves(blocked, keys.as_ref()))).collect()
@@ -95,6 +156,25 @@ fn constant_keys<'a>(blocked: &Blocked<'a>) -> Option<(String, Option<NewKeys<'a
         ExprKind::Call(call) if call.name.text == "toset" => call.arguments.first()?,
         _ => expr,
     };
+    // The key of an element of a set is that element.
+    let has_known_keys = |it: &Value| {
+        !matches!(it, Value::Unknown(_)) && (it.is_wholly_known() || !matches!(it.ty(), Type::Set(_)))
+    };
+    let collection = if let ExprKind::For(each) = &set.kind { &each.head.collection } else { set };
+    if !blocked.each_value(collection, has_known_keys) {
+        let is_keyed_badly = blocked.routes.first()?.collapse.as_ref().filter(|it| it.by == Collapser::Key);
+        if let Some(Collapse { span, .. }) = is_keyed_badly {
+            let place = blocked.context.project.files.sources.locate(*span);
+            return Some((format!("{LEAD} use a constant key at {place}: its value may be unknown"), None));
+        }
+        if blocked.each_value(collection, |it| matches!(it, Value::Unknown(_))) {
+            return None;
+        }
+        return Some((
+            format!("{LEAD} make that set a map whose keys are constant: its values may be unknown"),
+            None,
+        ));
+    }
     let (map, keys) = match &set.kind {
         ExprKind::List(elements) if !elements.is_empty() => {
             let names = elements.iter().map(key_for).collect_vec();

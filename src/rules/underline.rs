@@ -7,7 +7,7 @@ use crate::{
     graph::{Graph, Kind},
     source::Span,
     syntax::{Expr, ExprKind},
-    value::{Cause, Route},
+    value::{Cause, Collapse, Collapser, Route},
 };
 
 /// An expression on the way to a cause, and where in it the unknown is read.
@@ -34,7 +34,7 @@ pub(super) fn labels(graph: &Graph, object: ObjectId, span: Span, route: &Route)
         })
         .collect();
     let unknown = |at: usize| {
-        let text = if at + 1 == sites.len() { reason(graph, &route.cause) } else { "unknown".into() };
+        let text = if at + 1 == sites.len() { reason(graph, route) } else { "unknown".into() };
         Some(Label { span: sites[at].as_ref()?.read?, text })
     };
     let collapses =
@@ -43,8 +43,19 @@ pub(super) fn labels(graph: &Graph, object: ObjectId, span: Span, route: &Route)
     match collapses.into_iter().next() {
         Some((0, collapse)) => [collapse].into_iter().chain(unknown(0)).collect(),
         Some((at, collapse)) => [here(), collapse].into_iter().chain(unknown(at)).collect(),
-        None => vec![here()],
+        None => [here()].into_iter().chain(route.collapse.as_ref().and_then(label)).collect(),
     }
+}
+
+fn label(Collapse { span, by }: &Collapse) -> Option<Label> {
+    let text = match by {
+        Collapser::Function(name) if name == "try" => {
+            "an unknown part of this makes all of try() unknown".into()
+        }
+        Collapser::Function(name) => format!("one unknown element makes all of {name}() unknown"),
+        Collapser::Filter | Collapser::Key | Collapser::Condition => return None,
+    };
+    Some(Label { span: *span, text })
 }
 
 /// The reference inside `within` by which `reader` reads `source`.

@@ -26,6 +26,8 @@ pub(super) fn disconnected(
     let message = format!("{provider} {cannot} {} {address} while its `{setting}` is unknown", verb(request));
     let finding = blocked.error(Rule::UnknownProviderSetting, message).note(AS_UNSET);
     match (request, blocked.context.graph[blocked.blocker.object].resource()) {
+        // A read that is put off blocks whatever takes a count or a setting from it.
+        (Request::Read, _) if blocked.context.graph.descendants([blocked.blocker.object]).iter().any(|it| it != blocked.blocker.object && blocked.context.may_be_blocked(it)) => finding,
         (Request::Read, Some(_)) if let Some(cause) = blocked.routes.first().and_then(|route| route.cause.object()) => {
             let graph = blocked.context.graph;
             let is_near = graph[cause].module == graph[blocked.blocker.object].module;

@@ -16,9 +16,9 @@ pub(super) fn explain(
     unstageable: &[UnstageableReason],
 ) -> Finding {
     let concerns = |unstageable: &&UnstageableReason| match unstageable {
-        UnstageableReason::AlwaysUnknown { blocked, .. } | UnstageableReason::Stuck(blocked) => {
-            *blocked == blocker.object
-        }
+        UnstageableReason::AlwaysUnknown { blocked, .. }
+        | UnstageableReason::Marked(blocked, _)
+        | UnstageableReason::Stuck(blocked) => *blocked == blocker.object,
         UnstageableReason::Module { call, .. } => *call == blocker.object,
         UnstageableReason::Output(_) | UnstageableReason::Move(_) | UnstageableReason::Order(_) => true,
     };
@@ -30,7 +30,7 @@ pub(super) fn explain(
             let help = match route.cause.reason() {
                 Some(Reason::DependsOn) => {
                     format!(
-                        "remove `depends_on` from {}, and refer to what it waits for in an argument",
+                        "to allow a stage, remove `depends_on` from {}, and refer to what it waits for in an argument",
                         cause.address
                     )
                 }
@@ -76,6 +76,7 @@ pub(super) fn explain(
         Some(UnstageableReason::Order(dependent)) => {
             out_of_order(graph, finding, "no stage helps", dependent)
         }
+        Some(&UnstageableReason::Marked(_, marks)) => super::marked_instances::after_stage(finding, marks),
         Some(UnstageableReason::Stuck(_)) => {
             finding.note("no stage helps: it stays blocked when each cause that can go first is applied")
         }

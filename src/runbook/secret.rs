@@ -56,7 +56,7 @@ impl<'a> Secrets<'a> {
         let variable = self.project.variable_set_by(name);
         let is_switch_or_count = matches!(value, "" | "true" | "false") || value.parse::<u8>().is_ok();
         match variable {
-            Some(variable) if variable.sensitive => Secrecy::Secret,
+            Some(variable) if variable.marks.any() => Secrecy::Secret,
             _ if is_switch_or_count => Secrecy::Public,
             _ if by_name(name) == Secrecy::Secret => Secrecy::Secret,
             _ => self.by_uses(name),
@@ -72,8 +72,8 @@ impl<'a> Secrets<'a> {
             for (reader, edge) in graph.dependents(holder) {
                 let (value, found) = match graph[reader].kind {
                     Kind::Local(it) => (&it.value, named(&it.name.text, false)),
-                    Kind::Variable(it, Some(argument)) => (&argument.value, named(&it.name, it.sensitive)),
-                    Kind::Output(it) => (&it.value, named(&it.name, it.sensitive)),
+                    Kind::Variable(it, Some(argument)) => (&argument.value, named(&it.name, it.marks.any())),
+                    Kind::Output(it) => (&it.value, named(&it.name, it.marks.any())),
                     Kind::Resource(it) => {
                         let schema = self.project.schema(graph[reader].module, it);
                         let connections =

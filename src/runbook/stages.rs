@@ -110,7 +110,7 @@ impl Invocation<'_> {
     /// A saved plan holds no ephemeral value, and OpenTofu needs variables to decrypt it.
     pub(super) fn needs_variables_again(&self) -> bool {
         let root = &self.project.modules[0].config;
-        root.variables.iter().any(|variable| variable.ephemeral)
+        root.variables.iter().any(|variable| variable.marks.ephemeral)
             || root.terraform.has_encryption
             || self.project.environment.contains_key("TF_ENCRYPTION")
     }
@@ -187,6 +187,7 @@ fn purposes(stage: &Stage) -> Vec<String> {
                 "applies the dependencies that block the next plan".into()
             }
             Purpose::Cause(_) => return None,
+            Purpose::Found(source) => format!("{source} finds {address} only once it exists"),
             Purpose::Read => "a first stage reads only the data sources that it names".into(),
             Purpose::Output(output) => format!("{output} also reads {address}"),
             Purpose::Race => format!("0.11 reads an instance of {address} without waiting for it"),

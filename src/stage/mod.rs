@@ -10,6 +10,7 @@ mod need;
 mod order;
 mod planner;
 mod rounds;
+mod search;
 mod target;
 
 pub(crate) use destroys::Destroys;
@@ -21,7 +22,7 @@ pub(crate) use target::{Purpose, Target};
 use crate::{
     address::ObjectId,
     eval::{Blocker, EvalContext, FirstRun, PartialOutput, PendingMove},
-    value::{MissingInput, Route},
+    value::{Marks, MissingInput, Route},
 };
 
 #[derive(Debug, Default)]
@@ -82,6 +83,8 @@ pub(crate) enum UnstageableReason {
     Move(PendingMove),
     /// Each stage would change an object apart from this dependent, which is blocked.
     Order(Dependent),
+    /// Once it is known, its `count` or `for_each` has these marks.
+    Marked(ObjectId, Marks),
     /// It is still blocked when each cause that can go first has been applied.
     Stuck(ObjectId),
 }

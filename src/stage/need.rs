@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use super::{UnstageableReason, planner::Planner};
+use super::{Purpose, UnstageableReason, planner::Planner, search::Search};
 use crate::{
     address::ObjectId,
     eval::{Blocker, Phase, SimulatedState},
@@ -30,10 +30,26 @@ pub(super) struct Need {
     /// The objects that wait for it.
     pub(super) readers: Vec<ObjectId>,
     pub(super) is_certain: bool,
+    /// A data source that has to find it.
+    pub(super) sought_by: Option<ObjectId>,
+}
+
+impl Need {
+    pub(super) fn purpose(&self, graph: &Graph) -> Purpose {
+        match self.sought_by {
+            Some(source) if self.attributes.is_empty() => Purpose::Found(graph.address(source)),
+            _ => Purpose::Cause(self.attributes.clone()),
+        }
+    }
 }
 
 impl Needs {
-    pub(super) fn new(planner: &Planner, state: &SimulatedState, blockers: &[&Blocker]) -> Self {
+    pub(super) fn new<'s>(
+        planner: &Planner,
+        state: &SimulatedState,
+        blockers: &[&Blocker],
+        searches: impl Iterator<Item = &'s Search>,
+    ) -> Self {
         let graph = planner.context.graph;
         let mut needs = Self::default();
         let (mut blocked, mut surely_blocked) = (Vec::new(), Vec::new());
@@ -55,6 +71,13 @@ impl Needs {
                 blocked.push(blocker.object);
                 surely_blocked.extend(blocker.is_certain().then_some(blocker.object));
             }
+        }
+        for &Search { source, found, is_certain } in searches {
+            let need = needs.causes.entry(found).or_default();
+            need.readers.push(source);
+            (need.sought_by, need.is_certain) = (Some(source), need.is_certain || is_certain);
+            blocked.push(source);
+            surely_blocked.extend(is_certain.then_some(source));
         }
         for need in needs.causes.values_mut() {
             need.attributes = need.attributes.drain(..).filter(|name| !name.is_empty()).unique().collect();

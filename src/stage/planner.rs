@@ -1,6 +1,9 @@
 //! What the search for stages works from, in all its rounds and in one.
 
-use super::{Dependent, UnstageableReason};
+use super::{
+    Dependent, UnstageableReason,
+    search::{Search, searches},
+};
 use crate::{
     address::ObjectId,
     eval::{Blocker, EvalContext, FirstRun, SimulatedState, Walk},
@@ -22,6 +25,7 @@ pub(super) struct Planner<'a, 'w> {
     /// The same, with all that it depends on.
     pub(super) above_watched: Objects,
     pub(super) start: SimulatedState,
+    pub(super) searches: Vec<Search>,
 }
 
 impl<'a, 'w> Planner<'a, 'w> {
@@ -37,6 +41,7 @@ impl<'a, 'w> Planner<'a, 'w> {
             watched,
             above_watched,
             start: first.state(),
+            searches: searches(&first.run),
         }
     }
 

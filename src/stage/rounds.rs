@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     address::{Mode, ObjectId},
-    eval::{Blocker, Filter, Phase, PlanOptions, Run, Selection, SimulatedState},
+    eval::{Blocker, EvalErrorKind, Filter, Phase, PlanOptions, Run, Selection, SimulatedState},
     graph::Objects,
 };
 
@@ -64,8 +64,10 @@ impl Planner<'_, '_> {
         loop {
             let run = later_run.as_ref().unwrap_or(&self.first.run);
             schedule.blockers.extend(run.blockers().cloned());
+            schedule.unstageable.extend(later_run.iter().flat_map(|run| marked(run, &schedule.blockers)));
+            let searches = self.searches.iter().filter(|it| !current.applied.contains(it.found));
             let blockers: Vec<&Blocker> = run.blockers().filter(|it| self.stands(it)).collect();
-            let mut needs = Needs::new(self, &current, &blockers);
+            let mut needs = Needs::new(self, &current, &blockers, searches);
             schedule.unstageable.append(&mut needs.unstageable);
             if !needs.causes.is_empty() {
                 for (cause, need) in early.iter().filter(|(cause, _)| !current.applied.contains(**cause)) {
@@ -75,8 +77,7 @@ impl Planner<'_, '_> {
             let mut candidates = Vec::new();
             for cause in needs.ready(graph) {
                 let need = &needs.causes[&cause];
-                match candidate_for(&run.plan, cause, Purpose::Cause(need.attributes.clone()), &needs.blocked)
-                {
+                match candidate_for(&run.plan, cause, need.purpose(graph), &needs.blocked) {
                     Some(candidate) => candidates.push(candidate),
                     None if need.is_certain => schedule.unnamed = Some(cause),
                     None => {}
@@ -210,7 +211,7 @@ impl Planner<'_, '_> {
         let before = &self.start;
         let refused: Vec<&Blocker> = self.first.refused().iter().filter(|it| it.is_certain()).collect();
         let below = graph.descendants(refused.iter().map(|blocker| blocker.object));
-        let causes = Needs::new(self, before, &refused).causes.into_iter();
+        let causes = Needs::new(self, before, &refused, [].iter()).causes.into_iter();
         let candidates: Vec<TargetCandidate> = causes
             .filter(|&(cause, _)| {
                 graph[cause].is(Mode::Managed) && plan.has_change(cause) && !below.contains(cause)
@@ -227,4 +228,17 @@ impl Planner<'_, '_> {
         (is_plain && stage.failing_output.is_none())
             .then(|| (stage, Destroys::of(graph, after.changes.iter())))
     }
+}
+
+/// The objects that were blocked, and whose value a stage has shown to be sensitive or ephemeral.
+fn marked<'r>(run: &'r Run, blocked: &'r [Blocker]) -> impl Iterator<Item = UnstageableReason> + 'r {
+    let certain = run.failures().filter(|it| it.certainty.after_earlier_stages().is_certain());
+    certain.filter_map(|failure| match *failure.fault.kind {
+        EvalErrorKind::Marked { marks, .. }
+            if blocked.iter().any(|it| it.object == failure.object && it.is_certain()) =>
+        {
+            Some(UnstageableReason::Marked(failure.object, marks))
+        }
+        _ => None,
+    })
 }

@@ -20,6 +20,8 @@ pub(crate) struct Target {
 pub(crate) enum Purpose {
     /// To make these attributes known.
     Cause(Vec<SmolStr>),
+    /// This data source is to find it in the next plan.
+    Found(String),
     /// With an empty state, refresh reads only the data sources that a target names.
     Read,
     /// This output is evaluated in the stage, and reads it.

@@ -9,7 +9,8 @@ use serde::{
 
 use crate::value::{ListKind, MapKind, Value};
 
-pub(super) struct Json(pub(super) Value);
+#[derive(Debug)]
+pub(crate) struct Json(pub(crate) Value);
 
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

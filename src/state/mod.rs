@@ -4,6 +4,7 @@ mod file;
 mod flat;
 mod json;
 
+pub(crate) use json::Json;
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,

@@ -5,14 +5,14 @@ use std::{
 
 use smol_str::SmolStr;
 
-use super::{Trace, Value};
+use super::{Marks, Trace, Value};
 
 /// What a value holds, at any depth.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Contents {
     pub(crate) unknown: bool,
     pub(crate) opaque: bool,
-    pub(crate) sensitive: bool,
+    pub(crate) marks: Marks,
     /// Elements plus bytes of text, with shared parts counted each time they occur.
     pub(crate) size: usize,
     pub(crate) depth: u32,
@@ -20,7 +20,7 @@ pub(crate) struct Contents {
 
 impl Contents {
     pub(crate) const SCALAR: Self =
-        Self { unknown: false, opaque: false, sensitive: false, size: 1, depth: 0 };
+        Self { unknown: false, opaque: false, marks: Marks::NONE, size: 1, depth: 0 };
 
     /// The most that a value may hold. Beyond it, evaluation stops with a `limit` finding.
     pub(crate) const MAX_SIZE: usize = 1 << 25;
@@ -30,7 +30,7 @@ impl Contents {
         values.into_iter().map(Value::contents).fold(Self::SCALAR, |all, one| Self {
             unknown: all.unknown || one.unknown,
             opaque: all.opaque || one.opaque,
-            sensitive: all.sensitive || one.sensitive,
+            marks: all.marks | one.marks,
             size: all.size.saturating_add(one.size),
             depth: all.depth.max(one.depth + 1),
         })

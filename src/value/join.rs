@@ -72,8 +72,9 @@ impl Join {
         if let Ok(value) = values.iter().all_equal_value() {
             return Value::clone(value);
         }
-        if values.iter().any(|value| value.unmarked().1) {
-            return self.of(&values.iter().map(|value| value.unmarked().0).collect_vec()).sensitive_if(true);
+        let marks: super::Marks = values.iter().map(|value| value.marks()).collect();
+        if marks.any() {
+            return self.of(&values.iter().map(|value| value.unmarked().0).collect_vec()).marked(marks);
         }
         let is_unknown = |value: &&Value| matches!(value, Value::Unknown(_));
         if values.iter().any(is_unknown)
@@ -198,7 +199,7 @@ impl Join {
             }
             Value::Resource(_) => self.lazy(vec![value.clone()], true),
             Value::Opaque(opaque) => opaque.map_members(|member| self.doubted(member)).into(),
-            Value::Sensitive(inner) => self.doubted(inner).sensitive_if(true),
+            Value::Marked(marks, inner) => self.doubted(inner).marked(*marks),
             _ => value.doubted(missing),
         }
     }

@@ -19,6 +19,7 @@ mod certainty;
 mod collection;
 pub(crate) mod convert;
 mod join;
+mod marks;
 mod number;
 mod opaque;
 mod trace;
@@ -29,10 +30,11 @@ use std::sync::Arc;
 
 pub(crate) use certainty::{Certainty, MissingInput};
 pub(crate) use collection::{Contents, List, ListKind, Map, MapKind};
+pub(crate) use marks::Marks;
 pub(crate) use number::Number;
 pub(crate) use opaque::Opaque;
 use smol_str::SmolStr;
-pub(crate) use trace::{Cause, Hop, Reason, Route, Trace};
+pub(crate) use trace::{Cause, Collapse, Collapser, Hop, Reason, Route, Trace};
 pub(crate) use types::{Field, Type};
 pub(crate) use unknown::{Refinements, Unknown};
 
@@ -48,8 +50,8 @@ pub(crate) enum Value {
     Resource(Arc<dyn Attributes>),
     Opaque(Arc<Opaque>),
     Unknown(Arc<Unknown>),
-    /// Never holds another `Sensitive` directly.
-    Sensitive(Arc<Value>),
+    /// Never holds another `Marked` directly.
+    Marked(Marks, Arc<Value>),
 }
 
 /// What stands behind [`Value::Resource`].
@@ -106,7 +108,10 @@ impl Value {
                 Contents { opaque: true, ..opaque.element.as_ref().map_or(scalar, Self::contents) }
             }
             Self::Unknown(_) => Contents { unknown: true, ..scalar },
-            Self::Sensitive(inner) => Contents { sensitive: true, ..inner.contents() },
+            Self::Marked(marks, inner) => {
+                let inside = inner.contents();
+                Contents { marks: *marks | inside.marks, ..inside }
+            }
         }
     }
 
@@ -130,7 +135,7 @@ impl Value {
             Self::Map(map) => Trace::join(map.values().filter_map(Self::trace)),
             Self::Resource(resource) => resource.trace(),
             Self::Opaque(opaque) => opaque.element()?.trace(),
-            Self::Sensitive(inner) => inner.trace(),
+            Self::Marked(_, inner) => inner.trace(),
             _ => None,
         }
     }
@@ -146,7 +151,7 @@ impl Value {
                 Self::map(map.kind, map.iter().map(|(key, value)| (key.clone(), inside(value))))
             }
             Self::Opaque(opaque) => opaque.map_members(inside).into(),
-            Self::Sensitive(inner) => inside(inner).sensitive_if(true),
+            Self::Marked(marks, inner) => inside(inner).marked(*marks),
             _ => self.clone(),
         }
     }
@@ -166,20 +171,24 @@ impl Value {
         certainty.hinge().map_or_else(|| self.clone(), |missing| self.doubted(missing))
     }
 
-    pub(crate) fn sensitive_if(self, sensitive: bool) -> Self {
+    pub(crate) fn marked(self, marks: Marks) -> Self {
         match self {
-            Self::Sensitive(_) => self,
-            _ if sensitive => Self::Sensitive(Arc::new(self)),
+            Self::Marked(own, inner) => Self::Marked(own | marks, inner),
+            _ if marks.any() => Self::Marked(marks, Arc::new(self)),
             _ => self,
         }
     }
 
-    /// The value under its own mark, and whether it had one. Marks further in stay.
-    pub(crate) fn unmarked(&self) -> (&Self, bool) {
+    /// The value under its own marks, and those. Marks further in stay.
+    pub(crate) fn unmarked(&self) -> (&Self, Marks) {
         match self {
-            Self::Sensitive(inner) => (inner, true),
-            _ => (self, false),
+            Self::Marked(marks, inner) => (inner, *marks),
+            _ => (self, Marks::NONE),
         }
+    }
+
+    pub(crate) fn marks(&self) -> Marks {
+        self.unmarked().1
     }
 
     pub(crate) fn as_str(&self) -> Option<&SmolStr> {
@@ -206,7 +215,7 @@ impl PartialEq for Value {
             (Self::Resource(a), Self::Resource(b)) => Arc::ptr_eq(a, b),
             (Self::Opaque(a), Self::Opaque(b)) => Arc::ptr_eq(a, b),
             (Self::Unknown(a), Self::Unknown(b)) => Arc::ptr_eq(a, b),
-            (Self::Sensitive(a), Self::Sensitive(b)) => a == b,
+            (Self::Marked(own, a), Self::Marked(other, b)) => own == other && a == b,
             _ => false,
         }
     }

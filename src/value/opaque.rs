@@ -114,7 +114,7 @@ fn absorb(result: &mut Option<Opaque>, value: &Value) {
         Value::List(list) => list.iter().for_each(|element| absorb(result, element)),
         Value::Map(map) => map.values().for_each(|element| absorb(result, element)),
         Value::Resource(resource) => absorb(result, &resource.expand()),
-        Value::Sensitive(inner) => absorb(result, inner),
+        Value::Marked(_, inner) => absorb(result, inner),
         _ => {}
     }
 }

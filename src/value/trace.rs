@@ -27,6 +27,7 @@ struct Link {
 enum Event {
     Cause(Cause),
     Hop(Hop),
+    Collapse(Collapse),
     Doubt(MissingInput),
     Join,
 }
@@ -98,12 +99,31 @@ pub(crate) struct Hop {
     pub(crate) span: Span,
 }
 
+/// Where an unknown part has made a whole collection unknown.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(crate) struct Collapse {
+    pub(crate) span: Span,
+    pub(crate) by: Collapser,
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(crate) enum Collapser {
+    /// The `if` of a `for` expression.
+    Filter,
+    Key,
+    Function(SmolStr),
+    /// The test of a `? :`.
+    Condition,
+}
+
 /// One way from a value back to a cause.
 #[derive(Clone, Debug)]
 pub(crate) struct Route {
     pub(crate) cause: Cause,
     /// From the value towards the cause.
     pub(crate) hops: Vec<Hop>,
+    /// The one nearest to the cause.
+    pub(crate) collapse: Option<Collapse>,
     pub(crate) certainty: Certainty,
 }
 
@@ -128,6 +148,11 @@ impl Trace {
     pub(crate) fn through(&self, hop: Hop) -> Self {
         let (earlier, certain) = (vec![self.clone()], self.is_certain());
         Self(Arc::new(Link { event: Event::Hop(hop), earlier, certain }))
+    }
+
+    pub(crate) fn collapsed(&self, span: Span, by: Collapser) -> Self {
+        let (earlier, certain) = (vec![self.clone()], self.is_certain());
+        Self(Arc::new(Link { event: Event::Collapse(Collapse { span, by }), earlier, certain }))
     }
 
     pub(crate) fn doubted(&self, missing: &MissingInput) -> Self {
@@ -157,9 +182,11 @@ impl Trace {
         let mut seen = FxHashSet::default();
         // Each hop with the one before it, so that branches share their common start.
         let mut trail: Vec<(Hop, Option<usize>)> = Vec::new();
-        let mut pending = vec![(self, None, None)];
+        let mut pending = vec![(self, None, None, None)];
         let mut doubtful = std::collections::VecDeque::new();
-        while let Some((trace, mut last, hinge)) = pending.pop().or_else(|| doubtful.pop_front()) {
+        while let Some((trace, mut last, hinge, mut collapse)) =
+            pending.pop().or_else(|| doubtful.pop_front())
+        {
             if !seen.insert(Arc::as_ptr(&trace.0)) {
                 continue;
             }
@@ -169,19 +196,26 @@ impl Trace {
                     let back = std::iter::successors(last, |&at: &usize| trail[at].1);
                     let mut hops: Vec<Hop> = back.map(|at| trail[at].0).collect();
                     hops.reverse();
-                    routes.push(Route { cause: cause.clone(), hops, certainty: Certainty::from(hinge) });
+                    let collapse = Option::<&Collapse>::cloned(collapse);
+                    routes.push(Route {
+                        cause: cause.clone(),
+                        hops,
+                        collapse,
+                        certainty: Certainty::from(hinge),
+                    });
                 }
                 Event::Doubt(missing) if hinge.is_none() => {
-                    doubtful.extend(earlier.map(|trace| (trace, last, Some(missing))));
+                    doubtful.extend(earlier.map(|trace| (trace, last, Some(missing), collapse)));
                     continue;
                 }
                 Event::Hop(hop) => {
                     trail.push((*hop, last));
                     last = Some(trail.len() - 1);
                 }
+                Event::Collapse(here) => collapse = Some(here),
                 Event::Doubt(_) | Event::Join => {}
             }
-            pending.extend(earlier.map(|trace| (trace, last, hinge)));
+            pending.extend(earlier.map(|trace| (trace, last, hinge, collapse)));
         }
         routes
     }

@@ -103,7 +103,7 @@ impl Value {
             },
             Self::Opaque(opaque) => opaque.ty.clone(),
             Self::Unknown(unknown) => unknown.ty.clone(),
-            Self::Sensitive(inner) => inner.ty(),
+            Self::Marked(_, inner) => inner.ty(),
         }
     }
 }

@@ -64,7 +64,7 @@ impl Value {
             Self::Map(map) => within(map.len() as f64, map.len() as f64),
             Self::Opaque(opaque) => opaque.refinements.clone(),
             Self::Unknown(unknown) => unknown.refinements.clone(),
-            Self::Sensitive(inner) => inner.refinements(),
+            Self::Marked(_, inner) => inner.refinements(),
         }
     }
 }

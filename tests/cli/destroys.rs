@@ -231,3 +231,15 @@ fn new_keys_come_with_their_moves() {
     let command = r#"terraform state mv 'null_resource.db["first"]' 'null_resource.db["0"]'"#;
     assert!(help("toset(null_resource.subnet[*].id)", "0.15").contains(command));
 }
+
+#[test]
+fn up_to_1_5_a_resource_that_only_loses_instances_pulls_in_nothing() {
+    let off = SERVER.replace("{\n", "{\n  count = 0\n");
+    let reader = "resource \"random_pet\" \"a\" { keepers = { n = length(local_file.server) } }\n\
+        resource \"null_resource\" \"b\" { count = length(random_pet.a.id) }\n";
+    let sandbox =
+        edited(&[NETWORK, &off, reader], &[network(), server(&json!(0))]).file(".terraform-version", "1.5.7");
+    // So the network is replaced only because a target names it.
+    let first = "random_pet.a local_file.network local_file.server: local_file.network local_file.server[0]";
+    assert_eq!(stages(&sandbox), [first, ":"]);
+}

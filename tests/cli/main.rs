@@ -1,5 +1,6 @@
 //! What a user sees: each command's streams, exit code and files.
 
+mod advice;
 mod atlantis;
 mod check;
 mod destroys;
@@ -16,6 +17,7 @@ mod manual;
 mod migrate;
 mod plan;
 mod properties;
+mod providers;
 mod record;
 mod releases;
 mod rewrite_safety;

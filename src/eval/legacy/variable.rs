@@ -18,7 +18,7 @@ pub(crate) fn as_variable(value: &Value) -> Value {
             Value::map(MapKind::Object, map.iter().map(|(key, value)| (key.clone(), as_variable(value))))
         }
         Value::Resource(resource) => as_variable(&resource.expand()),
-        Value::Sensitive(inner) => as_variable(inner),
+        Value::Marked(_, inner) => as_variable(inner),
         Value::Opaque(opaque) if is_converted(&opaque.ty) => opaque.like(Type::String).into(),
         Value::Opaque(opaque) => {
             Opaque { element: opaque.element.as_ref().map(as_variable), ..Opaque::clone(opaque) }.into()

@@ -17,7 +17,7 @@ const MAX_SPLATS: usize = 64;
 impl Evaluator<'_> {
     pub(super) fn follow(&mut self, mut value: Value, mut steps: &[Step]) -> EvalResult {
         while let Some((step, mut rest)) = steps.split_first() {
-            let (inner, sensitive) = value.unmarked();
+            let (inner, marks) = value.unmarked();
             let next = match &step.kind {
                 StepKind::Attribute(name) => self.attribute(inner, name, step.span)?,
                 StepKind::Position(position) => self.index(inner, &(*position).into(), step.span)?,
@@ -41,7 +41,7 @@ impl Evaluator<'_> {
                     self.splat(inner, each)?
                 }
             };
-            (value, steps) = (next.sensitive_if(sensitive), rest);
+            (value, steps) = (next.marked(marks), rest);
         }
         Ok(value)
     }
@@ -105,7 +105,7 @@ impl Evaluator<'_> {
             _ => None,
         };
         match (found, collection) {
-            (Some(found), _) => Ok(found.sensitive_if(given.unmarked().1 && !is_object)),
+            (Some(found), _) => Ok(found.marked(given.marks().when(!is_object))),
             (None, Value::List(list)) if list.is_empty() => fail("this indexes a list that has no elements"),
             (None, Value::List(_)) => fail("the list has no element at this index"),
             (None, _) => fail("there is no element with this key"),

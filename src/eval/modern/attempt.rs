@@ -9,7 +9,7 @@ use crate::{
     eval::{EvalError, Scope},
     source::Span,
     syntax::{Expr, ExprKind},
-    value::{Opaque, Trace, Type, Value},
+    value::{Collapser, Opaque, Trace, Type, Value},
 };
 
 enum Attempt {
@@ -88,9 +88,15 @@ impl Evaluator<'_> {
     fn attempt(&mut self, expr: &Expr) -> EvalResult<Attempt> {
         let outer = self.may_fail.take();
         self.attempts += 1;
+        let by_try = |trace: &Trace| trace.collapsed(expr.span, Collapser::Function("try".into()));
         let named = self.release.try_looks_at_references().then(|| self.named_unknowns(expr)).flatten();
         let outcome = match named {
-            Some(trace) if trace.is_certain() => Ok(Value::unknown(Type::Any, trace)),
+            Some(trace) if trace.is_certain() => {
+                let is_hidden = self
+                    .look_ahead(|this| this.value(expr))
+                    .is_some_and(|it| !matches!(it.unmarked().0, Value::Unknown(_)));
+                Ok(Value::unknown(Type::Any, if is_hidden { by_try(&trace) } else { trace }))
+            }
             // Where what it names turns out to be known, the argument may still give an unknown.
             Some(trace) => {
                 let result = self.look_ahead(|this| this.value(expr)).and_then(|value| value.trace());
@@ -105,7 +111,9 @@ impl Evaluator<'_> {
         let may_fail = std::mem::replace(&mut self.may_fail, outer);
         Ok(match caught(outcome)? {
             Ok(value) => {
-                Attempt::Gave(value.trace().map_or(value, |trace| Value::unknown(Type::Any, trace)), may_fail)
+                let is_whole = matches!(value.unmarked().0, Value::Unknown(_));
+                let trace = value.trace().map(|trace| if is_whole { trace } else { by_try(&trace) });
+                Attempt::Gave(trace.map_or(value, |trace| Value::unknown(Type::Any, trace)), may_fail)
             }
             Err(fault) => Attempt::Failed(fault),
         })

@@ -8,7 +8,7 @@ use crate::{
     source::Span,
     syntax::{Call, Expr},
     value::{
-        Opaque, Refinements, Trace, Type, Value,
+        Collapser, Opaque, Refinements, Trace, Type, Value,
         convert::{convert, describe, without_marks},
     },
 };
@@ -34,10 +34,10 @@ impl Evaluator<'_> {
         let Some(expanded) = arguments.pop_if(|_| call.expands_last) else {
             return self.apply(call, arguments, span);
         };
-        let (list, sensitive) = expanded.unmarked();
+        let (list, marks) = expanded.unmarked();
         match (list, elements(list)) {
             (Value::List(list), _) => {
-                arguments.extend(list.iter().map(|element| element.clone().sensitive_if(sensitive)));
+                arguments.extend(list.iter().map(|element| element.clone().marked(marks)));
                 self.apply(call, arguments, span)
             }
             (Value::Unknown(unknown), _) => {
@@ -46,7 +46,7 @@ impl Evaluator<'_> {
             }
             (Value::Opaque(_), Ok(Elements::Opaque(list, (_, element)))) => {
                 self.may_lack(&list);
-                arguments.push(element.sensitive_if(sensitive));
+                arguments.push(element.marked(marks));
                 let once = caught(self.apply(call, arguments, span))?;
                 Ok(once.map_or_else(|_| list.like(Type::Any).into(), |once| repeated(&once, &list)))
             }
@@ -72,7 +72,7 @@ impl Evaluator<'_> {
         }
         let result = convert(&without_marks(&value), &ty)
             .map_err(|why| EvalError::invalid(span, format!("convert(): {why}")))?;
-        Ok(result.sensitive_if(value.contents().sensitive))
+        Ok(result.marked(value.contents().marks))
     }
 
     pub(super) fn plain_name<'c>(&self, call: &'c Call) -> &'c str {
@@ -86,6 +86,10 @@ impl Evaluator<'_> {
             _ => None,
         };
         let opaque_argument = arguments.iter().filter(|_| self.attempts > 0).find_map(as_opaque);
+        let is_partial =
+            |it: &Value| matches!(it.unmarked().0, Value::List(_) | Value::Map(_)) && !it.is_wholly_known();
+        let is_whole = |it: &Value| matches!(it.unmarked().0, Value::Unknown(_));
+        let may_collapse = arguments.iter().any(is_partial) && !arguments.iter().any(is_whole);
         let result = match self.plain_name(call) {
             "templatefile" | "templatestring" => self.template_call(call, &arguments, span)?,
             // Expanded arguments have all been evaluated, so the first of them succeeds.
@@ -106,15 +110,20 @@ impl Evaluator<'_> {
         {
             self.may_lack(&reason);
         }
-        Ok(result)
+        Ok(match &result {
+            Value::Unknown(unknown) if may_collapse && !unknown.ty.is_primitive() => unknown.with_trace(
+                unknown.trace.collapsed(call.name.span, Collapser::Function(call.name.text.clone())),
+            ),
+            _ => result,
+        })
     }
 }
 
 /// The result of a function for all of an opaque `list`, from its result for one element.
 fn repeated(once: &Value, list: &Opaque) -> Value {
-    let (once, sensitive) = once.unmarked();
+    let (once, marks) = once.unmarked();
     let (ty, element) = match once {
-        Value::Unknown(_) => return once.clone().sensitive_if(sensitive),
+        Value::Unknown(_) => return once.clone().marked(marks),
         Value::List(elements) => {
             let ty = if let Type::Set(_) = once.ty() { Type::set } else { Type::list };
             (ty(Type::Any), Value::any_of(list, elements.iter()))
@@ -135,5 +144,5 @@ fn repeated(once: &Value, list: &Opaque) -> Value {
     // Which element a key or a position leads to now depends on how many arguments there were.
     let element =
         element.map(|element| if element.is_concrete() { list.like(element.ty()).into() } else { element });
-    Value::from(Opaque { element, refinements, ..list.like(ty) }).sensitive_if(sensitive)
+    Value::from(Opaque { element, refinements, ..list.like(ty) }).marked(marks)
 }

@@ -1,5 +1,6 @@
 //! Objects and `for` expressions.
 
+use crate::value::Marks;
 use std::collections::BTreeMap;
 
 use smol_str::SmolStr;
@@ -12,7 +13,7 @@ use crate::{
     eval::EvalError,
     source::Span,
     syntax::{Body, Expr, ExprKind, For, Item, Step, StepKind},
-    value::{Contents, List, ListKind, Map, MapKind, Opaque, Trace, Type, Value},
+    value::{Collapser, Contents, List, ListKind, Map, MapKind, Opaque, Trace, Type, Value},
 };
 
 /// The entries of a collection whose shape may be unknown or opaque.
@@ -27,7 +28,7 @@ struct Builder {
     unknown: Vec<Trace>,
     /// The unknowns in what an unknown filter hides.
     later: Vec<Trace>,
-    sensitive: bool,
+    marks: Marks,
     size: usize,
 }
 
@@ -72,8 +73,8 @@ impl Evaluator<'_> {
             Some(_) if each.groups => Shape::Groups,
             Some(key) => Shape::Distinct(key.span),
         };
-        let (elements, sensitive) = self.elements(&each.head)?;
-        let mut builder = Builder { sensitive, ..Builder::default() };
+        let (elements, marks) = self.elements(&each.head)?;
+        let mut builder = Builder { marks, ..Builder::default() };
         let mut round =
             |this: &mut Self, pair| this.round(&each.head, pair, |this| this.filter(each, &mut builder));
         match elements {
@@ -82,7 +83,7 @@ impl Evaluator<'_> {
                 // There may be no element to fail on.
                 if caught(round(self, pair))?.is_err() {
                     self.may_fail_by(&collection);
-                    return Ok(Value::from(collection.like(shape.ty(Type::Any))).sensitive_if(sensitive));
+                    return Ok(Value::from(collection.like(shape.ty(Type::Any))).marked(marks));
                 }
                 return builder.repeat(shape, &collection);
             }
@@ -101,13 +102,14 @@ impl Evaluator<'_> {
         let mut test = Value::Bool(true);
         if let Some(condition) = &each.condition {
             let given = self.value(condition)?;
-            builder.sensitive |= given.unmarked().1;
+            builder.marks |= given.marks();
             test = self.required(&given, &Type::Bool, "this condition", condition.span)?;
         }
         match test {
             Value::Bool(true) => self.entry(each.key.as_ref(), &each.value, None, builder)?,
             Value::Unknown(unknown) => {
-                builder.unknown.push(unknown.trace.clone());
+                let span = each.condition.as_ref().map_or(each.value.span, |it| it.span);
+                builder.unknown.push(unknown.trace.collapsed(span, Collapser::Filter));
                 for expr in each.key.iter().chain([&each.value]) {
                     builder
                         .later
@@ -135,7 +137,7 @@ impl Evaluator<'_> {
         let mut name = None;
         if let Some(key) = key {
             let given = self.value(key)?;
-            builder.sensitive |= given.unmarked().1;
+            builder.marks |= given.marks();
             match self.required(&given, &Type::String, "this key", key.span)? {
                 Value::String(text) => name = Some(text),
                 // Among several entries, a key no longer tells which value it leads to.
@@ -144,7 +146,9 @@ impl Evaluator<'_> {
                 }
                 unknown => {
                     let certainty = filter.map(Opaque::certainty).unwrap_or_default();
-                    builder.unknown.extend(unknown.trace().map(|trace| trace.and(&certainty)));
+                    builder.unknown.extend(
+                        unknown.trace().map(|it| it.collapsed(key.span, Collapser::Key).and(&certainty)),
+                    );
                     builder
                         .later
                         .extend(self.look_ahead(|this| this.value(expr)).and_then(|value| value.trace()));
@@ -180,7 +184,7 @@ impl Shape {
 
 impl Builder {
     fn finish(mut self, shape: Shape) -> EvalResult {
-        let sensitive = self.sensitive;
+        let marks = self.marks;
         let value = if let Some(trace) = Trace::join(self.unknown.drain(..)) {
             let values = self.entries.iter().filter_map(|(_, value)| value.trace());
             Value::unknown(Type::Any, followed_by(&trace, self.later.into_iter().chain(values)))
@@ -191,7 +195,7 @@ impl Builder {
         } else {
             self.exact(shape)?
         };
-        Ok(value.sensitive_if(sensitive))
+        Ok(value.marked(marks))
     }
 
     /// The result where the one round that was run stands for each element of `collection`.
@@ -207,7 +211,7 @@ impl Builder {
         let least = if self.entries.len() > self.optional { least } else { 0.0 };
         // An opaque key has no say in whether there are entries.
         let reason = reason.filter(|_| self.optional > 0).unwrap_or_else(|| collection.like(Type::Any));
-        Ok(self.blurred(shape, &reason, (least, most)).sensitive_if(self.sensitive))
+        Ok(self.blurred(shape, &reason, (least, most)).marked(self.marks))
     }
 
     fn blurred(&self, shape: Shape, reason: &Opaque, (least, most): (f64, f64)) -> Value {

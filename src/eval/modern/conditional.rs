@@ -6,7 +6,7 @@ use crate::{
     source::Span,
     syntax::{Expr, ExprKind},
     value::{
-        Refinements, Trace, Type, Unknown, Value,
+        Collapser, Marks, Refinements, Trace, Type, Unknown, Value,
         convert::{convert, describe, unify},
     },
 };
@@ -18,9 +18,16 @@ impl Evaluator<'_> {
         let a = self.branch(&test, true, |this| this.value(first));
         let b = self.branch(&test, false, |this| this.value(second));
         let ty = shared_type([(&a, first), (&b, second)])?;
-        let marked = given.unmarked().1 || [&a, &b].into_iter().flatten().any(|value| value.unmarked().1);
+        let marked = given.marks() | [&a, &b].into_iter().flatten().map(Value::marks).collect::<Marks>();
+        let is_collection = |it: &Value| matches!(it.unmarked().0, Value::List(_) | Value::Map(_));
+        let test = match &test {
+            Value::Unknown(it) if [&a, &b].into_iter().flatten().all(is_collection) => {
+                it.with_trace(it.trace.collapsed(condition.span, Collapser::Condition))
+            }
+            _ => test,
+        };
         let result = self.choose(&test, [a, b], &ty)?;
-        Ok(result.sensitive_if(marked && self.release.conditional_keeps_every_mark()))
+        Ok(result.marked(marked.when(self.release.conditional_keeps_every_mark())))
     }
 
     /// Evaluates the branch for the answer `side`. It cannot fail an attempt unless `test` may pick it.

@@ -55,8 +55,8 @@ fn representative_pair(collection: &Opaque) -> (Value, Value) {
 }
 
 impl Evaluator<'_> {
-    /// The elements that `head` loops over, and whether their collection is sensitive.
-    pub(super) fn elements(&mut self, head: &Loop) -> EvalResult<(Elements, bool)> {
+    /// The elements that `head` loops over, and the marks of their collection.
+    pub(super) fn elements(&mut self, head: &Loop) -> EvalResult<(Elements, crate::value::Marks)> {
         let collection = self.value(&head.collection)?;
         let elements = elements(&collection).map_err(|why| EvalError::invalid(head.collection.span, why))?;
         if let Elements::Opaque(opaque, _) = &elements
@@ -64,7 +64,7 @@ impl Evaluator<'_> {
         {
             self.may_lack(opaque);
         }
-        Ok((elements, collection.unmarked().1))
+        Ok((elements, collection.marks()))
     }
 
     /// Runs one round of a loop.

@@ -1,6 +1,7 @@
 //! Unary and binary operators.
 
 use super::{EvalResult, Evaluator, arithmetic, caught, refine::not_null};
+use crate::value::Marks;
 use crate::{
     eval::EvalError,
     syntax::{BinaryOperator, Expr, UnaryOperator},
@@ -18,7 +19,7 @@ impl Evaluator<'_> {
             Value::Number(number) => arithmetic::negate(number),
             hidden => self.undetermined(ty, std::slice::from_ref(&hidden)).unwrap_or(hidden),
         };
-        Ok(result.sensitive_if(given.unmarked().1))
+        Ok(result.marked(given.marks()))
     }
 
     pub(super) fn binary(&mut self, operator: BinaryOperator, operands: &[Expr; 2]) -> EvalResult {
@@ -28,12 +29,12 @@ impl Evaluator<'_> {
             return self.logic(operator == Operator::Or, operands);
         }
         let (a, b) = (self.value(left)?, self.value(right)?);
-        let sensitive = a.unmarked().1 || b.unmarked().1;
+        let marks = a.marks() | b.marks();
         if let Operator::Equal | Operator::NotEqual = operator {
             let equal = convert::equals(&a, &b, self.release);
             return Ok(match equal.unmarked() {
                 (Value::Bool(same), marked) if operator == Operator::NotEqual => {
-                    Value::from(!same).sensitive_if(marked)
+                    Value::from(!same).marked(marked)
                 }
                 _ => equal,
             });
@@ -49,7 +50,7 @@ impl Evaluator<'_> {
         };
         let undefined =
             || EvalError::invalid(left.span.to(right.span), "the result is no number, as for 0 / 0");
-        Ok(result.ok_or_else(undefined)?.sensitive_if(sensitive))
+        Ok(result.ok_or_else(undefined)?.marked(marks))
     }
 
     fn calculate(&self, operator: BinaryOperator, operands: &[Value; 2]) -> Option<Value> {
@@ -97,11 +98,11 @@ impl Evaluator<'_> {
     /// `settling` is the value of one side that decides the result.
     fn logic(&mut self, settling: bool, [left, right]: &[Expr; 2]) -> EvalResult {
         let earlier = self.may_fail.take();
-        let mut sensitive = false;
+        let mut marks = Marks::NONE;
         let mut side = |this: &mut Self, expr: &Expr| -> EvalResult<(EvalResult, Option<Opaque>)> {
             let outcome = match caught(this.value(expr))? {
                 Ok(given) => {
-                    sensitive |= given.unmarked().1;
+                    marks |= given.marks();
                     match given.unmarked().0 {
                         Value::Null => Ok(Value::Null),
                         _ => Ok(this.required(&given, &Type::Bool, OPERAND, expr.span)?),
@@ -147,7 +148,7 @@ impl Evaluator<'_> {
                 self.combine(settling, &[a, b])
             }
         };
-        Ok(result.sensitive_if(sensitive))
+        Ok(result.marked(marks))
     }
 
     fn combine(&self, settling: bool, operands: &[Value; 2]) -> Value {

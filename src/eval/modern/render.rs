@@ -32,7 +32,7 @@ impl Evaluator<'_> {
         if self.rendering > 0 && !self.release.nests_templates() {
             return Err(EvalError::invalid(span, format!("a template cannot call `{name}`")));
         }
-        let sensitive = source.unmarked().1 || variables.contents().sensitive;
+        let marks = source.marks() | variables.contents().marks;
         let source = self.required(source, &Type::String, "the template", place(0))?;
         let variables = match self.required(variables, &Type::Any, "the map of variables", place(1))? {
             Value::Resource(resource) => resource.expand(),
@@ -46,7 +46,7 @@ impl Evaluator<'_> {
         let ty = if is_file { Type::Any } else { Type::String };
         let template = match (&source, &variables) {
             (Value::Unknown(_), _) | (_, Value::Unknown(_)) => {
-                return Ok(self.undetermined(ty, arguments).unwrap_or(source).sensitive_if(sensitive));
+                return Ok(self.undetermined(ty, arguments).unwrap_or(source).marked(marks));
             }
             (Value::String(path), _) if is_file => {
                 self.scope.templates().unwrap_or(&self.templates).get(self.scope.files(), path, place(0))?
@@ -59,7 +59,7 @@ impl Evaluator<'_> {
             let missing = Opaque::derived(ty.clone(), [&source])
                 .unwrap_or_else(|| Opaque::new(ty.clone(), MissingInput::Function(name.into())));
             let result = variables.trace().map(|trace| Value::unknown(ty, trace).only_if(&missing));
-            return Ok(result.unwrap_or_else(|| missing.into()).sensitive_if(sensitive));
+            return Ok(result.unwrap_or_else(|| missing.into()).marked(marks));
         };
         let variables = bound_variables(&template, variables);
         if self.release.checks_template_names() && !variables.keys().all(|key| is_identifier(key)) {
@@ -71,7 +71,7 @@ impl Evaluator<'_> {
         let result = self.render(&template, &variables)?;
         let result =
             if is_file { result } else { self.required(&result, &ty, "the template's result", span)? };
-        Ok(result.sensitive_if(sensitive))
+        Ok(result.marked(marks))
     }
 
     fn render(&mut self, template: &Expr, variables: &Map) -> EvalResult {

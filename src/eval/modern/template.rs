@@ -1,5 +1,6 @@
 //! String templates.
 
+use crate::value::Marks;
 use std::ops::Range;
 
 use smol_str::SmolStr;
@@ -65,7 +66,7 @@ impl Evaluator<'_> {
         }
         let value = self.assemble(printed, known);
         self.scope.texts().inspect(|texts| texts.note(&value, printed.pieces()));
-        Ok(value.sensitive_if(printed.values().any(|value| value.unmarked().1)))
+        Ok(value.marked(printed.values().map(Value::marks).collect::<Marks>()))
     }
 
     /// Terraform knows the first `known` bytes of the text.
@@ -107,7 +108,7 @@ impl Evaluator<'_> {
                             self.required(&given, &Type::String, "the value to put in the text", expr.span)?
                         }
                     };
-                    printed.push(text.sensitive_if(given.unmarked().1));
+                    printed.push(text.marked(given.marks()));
                     *span
                 }
                 Part::If { condition, then, otherwise } => {
@@ -133,29 +134,29 @@ impl Evaluator<'_> {
         printed: &mut Printed,
     ) -> EvalResult<()> {
         let given = self.value(condition)?;
-        let sensitive = given.unmarked().1 && self.release.conditional_keeps_every_mark();
+        let marks = given.marks().when(self.release.conditional_keeps_every_mark());
         match self.required(&given, &Type::Bool, "this condition", condition.span)? {
-            Value::Bool(test) if !sensitive => self.print(if test { then } else { otherwise }, printed)?,
+            Value::Bool(test) if !marks.any() => self.print(if test { then } else { otherwise }, printed)?,
             test => {
                 let first = self.branch(&test, true, |this| this.string(then));
                 let second = self.branch(&test, false, |this| this.string(otherwise));
-                printed.push(self.choose(&test, [first, second], &Type::String)?.sensitive_if(sensitive));
+                printed.push(self.choose(&test, [first, second], &Type::String)?.marked(marks));
             }
         }
         Ok(())
     }
 
     fn print_loop(&mut self, head: &Loop, body: &[Part], printed: &mut Printed) -> EvalResult<()> {
-        let (elements, sensitive) = self.elements(head)?;
+        let (elements, marks) = self.elements(head)?;
         let once = |this: &mut Self, pair| this.round(head, pair, |this| this.string(body));
         let whole = match elements {
             Elements::Known(pairs) => {
                 let mut apart = Printed::default();
-                let target = if sensitive { &mut apart } else { &mut *printed };
+                let target = if marks.any() { &mut apart } else { &mut *printed };
                 pairs
                     .into_iter()
                     .try_for_each(|pair| self.round(head, pair, |this| this.print(body, target)))?;
-                if !sensitive {
+                if !marks.any() {
                     return Ok(());
                 }
                 self.assemble(&apart, 0)
@@ -166,14 +167,14 @@ impl Evaluator<'_> {
                     Some(trace) => Value::unknown(Type::String, trace.and(&collection.has_some())),
                     None => collection.like(Type::String).into(),
                 };
-                whole.sensitive_if(text.is_some_and(|text| text.unmarked().1))
+                whole.marked(text.map(|text| text.marks()).unwrap_or_default())
             }
             Elements::Unknown(trace, pair) => {
                 let later = self.look_ahead(|this| once(this, pair)).and_then(|text| text.trace());
                 Value::unknown(Type::String, followed_by(&trace, later))
             }
         };
-        printed.push(whole.sensitive_if(sensitive));
+        printed.push(whole.marked(marks));
         Ok(())
     }
 }

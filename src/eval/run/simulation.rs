@@ -44,8 +44,9 @@ impl<'w> FirstRun<'w> {
         let (applied, failing_outputs) = match options.filter {
             Filter::All => (ApplySet::whole(&selection.planned), Vec::new()),
             Filter::Targets(targets) => {
-                let applied =
-                    ApplySet::new(graph, targets.iter().map(|&it| (it, None)), |it| run.plan.has_change(it));
+                let applied = ApplySet::new(graph, targets.iter().map(|&it| (it, None)), |it| {
+                    run.plan.applies_body(it)
+                });
                 let failing = partial_outputs(
                     &self.run.plan,
                     before,

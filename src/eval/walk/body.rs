@@ -90,10 +90,9 @@ impl InstanceScope<'_> {
             ));
         };
         let collection = modern::evaluate_with(each, self, outer)?;
-        let (collection, is_sensitive) = collection.unmarked();
+        let (collection, marks) = collection.unmarked();
         let make = |key: Value, value: Value| {
-            let fields = [("key", key), ("value", value)]
-                .map(|(name, it)| (name.into(), it.sensitive_if(is_sensitive)));
+            let fields = [("key", key), ("value", value)].map(|(name, it)| (name.into(), it.marked(marks)));
             let iterator = Value::map(MapKind::Object, fields);
             let iterators = [outer, &[(name.into(), iterator)]].concat();
             self.fields(&content.body, schema, &iterators).map(Value::Map)

@@ -2,23 +2,24 @@
 
 use smol_str::SmolStr;
 
-use super::{InstanceScope, Phase, instance::Status, module::same_key};
+use super::{
+    InstanceScope, Phase,
+    comparison::{Comparison, Guess, scalar_text},
+    instance::Status,
+    module::same_key,
+};
 use crate::{
     address::{Address, Key},
     config::Resource,
-    eval::go::text::parse_bool,
     graph::Referent,
-    provider::{AttributeSchema, Presence},
+    provider::{AttributeSchema, Edit, Outcome, Planned},
     state::Stored,
     syntax::{Expr, ExprKind, Step, StepKind},
-    value::{Attributes, Certainty, ListKind, Map, MapKind, MissingInput, Opaque, Reason, Type, Value},
+    value::{Attributes, Certainty, Map, MapKind, MissingInput, Opaque, Reason, Type, Value},
 };
 
 /// Every provider that we know of updates these in place.
 const LABELS: [&str; 4] = ["labels", "tags", "tags_all", "timeouts"];
-
-/// Says whether a value that is unknown or opaque counts as a change.
-pub(super) type Guess<'a> = &'a dyn Fn(&Value) -> bool;
 
 /// Where we cannot see, the state is taken to be up to date.
 fn likely_differs(value: &Value) -> bool {
@@ -51,25 +52,51 @@ impl InstanceScope<'_> {
                 certainty: Certainty::Certain,
             };
         }
-        let specs = self.walk.context.schema(self.object).filter(|schema| schema.fully_recorded);
-        let dropped = specs.iter().flat_map(|schema| &schema.fields).filter_map(|(name, spec)| {
-            let is_dropped = spec.presence == Presence::Optional && !arguments.contains_key(name);
-            is_dropped.then(|| (name, spec.default.as_ref().unwrap_or(&Value::Null)))
+        let (schema, comparison) = (self.walk.context.schema(self.object), self.comparison(guess));
+        let implied = schema.iter().flat_map(|it| Comparison::implied(it, arguments, &stored.attributes));
+        let given = arguments.iter().chain(implied).chain(self.taken_from_settings(arguments, stored));
+        let compared = given.map(|(name, now)| (name.as_str(), now, self.before(stored, name)));
+        let default_tags = self.default_tags_against(arguments, stored);
+        let changed = compared.chain(default_tags.iter().map(|(name, now, before)| (*name, now, before)));
+        let changed = changed.filter_map(|(name, now, before)| {
+            let (now, before) = (
+                without_ignored_changes(resource, name, now)?,
+                without_ignored_changes(resource, name, before)?,
+            );
+            let outcome = comparison.outcome(&now, &before, self.spec(name));
+            (outcome != Outcome::Nothing).then(|| (SmolStr::from(name), outcome))
         });
-        let changed: Vec<SmolStr> = (arguments.iter().chain(dropped))
-            .filter(|&(name, value)| {
-                match (
-                    without_ignored_changes(resource, name, value),
-                    without_ignored_changes(resource, name, self.before(stored, name)),
-                ) {
-                    (Some(now), Some(before)) => differs(&now, &before, self.spec(name), guess),
-                    _ => false,
-                }
-            })
-            .map(|(name, _)| name.clone())
-            .collect();
-        self.replacement(&changed, Reason::Replaced)
-            .unwrap_or_else(|| Status::Stored { attributes: stored.attributes.clone(), updated: changed })
+        let changed: Vec<_> = changed.collect();
+        self.replacement(&changed, arguments, Reason::Replaced).unwrap_or_else(|| Status::Stored {
+            attributes: stored.attributes.clone(),
+            updated: changed.into_iter().map(|(name, _)| name).collect(),
+        })
+    }
+
+    fn comparison<'c>(&self, guess: Guess<'c>) -> Comparison<'c> {
+        Comparison {
+            guess,
+            is_verbatim: self.walk.context.schema(self.object).is_some_and(|it| it.verbatim),
+            synonyms: self.graph().provider_of(self.object).map_or(&[], |it| &it.facts.synonyms),
+        }
+    }
+
+    /// The arguments that are left to the provider's block, such as a region.
+    fn taken_from_settings<'s>(
+        &'s self,
+        arguments: &'s Map,
+        stored: &'s Stored,
+    ) -> impl Iterator<Item = (&'s SmolStr, &'s Value)> {
+        let fields = self.walk.context.schema(self.object).into_iter().flat_map(|it| &it.fields);
+        fields.filter_map(|(name, spec)| {
+            let Some(Planned::Setting(setting)) = &spec.unset.planned else { return None };
+            stored
+                .attributes
+                .get(name)?
+                .as_str()
+                .filter(|it| !it.is_empty() && !arguments.contains_key(name))?;
+            Some((name, self.served_by()?.2.get(setting).filter(|it| it.is_wholly_known())?))
+        })
     }
 
     /// An attribute of no fixed type is stored beside its type.
@@ -94,9 +121,11 @@ impl InstanceScope<'_> {
         let restless = arguments
             .iter()
             .filter(|(name, value)| without_ignored_changes(resource, name, value).is_some_and(is_restless));
-        let restless: Vec<SmolStr> = restless.map(|(name, _)| name.clone()).collect();
+        let outcome = |name| self.spec(name).and_then(|it| it.changed.outcome(Edit::ToUnknown));
+        let restless: Vec<_> =
+            restless.map(|(name, _)| (name.clone(), outcome(name).unwrap_or(Outcome::Varies))).collect();
         if self.walk.phase == Phase::Plan
-            && let Some(status) = self.replacement(&restless, Reason::Unsettled)
+            && let Some(status) = self.replacement(&restless, arguments, Reason::Unsettled)
         {
             return status;
         }
@@ -114,16 +143,23 @@ impl InstanceScope<'_> {
     }
 
     /// The status where one of the `changed` arguments replaces the instance, or may.
-    fn replacement(&self, changed: &[SmolStr], reason: fn(SmolStr) -> Reason) -> Option<Status> {
-        let replaces = |name: &SmolStr| {
-            self.spec(name)
-                .and_then(|spec| spec.replaces)
-                .or(LABELS.contains(&name.as_str()).then_some(false))
+    fn replacement(
+        &self,
+        changed: &[(SmolStr, Outcome)],
+        arguments: &Map,
+        reason: fn(SmolStr) -> Reason,
+    ) -> Option<Status> {
+        let beside = |name: &str| {
+            let schema = self.walk.context.schema(self.object)?;
+            let replacing = schema.field(name)?.changed.beside.iter().filter(|it| it.replaces);
+            replacing.filter_map(|it| it.applies(schema, arguments)).min()
         };
-        let certain =
-            changed.iter().find(|name| replaces(name) == Some(true)).map(|name| (name, Certainty::Certain));
-        let possible = || changed.iter().find(|name| replaces(name).is_none());
-        let (name, certainty) = certain.or_else(|| Some((possible()?, self.up_to_provider())))?;
+        let replacing = changed.iter().filter_map(|(name, outcome)| match outcome {
+            Outcome::Replace => Some((name, Certainty::Certain)),
+            Outcome::Varies if !LABELS.contains(&name.as_str()) => Some((name, self.up_to_provider())),
+            _ => Some((name, beside(name)?)),
+        });
+        let (name, certainty) = replacing.min_by(|a, b| a.1.cmp(&b.1))?;
         Some(Status::Pending { reason: reason(name.clone()), certainty })
     }
 
@@ -153,7 +189,7 @@ impl InstanceScope<'_> {
                 && match path {
                     [] => true,
                     [step] if let Some(name) = step.attribute() => instance.get(name).is_some_and(|now| {
-                        differs(&now, source.before(stored, name), source.spec(name), guess)
+                        source.comparison(guess).differs(&now, source.before(stored, name), source.spec(name))
                     }),
                     _ => self.evaluate(trigger).is_ok_and(|value| !value.is_wholly_known()),
                 }
@@ -168,85 +204,28 @@ impl InstanceScope<'_> {
 
 /// What `ignore_changes` leaves of an argument.
 fn without_ignored_changes(resource: &Resource, name: &str, value: &Value) -> Option<Value> {
-    let mut value = value.clone();
-    for path in &resource.lifecycle.ignore_changes {
-        match (path.as_slice(), &value) {
-            ([first, ..], _) if first != name => {}
-            ([_, key], Value::Map(map)) => {
-                let kept = map.iter().filter(|(other, _)| *other != key);
-                value = Value::map(MapKind::Object, kept.map(|(key, value)| (key.clone(), value.clone())));
-            }
-            _ => return None,
-        }
-    }
-    Some(value)
+    let mut paths =
+        resource.lifecycle.ignore_changes.iter().filter(|it| it.first().is_none_or(|first| first == name));
+    paths.try_fold(value.clone(), |value, path| without(&value, path.get(1..)?))
 }
 
-/// Whether a plan shows a change.
-fn differs(now: &Value, before: &Value, spec: Option<&AttributeSchema>, guess: Guess) -> bool {
-    let is_empty = |value: &Value| match value {
-        Value::Null => true,
-        Value::List(list) => list.is_empty(),
-        Value::Map(map) => map.is_empty(),
-        Value::String(text) => text.is_empty(),
-        _ => false,
-    };
-    let nested = spec.and_then(|spec| spec.nested.as_ref());
-    let is_untyped = spec.is_some_and(|spec| spec.ty == Type::Any && spec.replaces.is_some());
-    match (now.unmarked().0, before) {
-        (now, _) if !now.is_wholly_known() || matches!(now, Value::Opaque(_)) => guess(now),
-        (Value::Resource(_), _) => false,
-        // An attribute of no fixed type keeps its value exactly.
-        (now, before) if is_untyped && (now.ty().is_primitive() || before.ty().is_primitive()) => {
-            now != before
+/// `None` where nothing is left of it, or we cannot tell what is.
+fn without(value: &Value, path: &[SmolStr]) -> Option<Value> {
+    let (step, rest) = path.split_first()?;
+    Some(match value.unmarked().0 {
+        Value::Map(map) => {
+            let entry = |(key, it): (&SmolStr, &Value)| {
+                Some((key.clone(), if key == step { without(it, rest)? } else { it.clone() }))
+            };
+            Value::map(MapKind::Object, map.iter().filter_map(entry))
         }
-        // Providers leave some arguments out of the state, secrets above all.
-        (now, Value::Null) => !is_empty(now) && spec.is_some_and(|spec| spec.replaces.is_some()),
-        (Value::Null, before) => {
-            !is_empty(before) && !matches!(scalar_text(before).as_deref(), Some("0" | "false"))
+        Value::List(list) => {
+            let ignored: usize = step.parse().ok()?;
+            let element =
+                |(at, it): (usize, &Value)| if at == ignored { without(it, rest) } else { Some(it.clone()) };
+            Value::list(list.kind, list.iter().enumerate().filter_map(element))
         }
-        (Value::List(now), Value::List(before)) if now.len() != before.len() => nested.is_none(),
-        (Value::List(list), Value::List(before)) => {
-            let is_set =
-                list.kind == ListKind::Set || spec.is_none_or(|spec| matches!(spec.ty, Type::Set(_)));
-            list.iter().zip(before.iter()).any(|(now, same_place)| {
-                differs(now, same_place, spec, guess)
-                    && (!is_set || before.iter().all(|other| differs(now, other, spec, guess)))
-            })
-        }
-        (Value::Map(now), Value::Map(before)) => {
-            let is_plain_map = spec.is_some_and(|spec| spec.nested.is_none());
-            let field = |name: &str| nested.map_or(spec, |nested| nested.schema.field(name));
-            (is_plain_map && !now.keys().eq(before.keys()))
-                || now.iter().any(|(name, now)| {
-                    differs(now, before.get(name).unwrap_or(&Value::Null), field(name), guess)
-                })
-        }
-        (now, before) => match (scalar_text(now), scalar_text(before)) {
-            (Some(now), Some(before)) => !same_text(&now, &before, spec),
-            _ => false,
-        },
-    }
-}
-
-/// Allows for the ways in which providers respell what they store.
-fn same_text(now: &str, before: &str, spec: Option<&AttributeSchema>) -> bool {
-    let is_digest = matches!(before.len(), 40 | 64) && before.bytes().all(|byte| byte.is_ascii_hexdigit());
-    // Only a boolean argument takes "T" for true.
-    let is_boolean = spec.is_some_and(|spec| spec.ty == Type::Bool);
-    let flag = |text| parse_bool(text).filter(|_| is_boolean || matches!(text, "1" | "true" | "0" | "false"));
-    let json = |text| serde_json::from_str::<serde_json::Value>(text).ok();
-    let is_recorded = spec.is_some_and(|spec| spec.replaces.is_some());
-    // Among the recorded providers, only tls stores a digest in place of an argument.
-    let may_be_hashed =
-        if is_recorded { now.contains("-----BEGIN") } else { spec.is_none_or(|it| it.ty == Type::String) };
-    now == before
-        || (is_digest && may_be_hashed && now.len() != before.len())
-        || (flag(now).is_some() && flag(now) == flag(before))
-        || (!is_recorded
-            && (now.eq_ignore_ascii_case(before) || json(now).is_some_and(|now| Some(now) == json(before))))
-}
-
-fn scalar_text(value: &Value) -> Option<SmolStr> {
-    crate::value::convert::convert(value, &crate::value::Type::String).ok()?.as_str().cloned()
+        Value::Null => Value::Null,
+        _ => return None,
+    })
 }

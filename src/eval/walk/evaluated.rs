@@ -5,7 +5,7 @@ use crate::{
     eval::{EvalError, EvalResult, legacy},
     graph::Kind,
     syntax::{Expr, ExprKind},
-    value::{Hop, Type, Value},
+    value::{Hop, Marks, Type, Value},
 };
 
 impl InstanceScope<'_> {
@@ -22,10 +22,11 @@ impl InstanceScope<'_> {
                     let message = "in 0.11 an output cannot be a bare number or boolean: put it in quotes";
                     return Err(EvalError::invalid(output.value.span, message));
                 }
-                let is_marked = output.sensitive && self.walk.context.release.marks_sensitive_outputs();
+                let sensitive = output.marks.sensitive && self.walk.context.release.marks_sensitive_outputs();
+                let marks = Marks { sensitive, ..output.marks };
                 let value = self.typed_output(output)?;
-                let is_concealed = output.sensitive && !is_marked && self.walk.context.texts.is_some();
-                if is_concealed { secret::concealed(&value) } else { value.sensitive_if(is_marked) }
+                let is_concealed = output.marks.any() && !marks.any() && self.walk.context.texts.is_some();
+                if is_concealed { secret::concealed(&value) } else { value.marked(marks) }
             }
             Kind::Resource(resource) => return Ok(Evaluated::Resource(Box::new(self.resource(resource)?))),
             Kind::Provider(provider) => self.provider(provider)?,

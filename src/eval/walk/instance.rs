@@ -8,31 +8,35 @@ use super::{InstanceScope, collapsed, secret};
 use crate::{
     address::{Key, Mode, ModuleInstance, ObjectId},
     eval::{Symbols, Texts, go::text::parse_bool, legacy},
-    provider::{AttributeSchema, Presence, Schema},
+    provider::{AttributeSchema, Schema},
     release::Release,
     source::Span,
     value::{
-        Attributes, Cause, Certainty, Contents, Hop, ListKind, Map, MapKind, MissingInput, Opaque, Reason,
+        Attributes, Cause, Certainty, Contents, Hop, Map, MapKind, Marks, MissingInput, Opaque, Reason,
         Refinements, Trace, Type, Unknown, Value, convert::convert,
     },
 };
 
 #[derive(Clone, Debug)]
 pub(super) struct Instance {
-    object: ObjectId,
+    pub(super) object: ObjectId,
     mode: Mode,
     span: Span,
     module: ModuleInstance,
     key: Key,
-    release: Release,
-    schema: Option<Arc<Schema>>,
+    pub(super) release: Release,
+    pub(super) schema: Option<Arc<Schema>>,
     /// For a nested block, the fields that lead to it from the resource.
-    path: Vec<SmolStr>,
+    pub(super) path: Vec<SmolStr>,
     /// The arguments that are set and not null.
     pub(super) arguments: Map,
     pub(super) status: Status,
     /// Computed attributes that we can work out ourselves.
     pub(super) worked_out: Vec<(&'static str, Value)>,
+    /// Those of its provider's block.
+    pub(super) settings: Option<Map>,
+    /// An earlier stage has made its update.
+    pub(super) is_applied: bool,
     /// Present where values are to be shown.
     texts: Option<Arc<Texts>>,
     symbols: Option<Arc<Symbols>>,
@@ -67,6 +71,8 @@ impl InstanceScope<'_> {
             arguments,
             status,
             worked_out: Vec::new(),
+            settings: self.served_by().map(|(.., settings)| settings.clone()),
+            is_applied: self.walk.simulated.applied.contains(self.object),
             texts: context.texts.clone(),
             symbols: context.symbols.clone(),
             symbolic: Vec::new(),
@@ -96,15 +102,15 @@ impl Instance {
         }
     }
 
-    fn hop(&self) -> Hop {
+    pub(super) fn hop(&self) -> Hop {
         Hop { object: self.object, span: self.span }
     }
 
-    fn unrecorded(&self, ty: Type) -> Value {
+    pub(super) fn unrecorded(&self, ty: Type) -> Value {
         Value::opaque(ty, MissingInput::Provider(self.object))
     }
 
-    fn computed(&self, name: &str, ty: Type) -> Value {
+    pub(super) fn computed(&self, name: &str, ty: Type) -> Value {
         match (&self.status, self.awaited(name)) {
             (_, Some(trace)) => {
                 let typed_by = (ty == Type::Any).then_some(self.object);
@@ -140,41 +146,13 @@ impl Instance {
         }
     }
 
-    fn unset(&self, name: &str, spec: Option<&AttributeSchema>) -> Option<Value> {
-        let Some(spec) = spec else {
-            let value = self.computed(name, if name == "id" { Type::String } else { Type::Any });
-            // The schema is of one version of the provider, and another may have this attribute.
-            let is_stranger = self.schema().is_some() && name != "id";
-            return Some(if is_stranger {
-                value.doubted(&MissingInput::Provider(self.object))
-            } else {
-                value
-            });
-        };
-        let is_recorded = self.schema.as_ref().is_some_and(|schema| schema.fully_recorded);
-        let is_flat = self.release.has_flat_attributes();
-        Some(match (spec.presence, &spec.default) {
-            (_, Some(default)) => default.clone(),
-            (Presence::Computed | Presence::OptionalComputed, None) => self.computed(name, spec.ty.clone()),
-            // A schema does not say which blocks the provider fills in where there are none.
-            _ if !is_recorded && spec.nested.is_some() => {
-                self.computed(name, spec.ty.clone()).doubted(&MissingInput::Provider(self.object))
-            }
-            _ if !is_recorded => self.unrecorded(spec.ty.clone()),
-            _ if is_flat && spec.ty.is_primitive() && self.awaited(name).is_some() => return None,
-            _ if is_flat => self.unrecorded(spec.ty.clone()),
-            _ if spec.nested.is_some() && spec.ty.is_sequence() => Value::list(ListKind::List, []),
-            _ => Value::Null,
-        })
-    }
-
     fn configured(&self, name: &SmolStr, value: &Value, spec: Option<&AttributeSchema>) -> Value {
         // From 0.12 on, Terraform plans a deferred data source without asking its provider.
         let keeps_shape = self.schema.as_ref().is_some_and(|schema| schema.framework)
             || (self.mode != Mode::Managed && !self.release.has_flat_attributes());
         let is_nested = spec.map_or(matches!(value, Value::List(_)), |spec| spec.nested.is_some());
         let value = match value {
-            _ if is_nested => self.nested(name, value),
+            _ if is_nested => self.nested(name, value, spec),
             // The SDK stores a collection flat, with no room for an unknown element.
             _ if !keeps_shape && spec.is_some_and(|spec| spec.ty != Type::Any) => collapsed(value),
             _ => value.clone(),
@@ -191,20 +169,45 @@ impl Instance {
     }
 
     /// Gives each block the fields that it leaves unset.
-    fn nested(&self, name: &SmolStr, value: &Value) -> Value {
+    fn nested(&self, name: &SmolStr, value: &Value, spec: Option<&AttributeSchema>) -> Value {
         match value {
+            Value::Map(blocks)
+                if spec.is_some_and(|it| matches!(it.ty, Type::Map(_)))
+                    && !self.release.has_flat_attributes() =>
+            {
+                Value::map(
+                    MapKind::Map,
+                    blocks.iter().map(|(key, it)| (key.clone(), self.nested(name, it, None))),
+                )
+            }
             Value::Map(fields) if fields.kind == MapKind::Object => {
                 let path = self.path.iter().chain([name]).cloned().collect();
                 let arguments = fields.iter().filter(|(_, field)| **field != Value::Null);
                 let arguments = Map::new(MapKind::Object, arguments.map(|(k, v)| (k.clone(), v.clone())));
                 Value::Resource(Arc::new(Self { path, arguments, worked_out: Vec::new(), ..self.clone() }))
             }
-            Value::List(list) => Value::list(list.kind, list.iter().map(|block| self.nested(name, block))),
+            Value::List(list) => {
+                Value::list(list.kind, list.iter().map(|block| self.nested(name, block, None)))
+            }
             Value::Opaque(blocks) => {
-                let element = blocks.element.as_ref().map(|block| self.nested(name, block));
+                let element = blocks.element.as_ref().map(|block| self.nested(name, block, None));
                 Opaque { element, ..Opaque::clone(blocks) }.into()
             }
             _ => value.clone(),
+        }
+    }
+
+    /// The unknowns among the fields that are not set.
+    fn own_unknowns(&self) -> Option<Trace> {
+        let is_updated = matches!(&self.status, Status::Stored { updated, .. } if !updated.is_empty());
+        match self.awaited("id") {
+            Some(trace) if self.path.is_empty() => Some(trace),
+            None if !is_updated => None,
+            _ => {
+                let unset =
+                    self.schema()?.fields.iter().filter(|(name, _)| !self.arguments.contains_key(name));
+                Trace::join(unset.filter_map(|(name, _)| self.get(name)?.trace()))
+            }
         }
     }
 
@@ -252,8 +255,11 @@ impl Attributes for Instance {
         let worked_out = self.worked_out.iter().find(|(known, _)| *known == name);
         let value = match (worked_out, &self.status, self.arguments.get_key_value(name)) {
             (Some((_, value)), ..) => value.clone(),
+            _ if spec.is_some_and(|it| it.write_only) => Value::Null,
+            (.., None) if let Some(value) = spec.and_then(|spec| self.recomputed(name, spec)) => value,
             (_, Status::Stored { attributes, updated }, _)
-                if let Some(value) = attributes.get(name)
+                if self.path.is_empty()
+                    && let Some(value) = attributes.get(name)
                     && !updated.iter().any(|argument| argument == name) =>
             {
                 self.stored(value, spec)
@@ -270,9 +276,11 @@ impl Attributes for Instance {
                 either.refinements.range = Some((list.len() as f64, list.len() as f64));
                 Opaque { element: Value::any_of(&either, list.iter()), ..either }.into()
             }
-            _ => value.sensitive_if(
-                spec.is_some_and(|spec| spec.sensitive) && self.release.marks_sensitive_attributes(),
-            ),
+            _ => value.marked(Marks {
+                sensitive: spec.is_some_and(|spec| spec.sensitive)
+                    && self.release.marks_sensitive_attributes(),
+                ephemeral: self.mode == Mode::Ephemeral,
+            }),
         })
     }
 
@@ -293,7 +301,7 @@ impl Attributes for Instance {
         if matches!(self.status, Status::Settled(_)) {
             return None;
         }
-        let own = if self.path.is_empty() { self.awaited("id") } else { None };
+        let own = self.own_unknowns();
         let given = Trace::join(self.arguments.values().filter_map(Value::trace));
         Trace::join(own.into_iter().chain(given.map(|trace| trace.through(self.hop()))))
     }
@@ -302,7 +310,7 @@ impl Attributes for Instance {
         let unknown = match self.status {
             Status::Settled(_) => false,
             Status::Pending { .. } | Status::Deferred(_) if self.path.is_empty() => true,
-            _ => self.arguments.contents().unknown,
+            _ => self.arguments.contents().unknown || self.own_unknowns().is_some(),
         };
         Contents { unknown, opaque: true, ..Contents::SCALAR }
     }

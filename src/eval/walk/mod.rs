@@ -4,11 +4,14 @@
 //! So one walk finds the blockers that an earlier one would hide.
 
 mod body;
+mod certificate;
 mod change;
+mod comparison;
 mod console;
 mod data;
 mod evaluated;
 mod expansion;
+mod final_plan;
 mod import;
 mod instance;
 mod instance_scope;
@@ -25,8 +28,11 @@ mod repetition;
 mod resource;
 mod secret;
 mod shape;
+mod spelling;
 mod stale_entry;
+mod tags;
 mod template_file;
+mod unset;
 mod variable;
 mod worked_out;
 
@@ -47,7 +53,7 @@ use super::{EvalContext, SimulatedState};
 use crate::{
     address::{Key, ModuleInstance, ObjectId},
     graph::Objects,
-    value::{Opaque, Trace, Value},
+    value::{Map, Opaque, Trace, Value},
 };
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -200,6 +206,11 @@ impl<'w> Walk<'w> {
         self.expanded_resources(resource).any(|expanded| expanded.change.is_some())
     }
 
+    /// The same, but for a resource that only loses instances, whose arguments no apply reads.
+    pub(crate) fn applies_body(&self, resource: ObjectId) -> bool {
+        self.expanded_resources(resource).any(|it| it.change.is_some() && !it.only_deletes)
+    }
+
     /// The unknown arguments for which a data source is not read, where its instances are known.
     pub(crate) fn deferral_of(&self, source: ObjectId) -> Option<Trace> {
         let expanded = self.expanded_resources(source).find(|it| it.expansion.blocked_by.is_none())?;
@@ -217,6 +228,11 @@ impl<'w> Walk<'w> {
         Some(expanded.instances.iter().map(|instance| Value::Map(instance.arguments.clone())).collect())
     }
 
+    /// The arguments of each instance, in any instance of its module.
+    pub(crate) fn instance_arguments(&self, resource: ObjectId) -> impl Iterator<Item = &Map> {
+        self.expanded_resources(resource).flat_map(|it| &it.instances).map(|it| &it.arguments)
+    }
+
     /// The key of each instance, in any instance of its module.
     pub(crate) fn keys_of(&self, resource: ObjectId) -> impl Iterator<Item = &Key> {
         self.expanded_resources(resource)
@@ -228,10 +244,13 @@ impl<'w> Walk<'w> {
         self.expanded_resources(resource).any(|expanded| !expanded.instances.is_empty())
     }
 
-    /// Whether it has a change whatever we were not shown, which may leave it with no instances.
+    /// Whether its body is applied whatever we were not shown, which may leave it with no instances.
     pub(crate) fn surely_changes(&self, resource: ObjectId) -> bool {
-        self.expanded_resources(resource)
-            .any(|it| it.expansion.vague.is_none() && it.change.as_ref().is_some_and(Trace::is_certain))
+        self.expanded_resources(resource).any(|it| {
+            it.expansion.vague.is_none()
+                && !it.only_deletes
+                && it.change.as_ref().is_some_and(Trace::is_certain)
+        })
     }
 
     /// Where the expressions of an object are evaluated, for each instance of its module.

@@ -8,7 +8,7 @@ use crate::{
     config::{Provider, Resource},
     eval::{EvalError, EvalErrorKind, EvalResult, Request, Scope, ServerCall, Sink},
     graph::{EdgeKind, Kind, Referent},
-    provider::Effect,
+    provider::{Effect, holds},
     source::Span,
     value::{Certainty, Hop, Map, MissingInput, Trace, Value},
 };
@@ -40,7 +40,8 @@ impl InstanceScope<'_> {
             }
             return Ok(Value::Map(settings));
         }
-        for Gap { setting, span, trace, effect } in self.gaps(self.object, provider, &settings) {
+        for Gap { setting, span, trace, effect } in self.gaps(self.object, provider, &settings, Request::Plan)
+        {
             let refuses = match effect {
                 Some(Effect::Refuses) => Certainty::Certain,
                 Some(Effect::MayRefuse) => self.up_to_provider(),
@@ -67,7 +68,7 @@ impl InstanceScope<'_> {
         )
     }
 
-    fn gaps(&self, block: ObjectId, provider: &Provider, settings: &Map) -> Vec<Gap> {
+    fn gaps(&self, block: ObjectId, provider: &Provider, settings: &Map, request: Request) -> Vec<Gap> {
         if !settings.contents().unknown {
             return Vec::new();
         }
@@ -83,16 +84,20 @@ impl InstanceScope<'_> {
                 effect,
             })
         };
-        let Some(rules) = self.graph().provider_of(block).and_then(|it| it.facts.settings.as_ref()) else {
-            return settings.keys().filter_map(|name| gap(name, None)).collect();
-        };
-        let is_set = |condition: &String| match condition.split_once('=') {
-            Some((name, flag)) => settings.get(name) == Some(&Value::Bool(flag == "true")),
-            None => settings.get(condition.as_str()).is_some_and(Value::is_wholly_known),
+        let known = self.graph().provider_of(block);
+        let Some((known, rules)) = known.and_then(|it| Some((it, it.facts.settings.as_ref()?))) else {
+            let needs_server = self.walk.context.schema(block).is_some_and(|it| it.needs_server);
+            return settings
+                .keys()
+                .filter_map(|name| gap(name, needs_server.then_some(Effect::MayRefuse)))
+                .collect();
         };
         let mut gaps: Vec<Gap> = Vec::new();
-        for rule in rules.iter().filter(|rule| rule.beside.is_empty() || rule.beside.iter().any(is_set)) {
-            for found in rule.unknown.iter().filter_map(|path| gap(path, Some(rule.effect))) {
+        for rule in
+            rules.iter().filter(|rule| known.is_since(rule.since) && any_holds(&rule.beside, settings))
+        {
+            let effect = rule.at_refresh.filter(|_| request == Request::Refresh).unwrap_or(rule.effect);
+            for found in rule.unknown.iter().filter_map(|path| gap(path, Some(effect))) {
                 if gaps.iter().all(|earlier| earlier.setting != found.setting) {
                     gaps.push(found);
                 }
@@ -135,12 +140,15 @@ impl InstanceScope<'_> {
             |name: &str| arguments.and_then(|it| it.get(name)).is_some_and(|it| *it != Value::Bool(false));
         let kind = resource.name.kind.as_str();
         let eager = facts.and_then(|facts| facts.eager.get(kind));
-        let is_eager = eager.is_some_and(|when| when.is_empty() || when.iter().any(|it| is_set(it)));
+        let is_eager = match eager {
+            Some(when) => when.is_empty() || arguments.is_some_and(|it| any_holds(when, it)),
+            None => self.walk.context.schema(self.object).is_some_and(|it| it.needs_server),
+        };
         let matches = |name: &String| name.strip_prefix('*').map_or(name == kind, |end| kind.ends_with(end));
         let is_offline = resource.name.mode != Mode::Managed
             && facts.is_some_and(|facts| facts.offline.iter().any(matches));
         let calls = is_eager || (request != Request::Plan && !is_offline);
-        let gaps = self.gaps(block, provider, settings);
+        let gaps = self.gaps(block, provider, settings, request);
         if gaps.iter().any(|gap| gap.effect == Some(Effect::Refuses)) {
             return;
         }
@@ -169,6 +177,10 @@ impl InstanceScope<'_> {
         let hinge = (!is_certain || resource.in_check).then_some(MissingInput::Provider(block));
         self.obstruct(sink, resource.span, trace, &hinge.as_ref().into());
     }
+}
+
+fn any_holds(conditions: &[String], arguments: &Map) -> bool {
+    conditions.is_empty() || conditions.iter().any(|it| holds(it, arguments))
 }
 
 /// The value at a path such as `kubernetes.0`.

@@ -11,7 +11,7 @@ use crate::{
     eval::{EvalError, EvalErrorKind, EvalResult, Scope, Sink},
     source::Span,
     syntax::Expr,
-    value::{Certainty, MissingInput, Opaque, Trace, Type, Value, convert::convert},
+    value::{Certainty, Marks, MissingInput, Opaque, Trace, Type, Value, convert::convert},
 };
 
 /// The most instances of one block, and of all blocks in a walk.
@@ -43,6 +43,7 @@ impl InstanceScope<'_> {
 
     fn count(&self, expr: &Expr) -> EvalResult<Expansion> {
         let value = self.evaluate(expr)?;
+        self.refuse_marks(&value, value.marks().when(value.marks().ephemeral), "count", expr.span)?;
         let count = match value.unmarked().0 {
             Value::Unknown(_)
                 if self.walk.phase == Phase::Validate && self.release().validates_raw_arguments() =>
@@ -76,7 +77,7 @@ impl InstanceScope<'_> {
 
     pub(super) fn for_each(&self, expr: &Expr) -> EvalResult<Expansion> {
         let value = self.evaluate(expr)?;
-        let (collection, is_sensitive) = value.unmarked();
+        let (collection, marks) = value.unmarked();
         let refuse = |message| Err(EvalError::invalid(expr.span, message));
         let blocked = |sink, trace: &Trace| Ok(self.blocked(sink, expr.span, trace, None));
         let is_set = matches!(collection.ty(), Type::Set(_));
@@ -84,6 +85,14 @@ impl InstanceScope<'_> {
             && !matches!(collection, Value::Opaque(_))
         {
             return refuse("for_each must be a map or a set of strings, and this is a list: try toset()");
+        }
+        if !is_set || collection.is_wholly_known() {
+            self.refuse_marks(
+                &value,
+                marks | collection.contents().marks.when(is_set),
+                "for_each",
+                expr.span,
+            )?;
         }
         let list = match collection {
             Value::Opaque(_) | Value::List(_) if is_set && let Some(trace) = collection.trace() => {
@@ -97,9 +106,6 @@ impl InstanceScope<'_> {
             }
             Value::Opaque(opaque) => {
                 return Ok(Expansion::vague(Shape::Keyed, opaque, opaque.element.clone()));
-            }
-            _ if is_sensitive || (is_set && collection.contents().sensitive) => {
-                return refuse("for_each cannot be sensitive, since its keys appear in addresses");
             }
             Value::Unknown(unknown) => return blocked(Sink::ForEach, &unknown.trace),
             Value::Map(map) => map.iter().map(|(key, value)| Member::keyed(key, value.clone())).collect(),
@@ -122,6 +128,25 @@ impl InstanceScope<'_> {
             _ => return refuse("for_each must be a map or a set of strings"),
         };
         Ok(Expansion { shape: Shape::Keyed, list, vague: None, blocked_by: None })
+    }
+
+    /// Goes on where the marks may be those of a result that is not picked.
+    fn refuse_marks(
+        &self,
+        value: &Value,
+        marks: Marks,
+        argument: &'static str,
+        span: Span,
+    ) -> EvalResult<()> {
+        let fault = EvalError::new(span, EvalErrorKind::Marked { argument, marks });
+        match value.unmarked().0 {
+            _ if !marks.any() => {}
+            Value::Opaque(opaque) if opaque.chosen && !marks.ephemeral => {
+                InstanceScope { exists: &self.exists.and(&opaque.certainty()), ..*self }.fail(fault)
+            }
+            _ => return Err(fault),
+        }
+        Ok(())
     }
 
     fn enabled(&self, expr: &Expr) -> EvalResult<Expansion> {

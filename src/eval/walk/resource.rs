@@ -30,6 +30,7 @@ pub(super) struct ExpandedResource {
     pub(super) value: Value,
     /// Present where an apply has something to do for it.
     pub(super) change: Option<Trace>,
+    pub(super) only_deletes: bool,
     /// Kept, since each instance of another resource may ask for the same one.
     splats: Mutex<Vec<(SmolStr, Value)>>,
 }
@@ -63,16 +64,15 @@ impl InstanceScope<'_> {
         let instances: Vec<_> = instances.collect::<Result<_, _>>()?;
         let is_applied = self.walk.simulated.applied.contains(self.object);
         let leftovers = stored.map_or(0, BTreeMap::len) > instances.len() && expansion.vague.is_none();
-        let change =
-            instances.iter().find_map(|instance| Self::change_of(instance, is_applied)).or_else(|| {
-                (leftovers && !is_applied && resource.name.mode == Mode::Managed)
-                    .then(|| self.cause(self.object, "", Reason::Updated))
-            });
+        let change = instances.iter().find_map(|instance| Self::change_of(instance, is_applied));
+        let only_deletes =
+            change.is_none() && leftovers && !is_applied && resource.name.mode == Mode::Managed;
+        let change = change.or_else(|| only_deletes.then(|| self.cause(self.object, "", Reason::Updated)));
         if resource.name.mode == Mode::Managed && stored.is_some_and(|stored| !stored.is_empty()) {
             self.request(resource, None, Request::Refresh);
         }
         let value = expansion.collect(instances.iter().map(|instance| Value::Resource(instance.clone())));
-        Ok(ExpandedResource { expansion, instances, value, change, splats: Mutex::default() })
+        Ok(ExpandedResource { expansion, instances, value, change, only_deletes, splats: Mutex::default() })
     }
 
     pub(super) fn stored_instances(&self, object: ObjectId) -> Option<&BTreeMap<Key, Stored>> {
@@ -141,6 +141,7 @@ impl InstanceScope<'_> {
                 self.request(resource, Some(&instance.arguments), Request::Plan);
                 self.note_manifest(resource, &instance);
                 self.check_loose_types(resource);
+                self.check_dynamic_blocks(resource, &instance);
                 if phase == Phase::Plan {
                     self.provision(resource, &instance);
                 }

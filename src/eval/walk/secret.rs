@@ -52,7 +52,7 @@ pub(super) fn may_be_stored_secret(
     argument: Option<&Value>,
 ) -> bool {
     argument.map_or(spec.is_none() && name != "id", |argument| {
-        argument.contents().sensitive
+        argument.contents().marks.any()
             || Opaque::derived(Type::Any, [argument]).is_some_and(|it| it.missing == MissingInput::Secret)
     })
 }

@@ -48,7 +48,7 @@ impl InstanceScope<'_> {
             let span = written.map_or(variable.span, |written| written.span);
             EvalError::invalid(span, format!("this does not fit the type of var.{}: {cause}", variable.name))
         })?;
-        Ok(converted.sensitive_if(variable.sensitive))
+        Ok(converted.marked(variable.marks))
     }
 
     pub(super) fn typed_output(&self, output: &Output) -> EvalResult {

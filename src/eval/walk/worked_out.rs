@@ -35,6 +35,18 @@ impl InstanceScope<'_> {
                 read.map(|text| ("rendered", text)).into_iter().collect()
             }
             (Mode::Managed, "terraform_data", _) => self.terraform_data(instance, argument("input")),
+            (Mode::Managed, ..) => self
+                .all_tags(instance)
+                .into_iter()
+                .chain(self.validation_options(resource, instance))
+                .collect(),
+            (Mode::Data, kind, Status::Settled(_))
+                if let Some(facts) = self.tag_facts().filter(|it| it.source == kind) =>
+            {
+                let defaults = Some(self.default_tags(facts))
+                    .filter(|it| matches!(it, Value::Map(_)) && it.is_wholly_known());
+                defaults.map(|it| (facts.own.as_str(), it)).into_iter().collect()
+            }
             _ => Vec::new(),
         })
     }

@@ -70,7 +70,7 @@ fn shown(graph: &Graph, texts: &Texts, value: &Value) -> Shown {
         Value::Opaque(opaque) if opaque.missing != MissingInput::Secret => {
             Shown::Hole(Hole { missing: Some(opaque.missing.clone()), ..hole(graph, value) })
         }
-        Value::Opaque(_) | Value::Sensitive(_) => {
+        Value::Opaque(_) | Value::Marked(..) => {
             Shown::Hole(Hole { is_sensitive: true, ..hole(graph, value) })
         }
         Value::Unknown(_) => Shown::Hole(hole(graph, value)),

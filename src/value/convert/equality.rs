@@ -20,11 +20,11 @@ pub(crate) fn equals(a: &Value, b: &Value, release: Release) -> Value {
             Unknown { ty: Type::Bool, trace, refinements: not_null(release.refines_results()) }.into()
         }
     };
-    let sensitive = match (a.unmarked(), b.unmarked()) {
-        ((Value::Null, first), (_, second)) | ((_, first), (Value::Null, second)) => first || second,
-        _ => a.contents().sensitive || b.contents().sensitive,
+    let marks = match (a.unmarked(), b.unmarked()) {
+        ((Value::Null, first), (_, second)) | ((_, first), (Value::Null, second)) => first | second,
+        _ => a.contents().marks | b.contents().marks,
     };
-    Value::sensitive_if(result, sensitive)
+    Value::marked(result, marks)
 }
 
 enum Verdict {

@@ -21,7 +21,7 @@ pub(crate) fn convert(value: &Value, ty: &Type) -> Result<Value, String> {
         return Ok(value.clone());
     }
     match (value, ty) {
-        (Value::Sensitive(inner), _) => Ok(convert(inner, ty)?.sensitive_if(true)),
+        (Value::Marked(marks, inner), _) => Ok(convert(inner, ty)?.marked(*marks)),
         (Value::Unknown(unknown), _) => convert_unknown(unknown, ty),
         (Value::Opaque(opaque), _) => convert_opaque(opaque, ty),
         (Value::Bool(flag), Type::String) => Ok(if *flag { "true" } else { "false" }.into()),
@@ -82,8 +82,8 @@ fn inexact() -> super::MissingInput {
 /// `value` with no mark at any depth. Resources inside it are left as they are.
 pub(crate) fn without_marks(value: &Value) -> Value {
     match value {
-        _ if !value.contents().sensitive => value.clone(),
-        Value::Sensitive(inner) => without_marks(inner),
+        _ if !value.contents().marks.any() => value.clone(),
+        Value::Marked(_, inner) => without_marks(inner),
         Value::List(list) => Value::list(list.kind, list.iter().map(without_marks)),
         Value::Map(map) => {
             Value::map(map.kind, map.iter().map(|(key, value)| (key.clone(), without_marks(value))))
@@ -101,7 +101,7 @@ fn conforms(value: &Value, ty: &Type) -> bool {
         | (Value::String(_), Type::String)
         | (Value::Number(_), Type::Number)
         | (Value::Bool(_), Type::Bool) => true,
-        (Value::Sensitive(inner), _) => conforms(inner, ty),
+        (Value::Marked(_, inner), _) => conforms(inner, ty),
         (Value::Unknown(unknown), _) => unknown.ty == *ty,
         (Value::Opaque(opaque), _) => opaque.ty == *ty && opaque.element.is_none(),
         (Value::List(list @ List { kind: ListKind::List, .. }), Type::List(element))

@@ -1,5 +1,6 @@
 //! Sets, whose elements are distinct and in Terraform's order.
 
+use crate::value::Marks;
 use std::{cmp::Ordering, fmt::Write};
 
 use itertools::Itertools;
@@ -13,9 +14,9 @@ use crate::value::{ListKind, MapKind, Number, Opaque, Refinements, Type, Value};
 /// Each element with an unknown in it stays. Where opaque ones leave the length or the order open,
 /// the set is opaque.
 pub(crate) fn set(elements: impl IntoIterator<Item = Value>) -> Value {
-    let mut sensitive = false;
+    let mut marks = Marks::NONE;
     let ranked = elements.into_iter().map(|element| {
-        sensitive |= element.contents().sensitive;
+        marks |= element.contents().marks;
         let element = without_marks(&element);
         (Rank::of(&element), element)
     });
@@ -26,7 +27,7 @@ pub(crate) fn set(elements: impl IntoIterator<Item = Value>) -> Value {
     let open = known.tuple_windows().any(|(a, b)| a.0.may_precede_or_follow(&b.0));
     let elements: Vec<Value> = ranked.into_iter().map(|(_, element)| element).collect();
     let blurred = if open { blurred(&elements) } else { None };
-    blurred.unwrap_or_else(|| Value::list(ListKind::Set, elements)).sensitive_if(sensitive)
+    blurred.unwrap_or_else(|| Value::list(ListKind::Set, elements)).marked(marks)
 }
 
 fn blurred(elements: &[Value]) -> Option<Value> {
@@ -90,7 +91,7 @@ fn spell(value: &Value, text: &mut String) -> Option<()> {
         Value::Bool(flag) => text.push(if *flag { 'T' } else { 'F' }),
         Value::Number(number) => write!(text, "{number}").ok()?,
         Value::String(string) => write!(text, "{:?}", string.as_str()).ok()?,
-        Value::Sensitive(inner) => spell(inner, text)?,
+        Value::Marked(_, inner) => spell(inner, text)?,
         Value::Resource(resource) => spell(&resource.expand(), text)?,
         Value::List(list) => {
             let [open, close] = if list.kind == ListKind::Tuple { ['<', '>'] } else { ['[', ']'] };

@@ -25,7 +25,7 @@ fn hides_type(value: &Value) -> bool {
         Value::Opaque(_) | Value::Unknown(_) => value.ty().has_any(),
         Value::List(list) => list.iter().any(hides_type),
         Value::Map(map) => map.values().any(hides_type),
-        Value::Sensitive(inner) => hides_type(inner),
+        Value::Marked(_, inner) => hides_type(inner),
         _ => false,
     }
 }

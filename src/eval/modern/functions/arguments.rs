@@ -2,8 +2,9 @@
 
 use super::{
     members::{open_length, spelled_out},
-    signature::{Function, Marks, Needs, Parameter, Shape},
+    signature::{Function, Needs, Parameter, Shape, Unmarking},
 };
+use crate::value::Marks;
 use crate::{
     release::Release,
     value::{
@@ -15,7 +16,7 @@ use crate::{
 pub(super) struct Prepared {
     pub(super) values: Vec<Value>,
     /// Whether a mark moves to the result.
-    pub(super) sensitive: bool,
+    pub(super) marks: Marks,
     /// The unknowns that the function cannot do without.
     pub(super) awaited: Option<Trace>,
 }
@@ -28,21 +29,21 @@ pub(super) fn prepare(function: &Function, given: Vec<Value>, release: Release) 
         return Err(format!("it takes {least}{needed} argument{plural}, and this call has {count}"));
     }
     let parameters = function.parameters.iter().chain(function.rest.iter().cycle());
-    let (mut values, mut sensitive, mut awaited) = (Vec::with_capacity(count), false, Vec::new());
+    let (mut values, mut marks, mut awaited) = (Vec::with_capacity(count), Marks::NONE, Vec::new());
     for (at, (value, parameter)) in given.into_iter().zip(parameters).enumerate() {
         let (value, marked) = match parameter.marks {
-            Marks::All => (without_marks(&value), value.contents().sensitive),
-            Marks::Outermost => (value.unmarked().0.clone(), value.unmarked().1),
-            Marks::None => (value, false),
+            Unmarking::All => (without_marks(&value), value.contents().marks),
+            Unmarking::Outermost => (value.unmarked().0.clone(), value.marks()),
+            Unmarking::None => (value, Marks::NONE),
         };
-        sensitive |= marked;
+        marks |= marked;
         let value = fit(value, *parameter, release).map_err(|why| format!("argument {}: {why}", at + 1))?;
         if matches!((parameter.needs, &value), (Needs::WhollyKnown, _) | (Needs::Known, Value::Unknown(_))) {
             awaited.extend(value.trace());
         }
         values.push(value);
     }
-    Ok(Prepared { values, sensitive, awaited: Trace::join(awaited) })
+    Ok(Prepared { values, marks, awaited: Trace::join(awaited) })
 }
 
 fn fit(value: Value, parameter: Parameter, release: Release) -> Result<Value, String> {

@@ -5,9 +5,10 @@ use super::{
     call::Call,
     signature::{ANY, Function, Parameter, Returns, function},
 };
+use crate::value::Marks;
 use crate::{
     eval::stop::{OpResult, Stop},
-    value::{MissingInput, Type, Value},
+    value::{Type, Value},
 };
 
 const MARKED: Parameter = ANY.or_unknown().or_null().with_marks();
@@ -19,21 +20,35 @@ pub(super) const FUNCTIONS: &[Function] = &[
     to("tolist", Returns::Of(|_| Type::list(Type::Any))),
     to("toset", Returns::Of(|_| Type::set(Type::Any))),
     to("tomap", Returns::Of(|_| Type::map(Type::Any))),
-    function("sensitive", &[MARKED], Returns::Same, |call| Ok(call.value(0).clone().sensitive_if(true))),
-    function("nonsensitive", &[MARKED], Returns::Same, |call| Ok(call.value(0).unmarked().0.clone())),
+    function("sensitive", &[MARKED], Returns::Same, |call| {
+        Ok(call.value(0).clone().marked(Marks::SENSITIVE))
+    }),
+    function("nonsensitive", &[MARKED], Returns::Same, nonsensitive),
     function("issensitive", &[MARKED], Returns::Bool, issensitive).nullable(),
-    function("ephemeralasnull", &[MARKED], Returns::Same, ephemeralasnull),
+    function("ephemeralasnull", &[MARKED], Returns::Same, |call| Ok(ephemeral_as_null(call.value(0))))
+        .nullable(),
 ];
 
-/// An ephemeral value has the same mark here as a sensitive one, so a marked value may or may not be null.
-fn ephemeralasnull(call: &Call) -> OpResult {
-    let value = call.value(0);
-    let is_open = value.contents().sensitive && value.is_wholly_known();
-    Ok(if is_open {
-        Value::opaque(value.ty(), MissingInput::Function("ephemeralasnull".into()))
-    } else {
-        value.clone()
-    })
+fn nonsensitive(call: &Call) -> OpResult {
+    let (value, marks) = call.value(0).unmarked();
+    Ok(value.clone().marked(Marks { sensitive: false, ..marks }))
+}
+
+fn ephemeral_as_null(value: &Value) -> Value {
+    match value {
+        _ if !value.contents().marks.ephemeral => value.clone(),
+        Value::Marked(marks, inner) if marks.ephemeral => {
+            let bare = if matches!(**inner, Value::Unknown(_)) { Value::clone(inner) } else { Value::Null };
+            bare.marked(Marks { ephemeral: false, ..*marks })
+        }
+        Value::Marked(marks, inner) => ephemeral_as_null(inner).marked(*marks),
+        Value::List(list) => Value::list(list.kind, list.iter().map(ephemeral_as_null)),
+        Value::Map(map) => {
+            Value::map(map.kind, map.iter().map(|(key, it)| (key.clone(), ephemeral_as_null(it))))
+        }
+        Value::Opaque(opaque) => opaque.map_members(ephemeral_as_null).into(),
+        _ => value.clone(),
+    }
 }
 
 const fn to(name: &'static str, ty: Returns) -> Function {
@@ -59,7 +74,7 @@ fn convert(call: &Call) -> OpResult {
 
 fn issensitive(call: &Call) -> OpResult {
     Ok(match call.value(0) {
-        Value::Sensitive(_) => true.into(),
+        Value::Marked(marks, _) => marks.sensitive.into(),
         Value::Unknown(unknown) if call.release.doubts_marks_of_unknowns() => call.unknown(&unknown.trace),
         // It may come from an attribute that its provider marks.
         Value::Opaque(_) => call.opaque(None).into(),

@@ -79,7 +79,7 @@ fn write(value: &Value, json: &mut String, release: Release) -> OpResult<()> {
         }
         Value::Resource(resource) => write(&resource.expand(), json, release)?,
         // The result would have to be sensitive, and only a resource has marks left at this point.
-        Value::Opaque(_) | Value::Unknown(_) | Value::Sensitive(_) => return Err(Stop::Opaque),
+        Value::Opaque(_) | Value::Unknown(_) | Value::Marked(..) => return Err(Stop::Opaque),
     }
     allow_size(json.len())
 }

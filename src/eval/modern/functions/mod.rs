@@ -62,7 +62,7 @@ pub(crate) fn call(name: &Name, given: Vec<Value>, span: Span, scope: &dyn Scope
         Err(Stop::Invalid(why)) => Err(invalid(why)),
         Err(Stop::Limit) => Err(EvalError::too_large(span)),
     }
-    .map(|value| value.sensitive_if(prepared.sensitive))
+    .map(|value| value.marked(prepared.marks))
 }
 
 /// Whether `release` can call `name`. Any function of a provider may exist.

@@ -8,6 +8,7 @@ use super::{
     },
     signature::{ANY, Function, LIST, NUMBER, ORDERED, Parameter, Returns, SEQUENCE, function},
 };
+use crate::value::Marks;
 use crate::{
     eval::stop::{OpResult, Stop, allow_size},
     release::Release,
@@ -71,7 +72,7 @@ fn flatten(call: &Call) -> OpResult {
         }
         None => Value::list(ListKind::Tuple, flat.elements),
     };
-    Ok(result.sensitive_if(flat.sensitive))
+    Ok(result.marked(flat.marks))
 }
 
 #[derive(Default)]
@@ -82,7 +83,7 @@ struct Flat {
     /// Whether an opaque list has put in an unsure number of them.
     is_open: bool,
     awaited: Vec<Trace>,
-    sensitive: bool,
+    marks: Marks,
 }
 
 impl Flat {
@@ -94,7 +95,7 @@ impl Flat {
             Value::List(list) => list.iter().for_each(|element| self.add(element, release)),
             Value::Unknown(unknown)
                 if let Some(trace) = as_unknown_list(unknown, release.expects_untyped_lists())
-                    && !(marked && unknown.ty == Type::Any) =>
+                    && !(marked.any() && unknown.ty == Type::Any) =>
             {
                 self.awaited.push(trace);
             }
@@ -114,7 +115,7 @@ impl Flat {
                 return self.elements.push(value.clone());
             }
         }
-        self.sensitive |= marked;
+        self.marks |= marked;
     }
 
     fn add_unsure(&mut self, element: &Value, is_there: bool, release: Release) {

@@ -52,7 +52,7 @@ pub(super) enum Returns {
 pub(super) struct Parameter {
     pub(super) shape: Shape,
     pub(super) needs: Needs,
-    pub(super) marks: Marks,
+    pub(super) marks: Unmarking,
     pub(super) takes_null: bool,
 }
 
@@ -79,7 +79,7 @@ pub(super) enum Needs {
 
 /// Which marks of an argument move to the result as a whole.
 #[derive(Clone, Copy)]
-pub(super) enum Marks {
+pub(super) enum Unmarking {
     All,
     Outermost,
     None,
@@ -96,7 +96,7 @@ pub(super) const MAPPING: Parameter = Parameter::of(Shape::Mapping);
 
 impl Parameter {
     const fn of(shape: Shape) -> Self {
-        Self { shape, needs: Needs::WhollyKnown, marks: Marks::All, takes_null: false }
+        Self { shape, needs: Needs::WhollyKnown, marks: Unmarking::All, takes_null: false }
     }
 
     pub(super) const fn converted(ty: fn() -> Type) -> Self {
@@ -119,10 +119,10 @@ impl Parameter {
 
     /// Its elements keep their marks.
     pub(super) const fn with_inner_marks(self) -> Self {
-        Self { marks: Marks::Outermost, ..self }
+        Self { marks: Unmarking::Outermost, ..self }
     }
 
     pub(super) const fn with_marks(self) -> Self {
-        Self { marks: Marks::None, ..self }
+        Self { marks: Unmarking::None, ..self }
     }
 }

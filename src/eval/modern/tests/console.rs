@@ -41,7 +41,7 @@ fn answer(question: &str, scope: &Names) -> String {
         Some(Ok(value)) if !value.is_wholly_known() => {
             if scope.release == Release::V0_12 { "error" } else { "unknown" }.into()
         }
-        Some(Ok(value)) if value.contents().sensitive => "sensitive".into(),
+        Some(Ok(value)) if value.contents().marks.any() => "sensitive".into(),
         Some(Ok(value)) => show(&value),
     }
 }

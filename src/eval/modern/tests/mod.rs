@@ -137,7 +137,7 @@ pub(super) fn show(value: &Value) -> String {
             });
             format!("<{}>", causes.unique().join(" "))
         }
-        Value::Sensitive(inner) => format!("sensitive {}", show(inner)),
+        Value::Marked(_, inner) => format!("sensitive {}", show(inner)),
     }
 }
 

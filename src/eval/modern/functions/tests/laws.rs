@@ -1,5 +1,6 @@
 //! The laws of values, tried on every recorded call with one part of it hidden.
 
+use crate::value::Marks;
 use itertools::Itertools;
 
 use crate::{
@@ -89,13 +90,13 @@ fn disguises(value: &Value) -> Vec<Value> {
         Value::from(Opaque { element, chosen: true, ..opaque(ty) })
     };
     let mut all = match value {
-        Value::Unknown(_) | Value::Sensitive(_) => return Vec::new(),
+        Value::Unknown(_) | Value::Marked(..) => return Vec::new(),
         Value::List(list) if list.kind == ListKind::Set => vec![each(value.ty(), list.iter().collect())],
         Value::List(list) => vec![each(Type::list(Type::Any), list.iter().collect())],
         Value::Map(map) => vec![each(Type::map(Type::Any), map.values().collect())],
         _ => Vec::new(),
     };
-    if value.is_wholly_known() && !value.contents().sensitive {
+    if value.is_wholly_known() && !value.contents().marks.any() {
         all.extend([opaque(Type::Any).into(), opaque(value.ty()).into()]);
     }
     all
@@ -173,7 +174,7 @@ fn is_outermost(result: &EvalResult) -> bool {
 fn a_secret_shows_in_no_message_and_in_no_unmarked_result() {
     const SECRET: &str = "hunter2";
     check_each(|call| {
-        let secrets = variants(&call.arguments, &|_| vec![Value::from(SECRET).sensitive_if(true)]);
+        let secrets = variants(&call.arguments, &|_| vec![Value::from(SECRET).marked(Marks::SENSITIVE)]);
         let leaks = secrets.iter().filter(|arguments| match call.with(arguments) {
             Ok(result) => call.name.text != "nonsensitive" && shows(&result, SECRET),
             Err(fault) => matches!(*fault.kind, EvalErrorKind::Invalid(message) if message.contains(SECRET)),
@@ -189,7 +190,7 @@ fn shows(value: &Value, secret: &str) -> bool {
         Value::List(_) | Value::Map(_) => {
             functions::members::members(value).iter().any(|each| shows(each, secret))
         }
-        Value::Sensitive(_) => false,
+        Value::Marked(..) => false,
         _ => value.refinements().prefix.contains(secret),
     }
 }

@@ -1,0 +1,1 @@
+"""Asks a provider's binary what it plans. See docs/providers.md."""
