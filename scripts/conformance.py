@@ -83,7 +83,8 @@ def prepare(space: Workspace, case: Case) -> None:
         edited = (space.folder / "main.tf").read_text()
         space.write({"main.tf": (space.folder / "before/main.tf").read_text()})
         space.init().require_success("init")
-        for targets in [*case["before"], []]:
+        before: list[list[str]] = [*case["before"], []]
+        for targets in before:
             space.terraform("apply", *(f"-target={it}" for it in targets)).require_success("the apply before")
         space.write({"main.tf": edited})
 

@@ -25,6 +25,8 @@ pub(crate) enum Mode {
     Managed,
     Data,
     Ephemeral,
+    /// An `action` block, which has instances and arguments like a resource, and no attributes.
+    Action,
 }
 
 /// A resource block within its module: `aws_vpc.main`, `data.aws_ami.base`.
@@ -40,6 +42,7 @@ impl Display for ResourceName {
         let prefix = match self.mode {
             Mode::Managed => "",
             Mode::Data => "data.",
+            Mode::Action => "action.",
             Mode::Ephemeral => "ephemeral.",
         };
         write!(f, "{prefix}{}.{}", self.kind, self.name)

@@ -115,6 +115,8 @@ KINDS = {
             "instance_type": [None, '"t3.micro"', '"t3.large"'],
             "description": TEXT,
             "update_default_version": [None, "true"],
+            # The mock gives the tags of the template back as those of its instances.
+            "lifecycle ": ["{ ignore_changes = [tag_specifications] }"],
             "monitoring ": [None, "{ enabled = true }"],
         },
         "id arn latest_version default_version monitoring",
@@ -208,7 +210,7 @@ def edited(source: random.Random, address: str, arguments: dict[str, str | None]
 def text(version: str, default_tags: str | None, seed: str, resources: Resources) -> str:
     defaults = f"default_tags {{\ntags = {default_tags}\n}}\n" if default_tags else ""
     blocks = [
-        f'terraform {{\nrequired_providers {{\naws = {{ source = "hashicorp/aws", version = "{version}" }}\n}}\n}}',
+        f'terraform {{\nrequired_providers {{\naws = {{ version = "{version}" }}\n}}\n}}',
         f'provider "aws" {{\nregion = "us-east-1"\n{defaults}}}',
         f'resource "terraform_data" "seed" {{\ntriggers_replace = {seed}\n}}',
     ]
@@ -232,7 +234,6 @@ def readers(source: random.Random, address: str) -> str:
         blocks.append(f'data "{data}" "{kind}" {{\n{argument.replace("SELF", address)}\n}}')
         values["data"] = f"data.{data}.{kind}.{attribute}"
     for name, value in values.items():
-        blocks.append(
-            f'resource "terraform_data" "{kind}_{name}" {{\ncount = length(sha1(jsonencode({value}))) > 0 ? 1 : 0\n}}'
-        )
+        count = f"length(sha1(jsonencode({value}))) > 0 ? 1 : 0"
+        blocks.append(f'resource "terraform_data" "{kind}_{name}" {{\ncount = {count}\n}}')
     return "\n\n".join([*blocks, ""])

@@ -20,7 +20,7 @@ INCONSISTENT = re.compile(r"When expanding the plan for (\w+\.\w+)")
 
 
 class Cloud:
-    """A mock and a provider for each thread. Both take seconds to start, so they serve one estate after another."""
+    """A mock and a provider for each thread. Both are slow to start, so they serve many estates."""
 
     def __init__(self, version: str, binary: Path, stack: ExitStack) -> None:
         self.program, self.binary, self.stack = toolchain.install_provider("aws", version), binary, stack

@@ -54,7 +54,7 @@ class Editor(Generator):
         return super().repetition(inputs)
 
     def with_lifecycle(self, block: Block) -> Block:
-        nested = []
+        nested = list(block.nested)
         if block.header.startswith("resource"):
             if self.creates_first and self.chance(0.25):
                 nested.append("lifecycle {\n    create_before_destroy = true\n  }")

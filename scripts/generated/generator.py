@@ -70,7 +70,11 @@ class Generator:
             arguments["default"] = self.literal(ty.lower())
         scope.variables[name] = ty
         scope.offer(self.uses(f"var.{name}", ty), name)
-        return Block(name, f'variable "{name}"', arguments)
+        is_validated = self.repeats_modules and ty in "SLM" and self.chance(0.3)
+        validation = (
+            f'validation {{\n    condition = length(var.{name}) > 0\n    error_message = "Empty."\n  }}'
+        )
+        return Block(name, f'variable "{name}"', arguments, nested=(validation,) * is_validated)
 
     def local(self, scope: Scope) -> Block:
         name, ty = self.name("l"), self.random.choice(VALUE_TYPES)

@@ -91,8 +91,16 @@ SINCE_0_12 = {
     ],
     **{ty: [f"<{ty.upper()}>"] for ty in "snblm"},
 }
+# Nulls and empty collections whose type converts what stands beside them, and chains of great length.
+CORNERS = {
+    "L": ['(true ? [<N>] : (true ? null : tolist(["a"])))', '(true ? [<N>] : slice(tolist(["a"]), 0, 0))'],
+    "E": ['(true ? [<S>] : setsubtract(["a"], ["a"]))'],
+    "M": ["coalesce(<M>, tomap({}))"],
+    "B": ['contains(<L>, "1")', f"({'1 == 2 || ' * 70}<B>)"],
+    "N": [f"({'1 == 2 && true ? 1 : (' * 40}<N>{')' * 40})"],
+}
 SINCE_1 = {
-    "S": ["one([<S>])"],
+    "S": ["one([<S>])", "ephemeralasnull(<S>)"],
     "N": ["sum([<N>, 1])"],
     "B": ['startswith(<S>, "t-")', "alltrue([<B>, <B>])", "anytrue([<B>, <B>])"],
 }
@@ -136,7 +144,7 @@ LEGACY = Grammar(
 )
 MODERN = Grammar(
     CONSTANTS | ARGUMENT_LITERALS | {"E": ['toset(["a", "b"])']},
-    joined(EVERY_RELEASE, SINCE_0_12),
+    joined(EVERY_RELEASE, SINCE_0_12, CORNERS),
     KINDS,
     {
         "S": ["string"],

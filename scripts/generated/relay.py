@@ -1,6 +1,7 @@
 """Stands between Terraform and one provider, and shows it only the schemas of some types.
 
-Sending and reading all the schemas of the AWS provider takes seconds in each run. Every other call goes through as it is.
+Sending and reading all the schemas of the AWS provider takes seconds in each run.
+Every other call goes through as it is.
 """
 
 import json

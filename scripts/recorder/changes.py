@@ -34,7 +34,7 @@ class Changes:
 
     def record(self) -> None:
         subject = self.subject
-        top = [path for path in subject.leaves if len(path) == 1]
+        top: list[Steps] = [path for path in subject.leaves if len(path) == 1]
         is_accepted = subject.learn_state()
         for path in top:
             self.ask([path], RAISE)
@@ -43,7 +43,7 @@ class Changes:
             return
         blocks = [path for path, slot in subject.arguments.items() if inner(slot) is not None]
         nested = [[it for it in subject.leaves if it[0] == name] for name, *rest in blocks if not rest]
-        levels = [[it] for it in blocks if len(it) == 1]
+        levels: list[list[Steps]] = [[it] for it in blocks if len(it) == 1]
         levels += [
             [it for it in blocks if (it[0], len(it)) == key]
             for key in sorted({(it[0], len(it)) for it in blocks if it[1:]})
@@ -52,7 +52,7 @@ class Changes:
         self.ask_other_values(top)
         self.ask(top, Trial("unknown", 0, 1))
         for step in range(1, MOST_CHOICES):
-            paths = [path for path in top if len(subject.choices.get(path, [])) > step]
+            paths: list[Steps] = [path for path in top if len(subject.choices.get(path, [])) > step]
             self.ask(paths, Trial("raise", step, step + 1, "shaped"))
         # A large type runs out of calls, so the rarer edits come last.
         for paths in nested:
@@ -62,7 +62,12 @@ class Changes:
         for paths in nested:
             self.ask_other_values(paths)
         self.describe()
-        switches.record(subject, [it for it in top if self.effects[it]["raise"] - {"nothing"} == {"update"}])
+        firsts = [next(filter(self.is_updated, paths), None) for paths in nested]
+        blocks = [it for it in firsts if it and "replace" not in self.effects[it[:1]]["add"]]
+        switches.record(subject, [*filter(self.is_updated, top), *blocks])
+
+    def is_updated(self, path: Steps) -> bool:
+        return self.effects[path]["raise"] - {"nothing"} == {"update"}
 
     def ask_presence(self, paths: list[Steps]) -> None:
         optional = [path for path in paths if not is_required(self.subject.fields[path])]
@@ -182,9 +187,9 @@ class Changes:
         always = always if self.subject.block["framework"] else set()
         for name in always:
             self.subject.fields[(name,)]["unknown_on_update"] = True
-        for name, found in self.made_unknown.items():
-            if found - always:
-                self.subject.fields[(name,)]["makes_unknown"] = sorted(found - always)
+        for name, unknown in self.made_unknown.items():
+            if unknown - always:
+                self.subject.fields[(name,)]["makes_unknown"] = sorted(unknown - always)
 
 
 def is_ordered(slot: Block) -> bool:

@@ -66,8 +66,8 @@ def observe_blocks(subject: Subject, blocks: list[Steps], seen: dict[Steps, list
 def beside_arguments(
     subject: Subject, bare: Plan, seen: dict[Steps, list[Any]]
 ) -> dict[Steps, dict[str, bool]]:
-    """For each attribute, the optional arguments beside which it is planned otherwise, and whether as unknown."""
-    optional = [
+    """For each attribute, the arguments beside which it is planned otherwise, and whether as unknown."""
+    optional: list[Steps] = [
         it
         for it in subject.arguments
         if len(it) == 1 and not subject.must_have(it) and it[0] not in subject.shunned

@@ -63,7 +63,7 @@ class Plugin:
         )
         environment |= {"TF_PLUGIN_MAGIC_COOKIE": COOKIE, "PLUGIN_PROTOCOL_VERSIONS": "5,6", "GOGC": "400"}
         environment |= {"AWS_EC2_METADATA_DISABLED": "true", "PATH": os.defpath, "GOMAXPROCS": "1"}
-        # A name that cannot be looked up is tried again for minutes, and a proxy that cannot be reached is not.
+        # A failed lookup of a name is tried again for minutes, and a proxy that is down is not.
         environment["HTTPS_PROXY"] = "http://127.0.0.1:1"
         environment[f"TF_LOG_PROVIDER_{self.binary.name.split('_')[0].split('-')[-1].upper()}"] = "off"
         self.process = subprocess.Popen(

@@ -57,7 +57,7 @@ def attributes(encoded: list[memoryview], protocol: int) -> Block:
 
 
 def unfolded(block: Block) -> Block:
-    """Gives an argument that may be written as blocks the form of blocks, so that its fields can hold facts."""
+    """Gives an argument that may be written as blocks the form of blocks, whose fields hold facts."""
     for name, slot in list(block.get("attributes", {}).items()):
         match slot.get("type"):
             case ["list" | "set" as mode, ["object", fields]] if "required" in slot or "optional" in slot:

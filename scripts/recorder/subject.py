@@ -70,8 +70,8 @@ class Subject:
         """Sets all optional arguments, or one, until there is a plan, and then leaves out what it can."""
         optional = [it for it, slot in self.arguments.items() if len(it) == 1 and not is_required(slot)]
         for style in ("plain", "shaped"):
-            values = {it: it not in self.leaves or self.value(it, style) for it in optional}
-            texts = {it: value for it, value in values.items() if isinstance(value, str)}
+            values: dict[Steps, Any] = {it: it not in self.leaves or self.value(it, style) for it in optional}
+            texts: dict[Steps, Any] = {it: value for it, value in values.items() if isinstance(value, str)}
             for given in [texts, values, *({it: value} for it, value in values.items())]:
                 if self.create(given, style):
                     self.unset = {

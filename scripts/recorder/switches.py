@@ -9,7 +9,7 @@ REPLACED = ""
 
 
 def record(subject: Subject, updated: list[Steps]) -> None:
-    """`updated` are the arguments that change in place where nothing else is set."""
+    """`updated` are the arguments that change in place by themselves, with one field of each block."""
     flags = [it for it in subject.leaves if len(it) == 1 and subject.fields[it]["type"] == "bool"]
     changed = [it for it in updated if it not in flags]
     if flags and changed:
@@ -30,7 +30,7 @@ def search(subject: Subject, flags: dict[Steps, Any], changed: list[Steps]) -> N
     elif more:
         [((flag,), value)] = flags.items()
         effect = {"replaces": True} if REPLACED in more else {"makes_unknown": sorted(more)}
-        subject.fields[changed[0]].setdefault("beside", []).append(
+        subject.fields[changed[0][:1]].setdefault("beside", []).append(
             {"argument": flag, "value": value} | effect
         )
 
@@ -40,7 +40,8 @@ def outcome(subject: Subject, flags: dict[Steps, Any], changed: list[Steps]) -> 
     stored = subject.stored(set())
     if stored is None:
         return None
-    old, new = ({it: subject.value(it, "plain", step) for it in changed} | flags for step in (0, 1))
+    old = {it: subject.value(it, "plain") for it in changed if len(it) == 1} | flags
+    new = {it: subject.value(it, "plain", 1) for it in changed} | flags
     prior = overlaid(subject.block, stored, old)
     plan = subject.update(prior, new)
     if plan is None:

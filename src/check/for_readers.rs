@@ -47,7 +47,10 @@ pub(crate) fn annotated(report: &Report, entry: &Entry, verbose: bool) -> Findin
 pub(crate) fn for_readers(report: &Report, verbose: bool) -> Vec<(Finding, Span)> {
     let is_absent = |entry: &&Entry| !verbose && entry.finding.rule == Rule::ModuleNotInstalled;
     let absent = report.entries.iter().filter(is_absent).collect_vec();
-    let shown = report.entries.iter().filter(|entry| absent.len() < 2 || !is_absent(entry));
+    let shown = report
+        .entries
+        .iter()
+        .filter(|entry| (absent.len() < 2 || !is_absent(entry)) && (verbose || !entry.finding.is_echo));
     let mut findings = shown.map(|entry| (annotated(report, entry, verbose), entry.place)).collect_vec();
     if let [first, _, ..] = absent.as_slice() {
         let roots =

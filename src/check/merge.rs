@@ -11,7 +11,7 @@ use crate::{
 pub(crate) struct Entry {
     /// The gravest occurrence, and of those the first.
     pub(crate) finding: Finding,
-    /// The finding's span where that lies in a file, or else the start of its root.
+    /// In a file that the user can edit: the finding's call, its span, or else the start of its root.
     pub(crate) place: Span,
     /// The finding's own comes first.
     pub(crate) occurrences: Vec<Occurrence>,
@@ -33,12 +33,13 @@ impl Entry {
 pub(super) fn entries(pool: &Pool, roots: &[Root]) -> Vec<Entry> {
     let all = roots.iter().enumerate();
     let all = all.flat_map(|(at, root)| root.analysis.findings.iter().map(move |finding| (at, finding)));
-    let groups = all
-        .sorted_by_key(|(_, finding)| finding.severity)
-        .into_group_map_by(|&(_, finding)| (finding.rule, finding.span.ok_or(&finding.message)));
+    let groups = all.sorted_by_key(|(_, finding)| finding.severity).into_group_map_by(|&(_, finding)| {
+        (finding.rule, finding.call, finding.is_echo, finding.span.ok_or(&finding.message))
+    });
     let entry = |group: Vec<(usize, &Finding)>| {
         let &(root, finding) = group.first()?;
-        let place = finding.span.filter(|&span| pool.is_in_file(span)).unwrap_or(roots[root].anchor);
+        let place =
+            finding.call.or(finding.span).filter(|&span| pool.is_in_file(span)).unwrap_or(roots[root].anchor);
         let occurrence = |&(root, it): &(usize, &Finding)| Occurrence {
             root,
             address: it.address.clone(),
@@ -47,7 +48,14 @@ pub(super) fn entries(pool: &Pool, roots: &[Root]) -> Vec<Entry> {
         Some(Entry { finding: finding.clone(), place, occurrences: group.iter().map(occurrence).collect() })
     };
     let order = |Entry { finding, place, .. }: &Entry| {
-        (finding.severity, pool.sources.locate(*place), place.end, finding.rule, finding.message.clone())
+        (
+            finding.severity,
+            pool.sources.locate(*place),
+            place.end,
+            finding.span.map(|it| pool.sources.locate(it)),
+            finding.rule,
+            finding.message.clone(),
+        )
     };
     groups.into_values().filter_map(entry).sorted_by_cached_key(order).collect()
 }

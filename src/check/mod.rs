@@ -11,7 +11,7 @@ pub(crate) use for_readers::{MOST_NAMES, annotated, for_readers};
 pub(crate) use layout::Layout;
 pub(crate) use merge::Entry;
 pub(crate) use pool::Pool;
-pub(crate) use root::{Drift, Root, report_unused};
+pub(crate) use root::{Drift, Root, drop_fragments, report_unused};
 
 use crate::{diagnostic::Severity, source::Sources};
 

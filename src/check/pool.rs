@@ -24,8 +24,9 @@ pub(crate) struct Pool {
 impl Pool {
     /// `finding`, with each span moved from `files` to here.
     pub(super) fn finding(&self, files: &Files, mut finding: Finding) -> Finding {
-        let causes = finding.causes.iter_mut();
+        let causes = std::sync::Arc::make_mut(&mut finding.causes).iter_mut();
         let spans = (finding.span.iter_mut())
+            .chain(&mut finding.call)
             .chain(finding.labels.iter_mut().map(|label| &mut label.span))
             .chain(causes.flat_map(|it| it.path.iter_mut().map(|hop| &mut hop.span).chain([&mut it.span])))
             .chain(finding.fix.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.span));

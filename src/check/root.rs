@@ -1,5 +1,6 @@
 //! What is kept of one root's analysis.
 
+use itertools::Itertools;
 use std::path::{Path, PathBuf};
 
 use super::{
@@ -37,6 +38,8 @@ pub(crate) struct Root {
     pub(crate) accepted: usize,
     pub(crate) drift: Option<Drift>,
     pub(super) comments: Vec<Comment>,
+    /// Where those of its files lead that are links.
+    links: Vec<PathBuf>,
     severities: Severities,
 }
 
@@ -74,6 +77,14 @@ impl Root {
             accepted: 0,
             drift: None,
             comments,
+            links: project
+                .modules
+                .iter()
+                .flat_map(|it| it.files.iter())
+                .unique()
+                .filter(|it| files.is_linked(**it))
+                .filter_map(|it| files.real_path(*it))
+                .collect(),
             severities,
         };
         for finding in found {
@@ -127,4 +138,21 @@ pub(crate) fn report_unused(
             }
         }
     }
+}
+
+/// Drops each folder that is invalid by itself only in files which other roots link to. Those check them in their place.
+pub(crate) fn drop_fragments(roots: &mut Vec<Root>, pool: &Pool) {
+    let linked: rustc_hash::FxHashSet<_> =
+        roots.iter_mut().flat_map(|it| std::mem::take(&mut it.links)).collect();
+    let is_shared = |finding: &Finding| {
+        let path = finding.span.map(|it| &pool.sources.file(it.file).path).filter(|it| !it.is_symlink());
+        path.and_then(|it| crate::load::real_path(it).ok()).is_some_and(|it| linked.contains(&it))
+    };
+    roots.retain(|root| {
+        !root.is_invalid()
+            || !root
+                .problems()
+                .filter(|it| it.is_error())
+                .all(|it| it.rule == Rule::UndeclaredReference && is_shared(it))
+    });
 }

@@ -26,7 +26,7 @@ pub(super) struct Shared {
     /// The workspace [default: the selected one]
     #[arg(long, value_name = "NAME")]
     workspace: Option<String>,
-    /// The output of `terraform providers schema -json`, for providers that tfstage does not know
+    /// A record of a provider that tfstage does not know, or the output of `terraform providers schema -json`
     #[arg(long, value_name = "FILE")]
     schema: Vec<PathBuf>,
     /// What the printed commands run in place of terraform, such as tofu or terragrunt
@@ -131,7 +131,7 @@ impl Shared {
         };
         request.inherit(load::inherited_arguments(folder)?);
         adjust(&mut request)?;
-        let project = load::project(&request, &eval::constant_text)?;
+        let project = load::project(&request, &eval::constant_texts)?;
         if self.is_for_many {
             // Terraform would refuse a printed command that held the others.
             for variables in

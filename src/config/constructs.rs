@@ -15,6 +15,8 @@ fn visit_constructs(block: &Block, visit: &mut impl FnMut(Construct, Span)) {
         "import" => visit(Construct::Import, block.kind.span),
         "check" => visit(Construct::Check, block.kind.span),
         "removed" => visit(Construct::Removed, block.kind.span),
+        "action" => visit(Construct::Action, block.kind.span),
+        "language" => visit(Construct::Language, block.kind.span),
         "ephemeral" => visit(Construct::Ephemeral, block.kind.span),
         _ => {}
     }

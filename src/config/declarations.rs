@@ -34,9 +34,9 @@ pub(super) fn labels_of(kind: &str, release: Release) -> Option<&'static [&'stat
         "locals" | "terraform" => Some(&[]),
         "atlas" if release.has_first_block_schemas() => Some(&[]),
         _ if release.has_first_block_schemas() => None,
-        "ephemeral" => Some(&["type", "name"]),
+        "ephemeral" | "action" => Some(&["type", "name"]),
         "check" => Some(&["name"]),
-        "moved" | "removed" | "import" => Some(&[]),
+        "moved" | "removed" | "import" | "language" => Some(&[]),
         _ => None,
     }
 }

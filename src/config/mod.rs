@@ -54,6 +54,7 @@ pub(crate) fn module(
             "resource" => module.resources.extend(decoder.resource(block, Mode::Managed)),
             "data" => module.resources.extend(decoder.resource(block, Mode::Data)),
             "ephemeral" => module.resources.extend(decoder.resource(block, Mode::Ephemeral)),
+            "action" => module.resources.extend(decoder.resource(block, Mode::Action)),
             "variable" => module.variables.extend(decoder.variable(block)),
             "output" => module.outputs.extend(decoder.output(block)),
             "module" => module.calls.extend(decoder.call(block)),
@@ -94,7 +95,9 @@ impl Decoder<'_> {
             self.refuse(name.span, format!("Terraform 0.11 has no `{}` {place}", name.text));
         } else {
             let message = format!("tfstage does not know `{}` {place}, and passes over it", name.text);
-            self.findings.push(Finding::new(Rule::NewerFeature, Severity::Note, message).at(name.span));
+            let severity =
+                if self.release.is_newer_than_known() { Severity::Warning } else { Severity::Note };
+            self.findings.push(Finding::new(Rule::NewerFeature, severity, message).at(name.span));
         }
     }
 }

@@ -41,8 +41,13 @@ pub(crate) struct Variable {
     pub(crate) default: Option<Expr>,
     pub(crate) marks: Marks,
     pub(crate) nullable: bool,
-    /// The conditions and messages of `validation` blocks.
-    pub(crate) conditions: Vec<Expr>,
+    pub(crate) validations: Vec<Validation>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Validation {
+    pub(crate) condition: Expr,
+    pub(crate) message: Option<Expr>,
 }
 
 #[derive(Debug)]
@@ -106,6 +111,10 @@ pub(crate) struct Dependency {
 pub(crate) struct Lifecycle {
     pub(crate) create_before_destroy: bool,
     pub(crate) prevent_destroy: bool,
+    /// `destroy = false`: an object that goes is only taken out of the state.
+    pub(crate) forgets: bool,
+    /// The actions that its `action_trigger` blocks name.
+    pub(crate) actions: Vec<Expr>,
     /// Each entry as a path of names and keys: `["tags", "Name"]`. The empty path is everything.
     pub(crate) ignore_changes: Vec<Vec<SmolStr>>,
     pub(crate) replace_triggered_by: Vec<Expr>,

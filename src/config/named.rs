@@ -4,7 +4,7 @@ use crate::value::Marks;
 use smol_str::SmolStr;
 
 use super::{
-    Decoder, Output, Variable,
+    Decoder, Output, Validation, Variable,
     body::{header, into_attribute, is_map, values},
     references::into_elements,
 };
@@ -30,7 +30,7 @@ impl Decoder<'_> {
             default: self.take(&mut body, "default"),
             marks: Marks::NONE,
             nullable: true,
-            conditions: self.take_conditions(&mut body, "validation"),
+            validations: self.take_validations(&mut body),
         };
         if self.release.has_loose_variables() {
             self.finish(&body, &["description"], "in a variable");
@@ -79,6 +79,16 @@ impl Decoder<'_> {
             body.items.push(Item::Attribute(into_attribute(Item::Block(block))));
         }
         body
+    }
+
+    fn take_validations(&self, body: &mut Body) -> Vec<Validation> {
+        let blocks =
+            if self.release.has_conditions() { self.take_blocks(body, "validation") } else { Vec::new() };
+        let validation = |mut block: Block| {
+            let condition = self.take(&mut block.body, "condition")?;
+            Some(Validation { condition, message: self.take(&mut block.body, "error_message") })
+        };
+        blocks.into_iter().filter_map(validation).collect()
     }
 
     fn take_marks(&self, body: &mut Body) -> Marks {

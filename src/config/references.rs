@@ -85,13 +85,18 @@ pub(super) fn reference(value: Expr) -> Option<Reference> {
     let span = value.span;
     match value.kind {
         ExprKind::Reference(reference) => Some(reference),
+        // `null` is also the name of a provider.
+        ExprKind::Null => Some(Reference { root: "null".into(), steps: Vec::new() }),
+        ExprKind::Traversal(base, steps) if matches!(base.kind, ExprKind::Null) => {
+            Some(Reference { root: "null".into(), steps })
+        }
         ExprKind::Parentheses(inner) => reference(*inner),
         ExprKind::Template(_) => reference(value.lone_interpolation()?.clone()),
         ExprKind::String(text) => {
             let bare = text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).unwrap_or(&text);
             match modern::parse_expression(bare, &|_| span).ok()?.kind {
-                ExprKind::Reference(reference) => Some(reference),
-                _ => None,
+                ExprKind::String(_) | ExprKind::Template(_) => None,
+                kind => reference(Expr { kind, span }),
             }
         }
         _ => None,

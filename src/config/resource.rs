@@ -101,6 +101,12 @@ impl Decoder<'_> {
         let mut enabled = None;
         if !self.release.has_first_block_schemas() {
             enabled = self.take(&mut body, "enabled");
+            lifecycle.forgets = self.take_flag(&mut body, "destroy", true) == Some(false);
+            for mut trigger in self.take_blocks(&mut body, "action_trigger") {
+                lifecycle
+                    .actions
+                    .extend(self.take(&mut trigger.body, "actions").into_iter().flat_map(into_elements));
+            }
             let triggers = self.take(&mut body, "replace_triggered_by");
             lifecycle.replace_triggered_by = triggers.map(into_elements).unwrap_or_default();
             lifecycle.conditions = self.take_conditions(&mut body, "precondition");

@@ -9,6 +9,7 @@ pub(crate) use nearest::nearest;
 pub(crate) use rule::Rule;
 
 use crate::source::Span;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -35,12 +36,16 @@ pub(crate) struct Finding {
     pub(crate) span: Option<Span>,
     /// What to underline. The first is the main one; with none, `span` is underlined.
     pub(crate) labels: Vec<Label>,
-    pub(crate) causes: Vec<Origin>,
+    pub(crate) causes: Arc<[Origin]>,
     pub(crate) notes: Vec<String>,
     pub(crate) help: Vec<String>,
     /// What a warning hinges on. Warnings that share it are shown together.
     pub(crate) hinge: Option<String>,
     pub(crate) fix: Option<Fix>,
+    /// Where it lies in a downloaded module: the user's own call that leads there.
+    pub(crate) call: Option<Span>,
+    /// Another finding stands for it, so only a program is told of it.
+    pub(crate) is_echo: bool,
 }
 
 impl Finding {
@@ -52,11 +57,13 @@ impl Finding {
             message: message.into(),
             span: None,
             labels: Vec::new(),
-            causes: Vec::new(),
+            causes: Arc::default(),
             notes: Vec::new(),
             help: Vec::new(),
             hinge: None,
             fix: None,
+            call: None,
+            is_echo: false,
         }
     }
 

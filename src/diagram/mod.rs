@@ -126,7 +126,7 @@ impl<'a> Sketch<'a> {
         let span = finding.span.unwrap_or_default();
         // The findings come worst first.
         self.part(blocked, span).blocked.get_or_insert((finding.severity, finding.rule));
-        for cause in &finding.causes {
+        for cause in finding.causes.iter() {
             self.part(&cause.address, cause.span)
                 .cause
                 .get_or_insert_default()

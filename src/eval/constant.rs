@@ -20,15 +20,18 @@ impl EvalContext<'_> {
     }
 }
 
-/// The value of `expr` in a module of a project that is still being loaded.
-pub(crate) fn constant_text(project: &Project, module: usize, expr: &Expr) -> Option<SmolStr> {
+/// The value of each expression in its module, of a project that is still being loaded.
+pub(crate) fn constant_texts(project: &Project, exprs: &[(usize, &Expr)]) -> Vec<Option<SmolStr>> {
     let graph = Graph::new(project);
     let context = EvalContext::new(&graph);
     let is_static =
         |&object: &_| matches!(graph[object].kind, Kind::Variable(..) | Kind::Local(_) | Kind::Call(..));
     let walk = Walk::new(&context, Phase::Plan, SimulatedState::default(), None);
     let walk = walk.visit(&graph.ids().filter(is_static).collect(), None);
-    walk.module_instances(module).next()?;
-    let place = InstanceScope::in_module(&walk, graph.objects_of(module).next()?, module, 0);
-    place.evaluate(expr).ok()?.as_str().cloned()
+    let text = |&(module, expr): &(usize, &Expr)| {
+        walk.module_instances(module).next()?;
+        let place = InstanceScope::in_module(&walk, graph.objects_of(module).next()?, module, 0);
+        place.evaluate(expr).ok()?.as_str().cloned()
+    };
+    exprs.iter().map(text).collect()
 }

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -8,18 +8,19 @@ use super::{PendingMove, Symbols, Texts, modern::Templates, moves};
 use crate::{
     address::{Address, Key, Mode, ModuleInstance, ObjectId},
     config::{Repetition, parse_address},
-    graph::{EdgeKind, Graph, Kind},
+    graph::{EdgeKind, Graph, Kind, Objects},
     load::Project,
     provider::Schema,
     release::Release,
     state::State,
     syntax::ExprKind,
-    value::Value,
+    value::{Type, Value},
 };
 
 const IMPURE: [&str; 4] = ["bcrypt", "plantimestamp", "timestamp", "uuid"];
 
 /// What is the same in every run over one configuration.
+#[derive(Clone)]
 pub(crate) struct EvalContext<'p> {
     pub(crate) project: &'p Project,
     pub(crate) graph: &'p Graph<'p>,
@@ -31,10 +32,13 @@ pub(crate) struct EvalContext<'p> {
     pub(crate) supposed: FxHashMap<ObjectId, Value>,
     /// Present where what we were not shown is to be compared.
     pub(crate) symbols: Option<Arc<Symbols>>,
-    pub(super) templates: Templates,
+    pub(super) templates: Arc<Templates>,
     /// Present where values are to be shown.
     pub(super) texts: Option<Arc<Texts>>,
-    schemas: Vec<Option<Arc<Schema>>>,
+    restless: OnceLock<Objects>,
+    schemas: Arc<[Option<Arc<Schema>>]>,
+    /// That of each variable, once it is worked out.
+    pub(super) types: Arc<[OnceLock<Type>]>,
 }
 
 impl<'p> EvalContext<'p> {
@@ -55,9 +59,11 @@ impl<'p> EvalContext<'p> {
             moves,
             supposed,
             symbols: None,
-            templates: Templates::default(),
+            templates: Arc::default(),
             texts: None,
+            restless: OnceLock::new(),
             schemas,
+            types: graph.ids().map(|_| OnceLock::new()).collect(),
         }
     }
 
@@ -82,7 +88,7 @@ impl<'p> EvalContext<'p> {
                 Kind::Resource(resource) => {
                     graph.provider_of(object).is_some_and(|it| it.facts.installs_kinds(&resource.name.kind))
                         || (resource.name.mode != Mode::Managed
-                            && graph.dependency(object, EdgeKind::Provider).is_some_and(reads_something))
+                            && graph.provider_block_of(object).is_some_and(reads_something))
                 }
                 _ => false,
             }
@@ -93,7 +99,11 @@ impl<'p> EvalContext<'p> {
         !self.project.modules[self.graph.scope_of(object)].downloaded
     }
 
-    /// Whether what reads it may be replaced by every apply.
+    /// The objects whose readers may be replaced by every apply.
+    pub(crate) fn restless(&self) -> &Objects {
+        self.restless.get_or_init(|| self.graph.ids().filter(|&it| self.never_settles(it)).collect())
+    }
+
     pub(crate) fn never_settles(&self, object: ObjectId) -> bool {
         let object = self.graph[object];
         let mut differs = self.release.depends_on_always_defers()

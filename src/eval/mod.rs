@@ -17,7 +17,7 @@ mod texts;
 mod walk;
 
 pub(crate) use blocker::{Blocker, Failure, Inconsistency, Request, ServerCall, Sink};
-pub(crate) use constant::constant_text;
+pub(crate) use constant::constant_texts;
 pub(crate) use context::EvalContext;
 pub(crate) use error::{EvalError, EvalErrorKind, EvalResult};
 pub(crate) use go::text::parse_bool;
@@ -29,7 +29,7 @@ pub(crate) use scope::Scope;
 pub(crate) use simulated_state::SimulatedState;
 pub(crate) use symbols::Symbols;
 pub(crate) use texts::Texts;
-pub(crate) use walk::{Access, Action, Change, Console, InstanceScope, Phase, RenderedTemplate, Walk};
+pub(crate) use walk::{Access, Action, Base, Change, Console, InstanceScope, Phase, RenderedTemplate, Walk};
 
 use crate::syntax::Expr;
 

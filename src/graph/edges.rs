@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{Edge, EdgeKind, Graph, Kind, Referent, Undeclared, node};
 use crate::{
     address::{Key, ObjectId},
-    config::{Dependency, ModuleCall, Resource},
+    config::{Dependency, ModuleCall, Resource, Validation},
     source::Span,
     syntax::{Block, Body, Expr, ExprKind, Item, Name, Reference, Step, StepKind},
 };
@@ -23,7 +23,8 @@ impl Graph<'_> {
         for &(from, to, edge) in found.iter().flat_map(|found| &found.edges).rev() {
             self.dependencies.add_edge(node(from), node(to), edge);
         }
-        for Found { keys, self_references, undeclared, .. } in found {
+        for Found { keys, self_references, workspace_readers, undeclared, .. } in found {
+            self.workspace_readers.extend(workspace_readers);
             self.self_references.extend(self_references);
             self.keys.extend(keys);
             self.undeclared.extend(undeclared);
@@ -54,6 +55,7 @@ struct Found {
     edges: Vec<(ObjectId, ObjectId, Edge)>,
     keys: Vec<(Span, Key)>,
     self_references: Vec<(ObjectId, Span)>,
+    workspace_readers: Vec<ObjectId>,
     undeclared: Vec<(ObjectId, Span, Undeclared)>,
 }
 
@@ -78,7 +80,7 @@ impl<'p> Collector<'_, 'p> {
         }
         match object.kind {
             Kind::Variable(variable, argument) => {
-                self.validation(&variable.conditions);
+                self.validation(&variable.validations);
                 if let (Some(argument), Some(call)) = (argument, call) {
                     self.module = self.graph[call].module;
                     self.expr(&argument.value, EdgeKind::Reference);
@@ -112,9 +114,9 @@ impl<'p> Collector<'_, 'p> {
     }
 
     /// Whatever reads a variable waits for its validation, which has to name the variable itself.
-    fn validation(&mut self, conditions: &'p [Expr]) {
+    fn validation(&mut self, validations: &'p [Validation]) {
         let earlier = self.found.edges.len();
-        self.exprs(conditions);
+        self.exprs(validations.iter().flat_map(|it| [&it.condition].into_iter().chain(&it.message)));
         let added = self.found.edges.split_off(earlier);
         self.found.edges.extend(added.into_iter().filter(|(from, to, _)| from != to));
     }
@@ -126,6 +128,9 @@ impl<'p> Collector<'_, 'p> {
         self.found.self_references.extend(self.own_reference.map(|span| (self.object, span)));
         self.exprs(resource.lifecycle.conditions.iter().chain(&resource.lifecycle.replace_triggered_by));
         self.depends_on(&resource.depends_on);
+        for action in &resource.lifecycle.actions {
+            self.expr(action, EdgeKind::Presumed);
+        }
         let release = self.graph.project.release;
         let kind = |on_destroy| if on_destroy { EdgeKind::Destroy } else { EdgeKind::Reference };
         for provisioner in &resource.provisioners {
@@ -251,7 +256,12 @@ impl<'p> Collector<'_, 'p> {
                 }
                 _ => self.edge(Graph::whole_of(call), kind, span),
             },
+            Ok((Referent::Builtin(_, "workspace" | "env"), _)) => {
+                self.found.workspace_readers.push(self.object)
+            }
             Ok((Referent::Builtin(..) | Referent::OwnInstance, _)) => {}
+            // The content of a `dynamic` block is looked at only where it has an element.
+            Err(_) if !self.iterators.is_empty() => {}
             // 0.11 notices these only where it evaluates them.
             Err(undeclared)
                 if release.checks_outputs_early() && matches!(undeclared.noun, "local value" | "name") => {}

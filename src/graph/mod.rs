@@ -21,6 +21,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     address::{Key, ObjectId},
     load::Project,
+    provider::Provider,
     source::Span,
 };
 
@@ -33,10 +34,14 @@ pub(crate) struct Graph<'p> {
     modules: Vec<ModuleObjects>,
     /// For each object, the length of the longest chain that it depends on. Empty where there is a cycle.
     depths: Vec<u32>,
+    /// For each object, its provider, and the block that configures that.
+    providers: Vec<(Option<&'p Provider>, Option<ObjectId>)>,
     /// By the span of each reference that names one instance of a repeated resource.
     keys: FxHashMap<Span, Key>,
     /// Where the arguments of a resource name that resource, which is wrong once it has an instance.
     pub(crate) self_references: FxHashMap<ObjectId, Span>,
+    /// What names `terraform.workspace`.
+    pub(crate) workspace_readers: Objects,
     /// What Terraform leaves out of its own graph, and so never evaluates.
     pruned: Objects,
     /// References to nothing, which Terraform refuses before it evaluates anything.
@@ -66,7 +71,8 @@ pub(crate) enum EdgeKind {
     Racing,
     /// A destroy provisioner reads it, which orders nothing when objects are created.
     Destroy,
-    /// An argument of a module that is not installed, which any of its outputs may depend on.
+    /// An argument of a module that is not installed, which any of its outputs may depend on. Also an action that
+    /// a resource triggers, which may read that resource in turn.
     Presumed,
 }
 
@@ -89,6 +95,16 @@ pub(crate) struct Objects(FixedBitSet);
 impl Objects {
     pub(crate) fn contains(&self, id: ObjectId) -> bool {
         self.0.contains(id.index())
+    }
+
+    pub(crate) fn without(&self, others: &Self) -> Self {
+        let mut rest = self.clone();
+        rest.0.difference_with(&others.0);
+        rest
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_clear()
     }
 
     /// Whether it is new.
@@ -129,13 +145,16 @@ impl<'p> Graph<'p> {
             names: resolve::Names::with_capacity(blocks),
             modules: Vec::new(),
             depths: Vec::new(),
+            providers: Vec::new(),
             keys: FxHashMap::default(),
             self_references: FxHashMap::default(),
+            workspace_readers: Objects::default(),
             pruned: Objects::default(),
             undeclared: Vec::new(),
         };
         graph.add_objects();
         graph.add_edges();
+        graph.add_providers();
         if project.release.prunes_unread_variables() {
             graph.prune_unread_variables();
         }

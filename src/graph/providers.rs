@@ -9,14 +9,28 @@ use crate::{
 };
 
 impl<'p> Graph<'p> {
+    pub(super) fn add_providers(&mut self) {
+        let mut known = rustc_hash::FxHashMap::default();
+        let providers = self.ids().map(|object| {
+            let name = match self[object].kind {
+                Kind::Resource(resource) => &resource.provider.name,
+                Kind::Provider(block) => &block.name.name,
+                _ => return (None, None),
+            };
+            let module = self[object].module;
+            let provider = known.entry((module, name)).or_insert_with(|| self.project.provider(module, name));
+            (*provider, self.dependency(object, EdgeKind::Provider))
+        });
+        self.providers = providers.collect();
+    }
+
     /// The provider of a resource or of a provider block.
     pub(crate) fn provider_of(&self, object: ObjectId) -> Option<&'p Provider> {
-        let name = match self[object].kind {
-            Kind::Resource(resource) => &resource.provider,
-            Kind::Provider(block) => &block.name,
-            _ => return None,
-        };
-        self.project.provider(self[object].module, &name.name)
+        self.providers[object.index()].0
+    }
+
+    pub(crate) fn provider_block_of(&self, resource: ObjectId) -> Option<ObjectId> {
+        self.providers[resource.index()].1
     }
 
     /// `None` where the provider has no block, and so depends on nothing.

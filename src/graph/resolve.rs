@@ -77,7 +77,9 @@ impl Graph<'_> {
         reference: &'r Reference,
     ) -> Result<(Referent<'r>, &'r [Step]), Undeclared> {
         let (root, steps) = (reference.root.as_str(), reference.steps.as_slice());
-        if root == "self" {
+        if root == "self"
+            || (root == "caller" && self.project.release.takes(crate::release::Construct::Action))
+        {
             return Ok((Referent::OwnInstance, steps));
         }
         let Some(first) = steps.first().and_then(name_of) else {
@@ -108,6 +110,7 @@ impl Graph<'_> {
             }
             _ => match (root, second()) {
                 ("data", Some(name)) => resource(Mode::Data, first, name, 2),
+                ("action", Some(name)) => resource(Mode::Action, first, name, 2),
                 ("ephemeral", Some(name)) => resource(Mode::Ephemeral, first, name, 2),
                 ("resource", Some(name)) => resource(Mode::Managed, first, name, 2),
                 _ => resource(Mode::Managed, root, first, 1),

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     address::ObjectId,
+    eval::EvalContext,
     graph::Kind,
     syntax::{Expr, ExprKind},
     value::{Certainty, MissingInput, Type, Value},
@@ -23,19 +24,21 @@ pub(crate) struct Condition {
     pub(crate) value: Option<&'static str>,
 }
 
-/// The inputs that are left at their defaults and bear on what is watched, each as any value.
-pub(super) fn free_inputs(trial: &Trial) -> Vec<(ObjectId, Value)> {
-    let graph = trial.context.graph;
-    let above = graph.ancestors(trial.watched.iter().copied(), |_, _| true);
-    let free = variables(graph).filter(|&(object, variable)| {
-        let is_default = variable.default.is_some() && !graph.project.variables.contains_key(&variable.name);
-        is_default && object != trial.input && above.contains(object)
-    });
-    let any = |object, variable: &crate::config::Variable| {
-        let ty = trial.context.declared_type(object, variable);
-        Value::opaque(ty, MissingInput::Variable(variable.name.clone()))
-    };
-    free.map(|(object, variable)| (object, any(object, variable))).collect()
+/// The inputs that are left at their defaults, each as any value.
+pub(super) fn any_values(context: &EvalContext) -> Vec<(ObjectId, Value)> {
+    let given = &context.project.variables;
+    let left =
+        variables(context.graph).filter(|(_, it)| it.default.is_some() && !given.contains_key(&it.name));
+    left.map(|(object, it)| {
+        (object, Value::opaque(context.declared_type(object, it), MissingInput::Variable(it.name.clone())))
+    })
+    .collect()
+}
+
+/// Those of `any` that bear on what is watched.
+pub(super) fn free_inputs(trial: &Trial, any: &Others) -> Vec<(ObjectId, Value)> {
+    let above = trial.context.graph.ancestors(trial.watched.iter().copied(), |_, _| true);
+    any.iter().filter(|(object, _)| *object != trial.input && above.contains(*object)).cloned().collect()
 }
 
 /// One requirement for each set of conditions under which `found` holds.

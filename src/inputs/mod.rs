@@ -18,7 +18,7 @@ use trial::Trial;
 use crate::{
     address::ObjectId,
     config::Variable,
-    eval::{Blocker, Sink},
+    eval::{Blocker, EvalContext, Run, SimulatedState, Sink},
     graph::{Graph, Kind},
     source::Span,
     value::Certainty,
@@ -62,11 +62,18 @@ pub(crate) struct Blockage {
 
 /// The variables of the root module, in the order written.
 pub(crate) fn find<'p>(graph: &'p Graph<'p>) -> Vec<Input<'p>> {
+    let plain = EvalContext::new(graph);
+    let any = condition::any_values(&plain);
+    let mut open = plain.clone();
+    open.supposed = any.iter().cloned().collect();
+    let at_risk = graph.ids().filter(|&object| plain.may_be_blocked(object));
+    let base = |context| Run::new(context, None, &SimulatedState::default(), at_risk.clone());
+    let bases: [_; 2] = rayon::join(|| base(&plain), || base(&open)).into();
     let input = |(object, variable)| Input {
         variable,
-        requirements: requirements(&mut Trial::new(graph, object, variable)),
+        requirements: requirements(&mut Trial::new(&bases, object, variable), &any),
     };
-    variables(graph).collect::<Vec<_>>().into_par_iter().map(input).collect()
+    variables(graph).collect::<Vec<_>>().into_par_iter().with_max_len(1).map(input).collect()
 }
 
 fn variables<'p>(graph: &'p Graph<'p>) -> impl Iterator<Item = (ObjectId, &'p Variable)> {
@@ -76,9 +83,9 @@ fn variables<'p>(graph: &'p Graph<'p>) -> impl Iterator<Item = (ObjectId, &'p Va
     })
 }
 
-fn requirements(trial: &mut Trial) -> Vec<Requirement> {
+fn requirements(trial: &mut Trial, any: &trial::Others) -> Vec<Requirement> {
     let by_default = search::run(trial, &[]);
-    let free = condition::free_inputs(trial);
+    let free = condition::free_inputs(trial, any);
     let mut otherwise = if free.is_empty() { Vec::new() } else { search::run(trial, &free) };
     otherwise.retain(|found| !by_default.iter().any(|plain| plain.covers(found)));
     let conditional = otherwise.into_iter().flat_map(|found| condition::explain(trial, found, &free));

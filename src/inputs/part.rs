@@ -10,7 +10,7 @@ use crate::value::{ListKind, MapKind, MissingInput, Opaque, Type, Value, convert
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Part(Vec<(Turn, Type)>);
 
-#[derive(Clone, Debug, Eq, PartialEq)]
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
 pub(crate) enum Turn {
     /// Into the elements of a collection, whichever keys it has.
     Each,

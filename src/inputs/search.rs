@@ -121,15 +121,23 @@ impl Search<'_, '_> {
             _ => {}
         }
         let missing = self.trial.missing();
+        let turns: rustc_hash::FxHashSet<_> = among.iter().map(|(turn, _)| turn).collect();
         let given = |turn: &Turn, member: &Type| {
-            among.iter().any(|(it, _)| it == turn).then(|| self.trial.unknown(member, Refinements::default()))
+            turns.contains(turn).then(|| self.trial.unknown(member, Refinements::default()))
         };
         let value = part.around(&|| structure(ty, &given, &missing), &missing);
-        if self.trial.blocks(&value, self.others).is_empty() {
+        let blocks = self.trial.blocks(&value, self.others);
+        if blocks.is_empty() {
             return Vec::new();
         }
+        // Fewer unknown fields block only those places, or what they hide.
+        let below = self.trial.context.graph.descendants(blocks.iter().map(|it| it.object));
+        let narrower = self.trial.watched.iter().copied().filter(|it| below.contains(*it)).collect();
+        let wider = std::mem::replace(&mut self.trial.watched, narrower);
         let (first, second) = among.split_at(among.len() / 2);
-        [first, second].into_iter().flat_map(|half| self.members(part, ty, half)).collect()
+        let found = [first, second].into_iter().flat_map(|half| self.members(part, ty, half)).collect();
+        self.trial.watched = wider;
+        found
     }
 }
 

@@ -6,8 +6,8 @@ use super::Blockage;
 use crate::{
     address::{Key, ModuleInstance, ObjectId},
     config::Variable,
-    eval::{EvalContext, Run, SimulatedState},
-    graph::Graph,
+    eval::{Base, EvalContext, Run, SimulatedState, Walk},
+    graph::Objects,
     syntax::ExprKind,
     value::{Cause, Certainty, MissingInput, Reason, Refinements, Trace, Type, Unknown, Value},
 };
@@ -21,16 +21,19 @@ pub(super) struct Trial<'p> {
     variable: &'p Variable,
     /// What the input reaches that may refuse it.
     pub(super) watched: Vec<ObjectId>,
+    /// Plans with no input unknown. A trial starts from the one that it differs least from.
+    pub(super) bases: &'p [Run<'p>],
 }
 
 impl<'p> Trial<'p> {
-    pub(super) fn new(graph: &'p Graph<'p>, input: ObjectId, variable: &'p Variable) -> Self {
-        let context = EvalContext::new(graph);
+    pub(super) fn new(bases: &'p [Run<'p>], input: ObjectId, variable: &'p Variable) -> Self {
+        let context = bases[0].plan.context.clone();
+        let graph = context.graph;
         // 0.11 refuses unknowns in plain arguments and references too.
         let is_at_risk =
             |&object: &ObjectId| context.release.validates_raw_arguments() || context.may_be_blocked(object);
         let watched = graph.descendants([input]).iter().filter(is_at_risk).collect();
-        Self { context, input, variable, watched }
+        Self { context, input, variable, watched, bases }
     }
 
     /// The declared type. Where that is `any`, a default shows whether callers pass a list or a map.
@@ -64,9 +67,18 @@ impl<'p> Trial<'p> {
     /// How many expressions are wrong with `value`.
     pub(super) fn failures(&mut self, value: &Value, others: &Others) -> usize {
         self.suppose(value, others);
-        Run::new(&self.context, None, &SimulatedState::default(), self.watched.iter().copied())
-            .failures()
-            .count()
+        self.run(None, &self.watched).failures().count()
+    }
+
+    fn run<'r>(&'r self, validate: Option<&Walk<'r>>, watched: &[ObjectId]) -> Run<'r> {
+        let differences = |base: &'r Run| {
+            let (own, other) = (&self.context.supposed, &base.plan.context.supposed);
+            let changed = own.keys().chain(other.keys()).filter(|it| own.get(it) != other.get(it));
+            (&base.plan, changed.copied().collect::<Objects>())
+        };
+        let nearest = self.bases.iter().map(differences).min_by_key(|(_, changed)| changed.iter().count());
+        let base = nearest.as_ref().map(|(walk, changed)| Base { walk, changed });
+        Run::after(&self.context, validate, &SimulatedState::default(), watched.iter().copied(), base)
     }
 
     fn suppose(&mut self, value: &Value, others: &Others) {
@@ -83,7 +95,7 @@ impl<'p> Trial<'p> {
         self.suppose(value, others);
         let (context, own) = (&self.context, self.missing());
         let validate = Run::validate_among(context, watched.iter().copied());
-        let run = Run::new(context, validate.as_ref(), &SimulatedState::default(), watched.iter().copied());
+        let run = self.run(validate.as_ref(), watched);
         let blockers = validate.iter().flat_map(|walk| &walk.notes.blockers).chain(run.blockers());
         let blocks = blockers.filter_map(|blocker| {
             let mut routes = blocker.trace.routes().into_iter();

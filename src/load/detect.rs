@@ -19,7 +19,10 @@ impl Loader<'_> {
     /// Takes a pinned release, or else reads the project as each likely one until it fits.
     pub(super) fn detect(&self, settings: &TerraformBlock, state: &State) -> Result<Project, LoadError> {
         let required = constraints(settings);
-        let is_allowed = |release: &Release| required.iter().all(|constraint| release.meets(constraint));
+        let is_allowed = |release: &Release| {
+            release.leaves_required_version_to_terraform()
+                || required.iter().all(|constraint| release.meets(constraint))
+        };
         let opentofu = self.sign_of_opentofu()?.or(self.request.runs_opentofu.then_some("the command"));
         let pins = pinned(&self.root).into_iter().filter(|(release, _)| is_allowed(release));
         let pin = pins

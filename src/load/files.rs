@@ -25,6 +25,7 @@ pub(crate) struct Files {
     /// A file that only 0.12 parses is read as 0.12.
     pub(crate) is_half_migrated: bool,
     pub(crate) vfs: Vfs,
+    pub(crate) listings: Mutex<FxHashMap<(PathBuf, usize), Option<Vec<String>>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,8 +62,15 @@ impl Files {
     /// The regular files below `folder`, relative to it and with `/` between names.
     /// `None` where there is too much to search.
     pub(crate) fn below(&self, folder: &str, depth: usize) -> Option<Vec<String>> {
+        let mut listings = self.listings.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        listings
+            .entry((self.resolve(folder), depth))
+            .or_insert_with(|| self.list(self.resolve(folder), depth))
+            .clone()
+    }
+
+    fn list(&self, folder: PathBuf, depth: usize) -> Option<Vec<String>> {
         const MAX_ENTRIES: usize = 200_000;
-        let folder = self.resolve(folder);
         let mut entries = walkdir::WalkDir::new(&folder).max_depth(depth).follow_links(true).into_iter();
         let names = entries
             .by_ref()

@@ -1,5 +1,6 @@
 //! The modules that `terraform init` fetched, as `modules.json` records them.
 
+use itertools::Itertools;
 use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
@@ -92,11 +93,15 @@ fn legacy_key(calls: &[CallStep]) -> String {
 }
 
 /// Terraform records a source in full (`git::https://github.com/a/b.git` for `github.com/a/b`), so
-/// this asks only for the same revision and for every word that was written.
+/// this compares the words that are left without those that it adds.
 fn is_same_source(written: &str, recorded: &str) -> bool {
-    let [written, recorded] =
-        [written, recorded].map(|source| percent_decode_str(source).decode_utf8_lossy().to_lowercase());
-    let [wanted, found] =
-        [&written, &recorded].map(|source| source.split(['?', '&']).find(|part| part.starts_with("ref=")));
-    wanted == found && written.split(|c: char| !c.is_alphanumeric()).all(|word| recorded.contains(word))
+    const ADDED: [&str; 9] = ["", "file", "gcs", "git", "hg", "http", "https", "s3", "ssh"];
+    let words = |source| {
+        let source = percent_decode_str(source).decode_utf8_lossy().to_lowercase();
+        let path =
+            source.trim_start_matches("registry.terraform.io/").trim_start_matches("registry.opentofu.org/");
+        let words = path.split(|it: char| !it.is_alphanumeric()).filter(|it| !ADDED.contains(it));
+        words.map(str::to_owned).sorted().collect_vec()
+    };
+    words(written) == words(recorded)
 }

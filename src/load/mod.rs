@@ -54,9 +54,9 @@ use crate::{
     syntax::Expr,
 };
 
-/// Works out a module's `source` or `version` that holds variables or locals. It is given the
-/// project so far and the caller's place in its modules. `None` counts as not installed.
-pub(crate) type ResolveSource<'a> = &'a dyn Fn(&Project, usize, &Expr) -> Option<SmolStr>;
+/// Works out each `source` or `version` that holds variables or locals. It is given the
+/// project so far and each caller's place in its modules. `None` counts as not installed.
+pub(crate) type ResolveSource<'a> = &'a dyn Fn(&Project, &[(usize, &Expr)]) -> Vec<Option<SmolStr>>;
 
 /// Reads all that Terraform would read for `request`.
 pub(crate) fn project(request: &Request, resolve_source: ResolveSource) -> Result<Project, LoadError> {
@@ -69,12 +69,12 @@ pub(crate) fn in_memory(release: Release, files: &[(&str, &str)]) -> (Request, P
     let folder = Vfs::key(&std::env::temp_dir().join("tfstage-in-memory"));
     let vfs = Vfs::default().with(files.iter().map(|&(name, text)| (folder.join(name), text.into())));
     let request = Request { folder, release: Some(release), vfs, ..Request::default() };
-    (request.clone(), project(&request, &|_, _, _| None).unwrap())
+    (request.clone(), project(&request, &|_, _| Vec::new()).unwrap())
 }
 
 /// The workspace that Terraform would use for `request`.
 pub(crate) fn workspace(request: &Request) -> Result<SmolStr, LoadError> {
-    let loader = Loader::new(request, Environment::current(), &|_, _, _| None)?;
+    let loader = Loader::new(request, Environment::current(), &|_, _| Vec::new())?;
     Ok(loader.root_terraform_block()?.cloud_workspace().cloned().unwrap_or(loader.workspace))
 }
 
@@ -124,7 +124,11 @@ impl<'a> Loader<'a> {
         project.findings.extend(unmet_requirement(&project));
         project.findings.extend(self.state_not_read(&project));
         let workspace = settings.cloud_workspace().unwrap_or(&self.workspace).clone();
-        Ok(Project { workspace, state, state_origin, state_layout: self.state_layout(&settings)?, ..project })
+        let state_layout = self.state_layout(&settings)?;
+        let is_chosen =
+            self.named_workspace().is_some() || state_layout.has_selection || state_origin.is_some();
+        let is_workspace_assumed = workspace == "default" && !is_chosen;
+        Ok(Project { workspace, is_workspace_assumed, state, state_origin, state_layout, ..project })
     }
 
     /// The modules and variables as `release` reads them, with no state.
@@ -134,10 +138,12 @@ impl<'a> Loader<'a> {
             release,
             release_origin: origin.to_owned(),
             workspace: self.workspace.clone(),
+            is_workspace_assumed: false,
             modules: Vec::new(),
             providers: Providers::default(),
             variables: BTreeMap::new(),
             variable_files: Vec::new(),
+            has_unseen_values: false,
             state: State::default(),
             state_origin: None,
             state_layout: StateLayout::default(),
@@ -176,6 +182,10 @@ fn unmet_requirement(project: &Project) -> Option<Finding> {
     let required = &project.modules.first()?.config.terraform.required_versions;
     let unmet = required
         .iter()
+        .filter(|text| {
+            let path = project.files.sources.file(text.span.file).path.to_string_lossy();
+            !project.release.leaves_required_version_to_terraform() || listing::is_for_opentofu(&path)
+        })
         .find(|text| Constraint::parse(&text.text).is_some_and(|wanted| !project.release.meets(&wanted)))?;
     let message = format!("{} does not meet this `required_version`", project.release.title());
     Some(Finding::new(Rule::InvalidConfiguration, Severity::Note, message).at(unmet.span))

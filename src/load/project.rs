@@ -1,6 +1,8 @@
 //! A root module with everything that Terraform would read beside it.
 
 use crate::provider::Providers;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use smol_str::SmolStr;
@@ -17,6 +19,8 @@ pub(crate) struct Project {
     /// Completes "from …": `--terraform`, `.terraform-version`, `the syntax`.
     pub(crate) release_origin: String,
     pub(crate) workspace: SmolStr,
+    /// It is `default` only because nothing chose one, and no state shows that this is in use.
+    pub(crate) is_workspace_assumed: bool,
     /// The root, then each call after its caller. A call whose code is not at hand is left out.
     pub(crate) modules: Vec<LoadedModule>,
     pub(crate) providers: Providers,
@@ -25,6 +29,8 @@ pub(crate) struct Project {
     pub(crate) variables: BTreeMap<SmolStr, Vec<Expr>>,
     /// The variable files that were read, weakest first.
     pub(crate) variable_files: Vec<FileId>,
+    /// One of them is encrypted, and may set any variable.
+    pub(crate) has_unseen_values: bool,
     pub(crate) state: State,
     /// The file that the state came from, or `-`.
     pub(crate) state_origin: Option<String>,
@@ -62,6 +68,37 @@ pub(crate) struct LoadedModule {
 }
 
 impl Project {
+    /// Gives each finding in a downloaded module the call that the user can edit.
+    pub(crate) fn add_own_calls(&self, findings: &mut [Finding]) {
+        let downloads = self.modules.iter().filter(|it| it.downloaded);
+        let files: FxHashSet<FileId> = downloads.flat_map(|it| it.files.iter().copied()).collect();
+        if files.is_empty() {
+            return;
+        }
+        let call_of = |(caller, at): (usize, usize)| &self.modules[caller].config.calls[at];
+        let each = self.modules.iter().enumerate();
+        let called: FxHashMap<_, _> = each
+            .filter_map(|(at, it)| Some(((it.caller?.0, call_of(it.caller?).name.as_str()), at)))
+            .collect();
+        for finding in findings {
+            let Some(span) = finding.span.filter(|it| files.contains(&it.file)) else { continue };
+            let steps = finding
+                .address
+                .iter()
+                .flat_map(|it| it.split('.').tuples())
+                .take_while(|(word, _)| *word == "module");
+            let mut modules =
+                steps.scan(0, |module, (_, name)| called.get(&(*module, name)).inspect(|it| *module = **it));
+            let by_address = modules.find(|it| self.modules[**it].downloaded).copied();
+            let mut module =
+                by_address.or_else(|| self.modules.iter().position(|it| it.files.contains(&span.file)));
+            while let Some(caller) = module.and_then(|it| self.modules[it].caller) {
+                finding.call = Some(call_of(caller).span);
+                module = Some(caller.0).filter(|it| self.modules[*it].downloaded);
+            }
+        }
+    }
+
     /// The variable of the root that a `--var` sets.
     pub(crate) fn variable_set_by(&self, assignment: &str) -> Option<&crate::config::Variable> {
         let name = assignment.split('=').next()?.trim();

@@ -24,8 +24,12 @@ pub(crate) fn read_state(files: &Files, path: &Path) -> Result<Option<State>, Lo
 }
 
 impl Loader<'_> {
+    pub(super) fn named_workspace(&self) -> Option<&str> {
+        self.request.workspace.as_deref().or(self.environment.get("TF_WORKSPACE"))
+    }
+
     pub(super) fn selected_workspace(&self) -> Result<SmolStr, LoadError> {
-        if let Some(name) = self.request.workspace.as_deref().or(self.environment.get("TF_WORKSPACE")) {
+        if let Some(name) = self.named_workspace() {
             return Ok(name.into());
         }
         let selected = self.files().optional_text(&self.data_folder.join("environment"))?;

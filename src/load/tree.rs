@@ -50,6 +50,7 @@ impl Loader<'_> {
             codes: vec![Rc::new(code)],
             folders: [(self.root.as_path().into(), root)].into_iter().collect(),
             local: FxHashMap::default(),
+            computed: FxHashMap::default(),
             reported: FxHashSet::default(),
             calls: 0,
             blocks: 0,
@@ -105,6 +106,8 @@ struct Tree<'a> {
     folders: FxHashMap<Arc<Path>, Folder>,
     /// Where each call with a local source leads, whoever calls its module.
     local: FxHashMap<(Span, SmolStr), Option<Rc<Code>>>,
+    /// The sources and versions of this level that are no literals, by their caller and place.
+    computed: FxHashMap<(usize, Span), SmolStr>,
     /// A call in a folder that is used many times is reported once.
     reported: FxHashSet<Span>,
     calls: usize,
@@ -114,6 +117,7 @@ struct Tree<'a> {
 impl Tree<'_> {
     /// `None` where there are too many.
     fn locate_calls(&mut self, callers: std::ops::Range<usize>) -> Option<Vec<(Caller, Rc<Code>)>> {
+        self.work_out_sources(callers.clone());
         let mut level = Vec::new();
         for module in callers {
             let config = Arc::clone(&self.project.modules[module].config);
@@ -177,9 +181,23 @@ impl Tree<'_> {
     }
 
     fn resolve(&self, module: usize, text: &Expr) -> Option<SmolStr> {
-        let is_sound = || !self.project.findings.iter().any(Finding::is_error);
-        let computed = || is_sound().then(|| (self.loader.resolve_source)(self.project, module, text))?;
-        text.as_str().cloned().or_else(computed)
+        text.as_str().or_else(|| self.computed.get(&(module, text.span))).cloned()
+    }
+
+    /// All at once, since that takes a walk over the project so far.
+    fn work_out_sources(&mut self, callers: std::ops::Range<usize>) {
+        let calls = callers.flat_map(|module| {
+            self.project.modules[module].config.calls.iter().map(move |call| (module, call))
+        });
+        let texts = calls.flat_map(|(module, call)| {
+            iter::once(&call.source).chain(&call.version).map(move |it| (module, it))
+        });
+        let exprs = texts.filter(|(_, it)| it.as_str().is_none()).collect_vec();
+        if !exprs.is_empty() && !self.project.findings.iter().any(Finding::is_error) {
+            let found = iter::zip(&exprs, (self.loader.resolve_source)(self.project, &exprs));
+            self.computed =
+                found.filter_map(|((module, expr), text)| Some(((*module, expr.span), text?))).collect();
+        }
     }
 
     fn local(&mut self, module: usize, call: &ModuleCall, source: &SmolStr) -> Option<Rc<Code>> {

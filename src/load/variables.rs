@@ -72,6 +72,7 @@ impl Loader<'_> {
                 layers.drain(..layers.len() - 1);
             }
         }
+        project.has_unseen_values = given.read.iter().any(|&file| files.is_encrypted(file));
         project.findings.extend(given.findings);
         (project.variables, project.variable_files) = (values, given.read);
         Ok(())
@@ -144,6 +145,16 @@ struct Given<'a> {
 impl Given<'_> {
     fn file(&mut self, file: FileId) {
         self.read.push(file);
+        if self.files.is_encrypted(file) {
+            self.files.sources.conceal(file);
+            let message = format!(
+                "{} is encrypted, so the values in it are not seen",
+                self.files.sources.file(file).path.display()
+            );
+            let finding =
+                Finding::new(Rule::SecretFile, Severity::Warning, message).at(Span::new(file, 0..0));
+            return self.findings.push(finding.help("decrypt it first, or pass the values with --var-file"));
+        }
         let body = match self.files.parse_values(file, self.release) {
             Ok(parsed) => parsed.body,
             Err(fault) => return self.findings.push(self.without_values(*fault)),

@@ -233,7 +233,7 @@ impl Field {
             }
             None => (self.ty.0.clone(), origin.implied(&self.ty.0, presence)),
         };
-        let typed = |it: &state::Json| convert(&it.0, &ty).ok().filter(|it| *it != Value::Null);
+        let typed = |it: &state::Json| convert(&it.0, &ty).ok().filter(|it| *it != Value::NULL);
         let unset = Unset {
             default: self.default.as_ref().and_then(typed),
             planned: self.planned.clone(),

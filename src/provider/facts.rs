@@ -39,6 +39,7 @@ pub(crate) struct Tags {
     pub(crate) ignored: String,
     pub(crate) source: String,
     pub(crate) sees_unknowns_since: [u32; 2],
+    pub(crate) empties_since: [u32; 2],
 }
 
 #[derive(Debug, Deserialize)]

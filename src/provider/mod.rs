@@ -151,6 +151,7 @@ impl Provider {
         let section = match mode {
             Mode::Managed => Section::Resource,
             Mode::Data => Section::Data,
+            Mode::Action => return None,
             Mode::Ephemeral => Section::Ephemeral,
         };
         self.schema(section, kind)

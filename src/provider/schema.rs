@@ -135,7 +135,12 @@ impl Changed {
 
     /// An edit with no record of its own goes by the others, where they agree.
     pub(crate) fn outcome(&self, edit: Edit) -> Option<Outcome> {
-        self.effects[edit as usize].or_else(|| {
+        // Where setting it counts, the provider has only taken the two placeholders for the same.
+        let is_settable = self.effects[Edit::Add as usize].is_some_and(|it| it != Outcome::Nothing);
+        let is_void = |it: &Outcome| {
+            *it == Outcome::Nothing && is_settable && matches!(edit, Edit::Raise | Edit::Lower)
+        };
+        self.effects[edit as usize].filter(|it| !is_void(it)).or_else(|| {
             let mut others = self.effects.iter().flatten().filter(|it| **it != Outcome::Nothing);
             let first = *others.next()?;
             Some(if others.all(|it| *it == first) { first } else { Outcome::Varies })

@@ -25,7 +25,11 @@ const ADDITIONS: &[(&[&str], [u32; 3], [u32; 2])] = &[
     (&["issensitive"], [1, 8, 0], [1, 7]),
     (&["templatestring"], [1, 9, 0], [1, 7]),
     (&["ephemeralasnull"], [1, 10, 0], [1, 11]),
-    (&["convert"], [1, 15, 0], NEVER),
+    (&["convert"], [1, 15, 0], [1, 13]),
+    (&["assumeequal", "assumenotnull", "assumestringprefix"], [NEVER[0], 0, 0], [1, 13]),
+    (&["assumelistlength", "assumelistlengthmax", "assumelistlengthmin"], [NEVER[0], 0, 0], [1, 13]),
+    (&["assumemaplength", "assumemaplengthmax", "assumemaplengthmin"], [NEVER[0], 0, 0], [1, 13]),
+    (&["assumesetlength", "assumesetlengthmax", "assumesetlengthmin"], [NEVER[0], 0, 0], [1, 13]),
     (&["base64gunzip", "cidrcontains", "urldecode"], [NEVER[0], 0, 0], [1, 7]),
 ];
 
@@ -61,6 +65,15 @@ impl Release {
     /// Whether `format` of an unknown with no type has none either. Only the validate walk of 0.12 shows it.
     pub(crate) fn format_needs_types(self) -> bool {
         !self.since([0, 13], ALWAYS)
+    }
+
+    /// Whether an unknown list that is passed as a list of any type loses the type of its elements.
+    pub(crate) fn forgets_element_types(self) -> bool {
+        !self.since([0, 13], ALWAYS)
+    }
+
+    pub(crate) fn contains_takes_null(self) -> bool {
+        self.since([1, 16], [1, 13])
     }
 
     /// Whether a function's name may start with `core::` or `provider::`.

@@ -20,6 +20,8 @@ pub(crate) enum Construct {
     ProviderForEach,
     Enabled,
     Encryption,
+    Action,
+    Language,
 }
 
 impl Release {
@@ -34,12 +36,24 @@ impl Release {
             Construct::Ephemeral => self.since([1, 10], [1, 11]),
             Construct::ProviderForEach => self.since(NEVER, [1, 9]),
             Construct::Enabled => self.since(NEVER, [1, 11]),
+            Construct::Action => self.since([1, 14], NEVER),
+            Construct::Language => self.since(NEVER, [1, 12]),
             Construct::Encryption => self.since(NEVER, [1, 7]),
         }
     }
 
     pub(crate) fn removed_destroys_by_default(self) -> bool {
         !self.is_opentofu()
+    }
+
+    /// Whether it came after the last release whose source we have read.
+    pub(crate) fn is_newer_than_known(self) -> bool {
+        self.since([1, 17], [1, 14])
+    }
+
+    /// Whether `required_version` counts only in a `.tofu` file.
+    pub(crate) fn leaves_required_version_to_terraform(self) -> bool {
+        self.since(NEVER, [1, 12])
     }
 
     pub(crate) fn reads_tofu_files(self) -> bool {
@@ -97,4 +111,5 @@ const LAST_TERRAFORM_PATCHES: &[[u32; 3]] = &[
     [1, 6, 6], [1, 7, 5], [1, 8, 5], [1, 9, 8], [1, 10, 5], [1, 11, 4], [1, 12, 2], [1, 13, 5], [1, 14, 9],
 ];
 
-const LAST_OPENTOFU_PATCHES: &[[u32; 3]] = &[[1, 6, 3], [1, 7, 10], [1, 8, 11], [1, 9, 4], [1, 10, 7]];
+const LAST_OPENTOFU_PATCHES: &[[u32; 3]] =
+    &[[1, 6, 3], [1, 7, 10], [1, 8, 11], [1, 9, 4], [1, 10, 7], [1, 12, 6]];

@@ -2,6 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::{
     snippet::Printer,
@@ -15,24 +16,71 @@ use crate::{
 /// Up to this many places of one kind are each shown with their source.
 const FEW: usize = 2;
 
+/// So many findings with their source fill a screen.
+const SCREENFUL: usize = 4;
+
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 const NOTE: Style = AnsiColor::BrightGreen.on_default().bold();
 
 /// Empty, or ends with a blank line. It holds styles, which the stream takes out where they are unwanted.
 pub(crate) fn text(sources: &Sources, findings: &[Finding], verbose: bool) -> String {
-    let places = by_place(findings);
+    let mut places = by_place(findings);
+    places.retain(|place| verbose || !place[0].is_echo);
     let sizes = places.iter().filter_map(|place| Brief::of(place[0])).counts();
     let is_brief = |finding: &Finding| {
         Brief::of(finding).is_some_and(|kind| !verbose && (kind == Brief::Harmless || sizes[&kind] > FEW))
     };
     let (brief, full): (Vec<_>, Vec<_>) = places.into_iter().partition(|place| is_brief(place[0]));
-    let mut text = Printer::new(sources, verbose).render(&full);
+    let is_long = !verbose && full.len() > SCREENFUL;
+    let mut text =
+        if is_long { by_cause(sources, &full) } else { Printer::new(sources, verbose).render(&full) };
     let lines = grouped(brief.into_iter().flatten(), |finding| (Brief::of(finding), &finding.hinge));
     text.extend(lines.iter().map(|alike| line(sources, alike)));
     if !lines.is_empty() {
         text += "(--verbose shows the source, and what to do)\n\n";
     }
     text
+}
+
+/// The first place that each cause blocks, with the names of the others, and then a count.
+fn by_cause(sources: &Sources, places: &[Vec<&Finding>]) -> String {
+    let cause = |it: &Finding| it.causes.first().map(|it| it.span).ok_or(std::ptr::from_ref(it));
+    let groups = grouped(places.iter().map(|place| place[0]), |it| (it.severity, cause(it)));
+    let mut others: FxHashMap<_, _> = places.iter().map(|it| (std::ptr::from_ref(it[0]), it)).collect();
+    let told = groups.iter().map(|group| {
+        let mut first = group[0].clone();
+        let rest = group[1..].iter().map(|it| {
+            format!(
+                "{} ({})",
+                it.address.as_deref().unwrap_or_default(),
+                line_of(sources, it).unwrap_or_default()
+            )
+        });
+        if group.len() > 1 {
+            first.notes.push(format!(
+                "the same cause blocks {}: {}",
+                counted(group.len() - 1, "other place"),
+                listed(rest, 6)
+            ));
+        }
+        (first, others.remove(&std::ptr::from_ref(group[0])))
+    });
+    let told = told.collect_vec();
+    let shown = told
+        .iter()
+        .map(|(first, same)| {
+            [first].into_iter().chain(same.iter().flat_map(|it| it[1..].iter().copied())).collect()
+        })
+        .collect_vec();
+    let text = Printer::new(sources, false).render(&shown);
+    if groups.len() == places.len() {
+        return text;
+    }
+    format!(
+        "{text}{} from {} (--verbose shows each)\n\n",
+        counted(places.len(), "place"),
+        counted(groups.len(), "cause")
+    )
 }
 
 /// The kinds of finding that get one line for many places.

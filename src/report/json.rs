@@ -31,6 +31,7 @@ pub(crate) fn finding(sources: &Sources, finding: &Finding) -> Value {
         "address": finding.address,
         "message": finding.message,
         "location": finding.span.map(|span| location(sources, span)),
+        "call": finding.call.map(|span| location(sources, span)),
         "causes": finding.causes.iter().map(|it| cause(sources, it)).collect::<Value>(),
         "hinges_on": finding.hinge,
         "notes": finding.notes,

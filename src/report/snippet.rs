@@ -61,7 +61,15 @@ impl<'a> Printer<'a> {
             }
         };
         let hinge = finding.hinge.as_ref().map(|hinge| format!("this hinges on {hinge}"));
-        let notes = same.iter().chain(&finding.notes).chain(&hinge).map(|note| ("note", inert(note).into()));
+        let call = finding.call.map(|it| {
+            format!("this code was downloaded for the call at {}", self.sources.locate(it).without_column())
+        });
+        let notes = call
+            .iter()
+            .chain(&same)
+            .chain(&finding.notes)
+            .chain(&hinge)
+            .map(|note| ("note", inert(note).into()));
         let help = finding.help.iter().map(|help| ("help", help.lines().map(inert).join("\n")));
         let lines =
             causes.chain(notes).chain(help).map(|(name, text)| Level::NOTE.with_name(name).message(text));

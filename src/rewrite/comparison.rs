@@ -273,7 +273,7 @@ fn between(old: &Value, new: &Value, schema: Option<&Schema>, is_typed: bool) ->
 
 /// Of a scalar that we know.
 fn text(value: &Value) -> Option<String> {
-    (*value != Value::Null).then(|| legacy::as_variable(value))?.as_str().map(ToString::to_string)
+    (*value != Value::NULL).then(|| legacy::as_variable(value))?.as_str().map(ToString::to_string)
 }
 
 #[cfg(test)]

@@ -35,7 +35,7 @@ pub(crate) fn reread(request: Request, project: &Project, texts: &Texts) -> Resu
     let piped = project.variable_files.iter().filter(|&&file| files.real_path(file).is_none());
     let piped = piped.map(|&file| (files.key(file), files.sources.file(file).text.clone()));
     let vfs = request.vfs.with(piped.chain(texts.clone()));
-    let result = load::project(&Request { state: StateSource::None, vfs, ..request }, &eval::constant_text)?;
+    let result = load::project(&Request { state: StateSource::None, vfs, ..request }, &eval::constant_texts)?;
     Ok(Project { state: project.state.clone(), ..result })
 }
 

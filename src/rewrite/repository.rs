@@ -135,7 +135,7 @@ impl Reader {
     /// A state that cannot be read does not change which code it reads.
     fn new(request: Request) -> Result<Self, LoadError> {
         let setting = request.release.map(|release| (release, ".tfstage.toml"));
-        let load = |request: &Request| load::project(request, &eval::constant_text);
+        let load = |request: &Request| load::project(request, &eval::constant_texts);
         let project =
             load(&request).or_else(|_| load(&Request { state: StateSource::None, ..request.clone() }))?;
         let code = project.modules.iter().flat_map(|module| module.files.iter().copied());

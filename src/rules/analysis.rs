@@ -1,9 +1,8 @@
 //! The analysis of one root: it runs the walks and the planner, and asks each rule for its findings.
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
-use super::{advisory, blockers, collapsed_list, cycle, failure, prevent_destroy};
+use super::{advisory, blockers, collapsed_list, cycle, failure, prevent_destroy, unknown_function};
 use crate::{
     diagnostic::{Finding, Rule, Severity},
     eval::{Blocker, EvalContext, FirstRun},
@@ -92,6 +91,7 @@ fn judge<'w>(
     if is_whole {
         findings.extend(failure::find(context, first));
     }
+    findings.extend(unknown_function::on_newer_release(context.graph));
     let is_invalid = findings.iter().any(Finding::is_error);
     let is_fixable = |blocker: &Blocker| blockers::is_fixable(&first.run.plan, blocker);
     let advice = || advisory::RULES.iter().flat_map(|(_, find)| find(&first.run.plan)).collect_vec();
@@ -99,9 +99,8 @@ fn judge<'w>(
         || stage::plan(context, first, &is_fixable),
         || (advice(), collapsed_list::collapses(context, first)),
     );
-    let blocked =
-        schedule.blockers.par_iter().filter_map(|it| blockers::finding(&first.run.plan, it, &schedule));
-    findings.par_extend(blocked.filter(|it| is_whole || it.is_error()));
+    let blocked = blockers::findings(&first.run.plan, &schedule).into_iter();
+    findings.extend(blocked.filter(|it| is_whole || it.is_error()));
     findings.extend(collapsed_list::harmless(collapses, &schedule.blockers).into_iter().chain(advice));
     if is_invalid {
         return Analysis::invalid(project, findings);
@@ -150,6 +149,7 @@ impl Analysis {
 /// Each instance of a block meets the same fault, which is said once.
 fn in_order(project: &Project, mut findings: Vec<Finding>) -> Vec<Finding> {
     project.conceal_private(&mut findings);
+    project.add_own_calls(&mut findings);
     let sources = &project.files.sources;
     let place = |finding: &Finding| finding.span.map(|span| (&sources.file(span.file).path, span.start));
     findings.sort_by_cached_key(|it| (it.severity, place(it), it.address.clone()));

@@ -16,7 +16,7 @@ pub(super) struct Blocked<'a> {
     pub(super) plan: &'a Walk<'a>,
     pub(super) blocker: &'a Blocker,
     /// To its causes. A fix needs none.
-    pub(super) routes: Vec<Route>,
+    pub(super) routes: &'a [Route],
 }
 
 impl<'a> Blocked<'a> {

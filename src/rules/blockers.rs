@@ -9,20 +9,45 @@ use super::{
     unknown_map_key, unknown_provider_setting, unserved_kind, unstageable,
 };
 use crate::{
-    diagnostic::{Finding, Fix},
+    diagnostic::{Finding, Fix, Origin},
     eval::{Blocker, Sink, Walk},
     stage::Schedule,
-    value::MissingInput,
+    value::{MissingInput, Route, Trace},
 };
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// The routes of one trace, and their causes in words.
+type Causes = (Vec<Route>, Arc<[Origin]>);
+
+pub(super) fn findings<'a>(plan: &'a Walk<'a>, schedule: &'a Schedule) -> Vec<Finding> {
+    let causes = |trace: &Trace| {
+        let mut routes = trace.routes();
+        routes.retain(|route| route.certainty.is_certain() || !trace.is_certain());
+        let origins = origins(plan.context.graph, &routes).into();
+        (trace.identity(), (routes, origins))
+    };
+    // Many places may read one value that has many causes.
+    let traces = schedule.blockers.iter().map(|it| &it.trace).unique_by(|it| it.identity()).collect_vec();
+    let causes: FxHashMap<_, Causes> = traces.into_par_iter().map(causes).collect();
+    schedule
+        .blockers
+        .par_iter()
+        .filter_map(|it| finding(plan, it, &causes[&it.trace.identity()], schedule))
+        .collect()
+}
 
 /// `None` where it hinges on code that has an error of its own.
-pub(super) fn finding<'a>(plan: &'a Walk<'a>, blocker: &'a Blocker, schedule: &Schedule) -> Option<Finding> {
+fn finding<'a>(
+    plan: &'a Walk<'a>,
+    blocker: &'a Blocker,
+    (routes, origins): &'a Causes,
+    schedule: &Schedule,
+) -> Option<Finding> {
     let context = plan.context;
     let (graph, certainty) = (context.graph, blocker.certainty.and(&blocker.trace.certainty()));
-    let mut routes = blocker.trace.routes();
-    if blocker.trace.is_certain() {
-        routes.retain(|route| route.certainty.is_certain());
-    }
     let blocked = &Blocked { context, plan, blocker, routes };
     let mut finding = match &blocker.sink {
         Sink::Count => unknown_count::finding(blocked, "count"),
@@ -49,7 +74,7 @@ pub(super) fn finding<'a>(plan: &'a Walk<'a>, blocker: &'a Blocker, schedule: &S
     if let Some(route) = blocked.routes.first() {
         finding.labels = underline::labels(graph, blocker.object, blocker.span, route);
     }
-    (finding.causes, finding.fix) = (origins(graph, &blocked.routes), fix(blocked));
+    (finding.causes, finding.fix) = (Arc::clone(origins), fix(blocked));
     if !context.is_editable(blocker.object) && finding.fix.take().is_some() {
         finding.help = vec!["this module is downloaded, so the edit belongs in its source".into()];
     }
@@ -67,8 +92,7 @@ pub(super) fn finding<'a>(plan: &'a Walk<'a>, blocker: &'a Blocker, schedule: &S
 /// Whether `tfstage fix` clears it.
 pub(super) fn is_fixable<'a>(plan: &'a Walk<'a>, blocker: &'a Blocker) -> bool {
     let context = plan.context;
-    context.is_editable(blocker.object)
-        && fix(&Blocked { context, plan, blocker, routes: Vec::new() }).is_some()
+    context.is_editable(blocker.object) && fix(&Blocked { context, plan, blocker, routes: &[] }).is_some()
 }
 
 fn fix(blocked: &Blocked) -> Option<Fix> {

@@ -123,7 +123,7 @@ pub(super) fn collapses<'w>(context: &'w EvalContext<'w>, first: &FirstRun<'w>) 
                 let finding =
                     Finding::new(Rule::CollapsedList, Severity::Note, message).at(expr.span).about(address);
                 let (labels, causes) = (labels.unwrap_or_default(), origins(graph, &routes));
-                findings.push((object, Finding { labels, causes, ..finding }));
+                findings.push((object, Finding { labels, causes: causes.into(), ..finding }));
             }
         });
         findings

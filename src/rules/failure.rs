@@ -6,9 +6,9 @@ use smol_str::SmolStr;
 use super::{absent_instance, marked_instances, origin::in_doubt, unbound_template_name, unknown_function};
 use crate::{
     address::ObjectId,
-    diagnostic::{Finding, Rule},
+    diagnostic::{Finding, Rule, Severity},
     eval::{EvalContext, EvalError, EvalErrorKind, Failure, FirstRun},
-    graph::{EdgeKind, Graph, Kind, Undeclared},
+    graph::{EdgeKind, Graph, Kind, Objects, Undeclared},
     source::Span,
     syntax::{Expr, ExprKind},
     value::MissingInput,
@@ -48,7 +48,27 @@ fn finding(context: &EvalContext, Failure { object, fault, certainty }: &Failure
             let finding = in_doubt(graph, finding, &MissingInput::Variable(name.clone()));
             Finding { hinge: Some(hinge), ..finding }
         }
+        None if is_about_values && reads_assumed_workspace(graph, *object) => {
+            let mut finding = Finding { severity: Severity::Warning, ..finding };
+            finding.hinge = Some("the workspace, which is taken to be `default`".into());
+            finding.help.push("to settle it, pass --workspace".into());
+            finding
+        }
         _ => finding,
+    })
+}
+
+fn reads_assumed_workspace(graph: &Graph, object: ObjectId) -> bool {
+    graph.project.is_workspace_assumed
+        && !graph.workspace_readers.is_empty()
+        && read_by(graph, vec![object]).iter().any(|it| graph.workspace_readers.contains(it))
+}
+
+/// Of a whole module, what decides its instances is a likelier cause than all that is inside it.
+fn read_by(graph: &Graph, objects: Vec<ObjectId>) -> Objects {
+    graph.ancestors(objects, |next, kind| match kind {
+        EdgeKind::Structure => matches!(graph[next].kind, Kind::Call(..)),
+        _ => kind != EdgeKind::Provider,
     })
 }
 
@@ -94,6 +114,12 @@ fn placeholder_default<'p>(graph: &Graph<'p>, object: ObjectId, span: Span) -> O
         _ => None,
     };
     graph.objects_of(0).filter_map(unset).find(|variable| variable.default.is_none())?;
+    // A default that fails the variable's own validation is there to be replaced.
+    if let Some(variable) =
+        unset(object).filter(|it| it.validations.iter().any(|it| it.condition.span == span))
+    {
+        return Some(&variable.name);
+    }
     let is_empty = |default: &Expr| match &default.kind {
         ExprKind::Null => true,
         ExprKind::String(text) => text.is_empty(),
@@ -103,11 +129,7 @@ fn placeholder_default<'p>(graph: &Graph<'p>, object: ObjectId, span: Span) -> O
         _ => false,
     };
     let above = |from: Vec<ObjectId>| {
-        // Of a whole module, what decides its instances is a likelier cause than all that is inside it.
-        let read = graph.ancestors(from, |next, kind| match kind {
-            EdgeKind::Structure => matches!(graph[next].kind, Kind::Call(..)),
-            _ => kind != EdgeKind::Provider,
-        });
+        let read = read_by(graph, from);
         read.iter().filter_map(unset).find(|it| it.default.as_ref().is_some_and(is_empty)).map(|it| &it.name)
     };
     let at_fault =

@@ -77,6 +77,10 @@ pub(super) fn in_doubt(graph: &Graph, finding: Finding, missing: &MissingInput) 
     let (hinge, help) = hinge(graph, missing);
     let mut finding = Finding { severity: Severity::Warning, hinge: Some(hinge), ..finding };
     finding.help.push(help);
+    if matches!(missing, MissingInput::Module(_)) {
+        // The warning that it is not installed says all that there is to do.
+        (finding.severity, finding.is_echo) = (Severity::Note, true);
+    }
     finding
 }
 

@@ -1,10 +1,12 @@
 //! A call of a function that the release does not have.
 
 use crate::{
-    diagnostic::{Finding, Rule, nearest},
+    diagnostic::{Finding, Rule, Severity, nearest},
     eval::{legacy, modern::functions},
+    graph::Graph,
     release::Release,
     source::Span,
+    syntax::ExprKind,
 };
 
 pub(super) fn finding(release: Release, span: Span, name: &str) -> Finding {
@@ -32,4 +34,25 @@ pub(super) fn finding(release: Release, span: Span, name: &str) -> Finding {
         );
     }
     finding
+}
+
+/// A release that is newer than we know may have it, so its result is taken as opaque.
+pub(super) fn on_newer_release(graph: &Graph) -> Vec<Finding> {
+    let (release, mut findings) = (graph.project.release, Vec::new());
+    for object in graph.ids().filter(|_| release.is_newer_than_known()) {
+        graph[object].visit(&mut |expr| {
+            if let ExprKind::Call(call) = &expr.kind
+                && !functions::exists(&call.name.text, release)
+            {
+                let message = format!(
+                    "tfstage does not know the function {}, which {} may have",
+                    call.name.text,
+                    release.series()
+                );
+                findings
+                    .push(Finding::new(Rule::UnknownFunction, Severity::Warning, message).at(call.name.span));
+            }
+        });
+    }
+    findings
 }

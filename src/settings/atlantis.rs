@@ -36,7 +36,7 @@ impl AtlantisProject {
         let invalid = |cause: String| LoadError::Invalid(file.display().to_string(), cause);
         let text = if file.exists() { load::decode(&load::read_named_file(&file)?) } else { String::new() };
         let settings = match text.trim() {
-            "" => Value::Null,
+            "" => Value::NULL,
             _ => yaml::decode(&text).ok_or_else(|| invalid("it is not YAML that tfstage can read".into()))?,
         };
         let listed = items(field(&settings, "projects")).filter(|it| is_folder(text_of(it, "dir"), &folder));

@@ -46,7 +46,7 @@ impl<'w> Assembly<'_, 'w> {
             let for_orphans =
                 orphans.iter().flat_map(|orphan| self.planner.context.needed_to_delete(&orphan.address));
             let nodes = candidates.iter().map(|candidate| candidate.node).chain(for_orphans).collect_vec();
-            let options = PlanOptions { filter: Filter::Targets(&nodes), watched: None };
+            let options = PlanOptions { filter: Filter::Targets(&nodes), watched: None, base: None };
             let simulation = self.planner.first.simulate(&options, self.before);
             let added = self.wanted(&simulation, &nodes);
             if !added.is_empty() {

@@ -1,6 +1,6 @@
 //! What the blockers of one round ask for.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use itertools::Itertools;
 use smol_str::SmolStr;
@@ -28,7 +28,7 @@ pub(super) struct Needs {
 pub(super) struct Need {
     pub(super) attributes: Vec<SmolStr>,
     /// The objects that wait for it.
-    pub(super) readers: Vec<ObjectId>,
+    pub(super) readers: Vec<Arc<[ObjectId]>>,
     pub(super) is_certain: bool,
     /// A data source that has to find it.
     pub(super) sought_by: Option<ObjectId>,
@@ -53,28 +53,34 @@ impl Needs {
         let graph = planner.context.graph;
         let mut needs = Self::default();
         let (mut blocked, mut surely_blocked) = (Vec::new(), Vec::new());
-        for blocker in blockers {
+        // Many places may read one value that has many causes.
+        let kind = |it: &&&Blocker| (it.trace.identity(), it.certainty.clone(), it.phase);
+        let mut groups = blockers.iter().into_group_map_by(kind);
+        for alike in blockers.iter().filter_map(|it| groups.remove(&kind(&it))) {
+            let (blocker, readers) = (alike[0], alike.iter().map(|it| it.object).collect::<Arc<[_]>>());
             let (always, passing): (Vec<Route>, Vec<Route>) =
                 blocker.trace.routes().into_iter().partition(|route| route.cause.is_always_unknown());
             let is_certain = |route: &Route| blocker.certainty.and(&route.certainty).is_certain();
             let mut can_be_cured = false;
             if let Some(route) = always.into_iter().find(is_certain) {
-                needs.unstageable.push(UnstageableReason::AlwaysUnknown { blocked: blocker.object, route });
+                let reason = |&blocked| UnstageableReason::AlwaysUnknown { blocked, route: route.clone() };
+                needs.unstageable.extend(readers.iter().map(reason));
             } else {
                 for route in &passing {
-                    can_be_cured |= needs.add(route, blocker.object, is_certain(route), state);
+                    can_be_cured |= needs.add(route, &readers, is_certain(route), state);
                 }
             }
             // A first stage refreshes only the data sources that it names, so it may get past this.
             let spares_stages = blocker.phase == Phase::Refresh && !state.has_state;
-            if !spares_stages && planner.stops_stage(blocker) && (can_be_cured || blocker.is_certain()) {
-                blocked.push(blocker.object);
-                surely_blocked.extend(blocker.is_certain().then_some(blocker.object));
+            if !spares_stages && (can_be_cured || blocker.is_certain()) {
+                let stopping = alike.iter().filter(|it| planner.stops_stage(it)).map(|it| it.object);
+                blocked.extend(stopping.clone());
+                surely_blocked.extend(stopping.filter(|_| blocker.is_certain()));
             }
         }
         for &Search { source, found, is_certain } in searches {
             let need = needs.causes.entry(found).or_default();
-            need.readers.push(source);
+            need.readers.push([source].into());
             (need.sought_by, need.is_certain) = (Some(source), need.is_certain || is_certain);
             blocked.push(source);
             surely_blocked.extend(is_certain.then_some(source));
@@ -89,14 +95,20 @@ impl Needs {
     }
 
     /// Says whether the cause is still to be applied.
-    fn add(&mut self, route: &Route, reader: ObjectId, is_certain: bool, state: &SimulatedState) -> bool {
+    fn add(
+        &mut self,
+        route: &Route,
+        readers: &Arc<[ObjectId]>,
+        is_certain: bool,
+        state: &SimulatedState,
+    ) -> bool {
         let Cause::Attribute { object, name, .. } = &route.cause else { return false };
         if state.applied.contains(*object) {
             return false;
         }
         let need = self.causes.entry(*object).or_default();
         need.attributes.push(name.clone());
-        need.readers.push(reader);
+        need.readers.push(Arc::clone(readers));
         need.is_certain |= is_certain;
         true
     }
@@ -112,7 +124,9 @@ impl Needs {
         };
         let above = graph.ancestors(self.causes.iter().filter_map(is_held_back), |_, _| true);
         let free = self.causes.iter().filter(|(cause, _)| !self.blocked.contains(**cause));
-        let in_the_way = free.clone().filter(|(_, need)| need.readers.iter().any(|&it| above.contains(it)));
+        let in_the_way = free.clone().filter(|(_, need)| {
+            !above.is_empty() && need.readers.iter().flat_map(|it| it.iter()).any(|&it| above.contains(it))
+        });
         let in_the_way: Vec<_> = in_the_way.collect();
         if !in_the_way.is_empty() && in_the_way.iter().all(|(_, need)| !need.is_certain) {
             return in_the_way.into_iter().map(|(cause, _)| *cause).collect();

@@ -5,10 +5,13 @@ use super::{
     search::{Search, searches},
 };
 use crate::{
-    address::ObjectId,
-    eval::{Blocker, EvalContext, FirstRun, SimulatedState, Walk},
+    address::{Mode, ObjectId},
+    eval::{Blocker, EvalContext, FirstRun, SimulatedState, Sink, Walk},
     graph::Objects,
 };
+
+/// How many stages ahead each round looks. Without a bound, a chain of stages would take quadratic time.
+const SIGHT: usize = 12;
 
 pub(super) type IsFixed<'a> = &'a dyn Fn(&Blocker) -> bool;
 
@@ -24,6 +27,9 @@ pub(super) struct Planner<'a, 'w> {
     pub(super) watched: Objects,
     /// The same, with all that it depends on.
     pub(super) above_watched: Objects,
+    pub(super) in_order: Vec<ObjectId>,
+    /// The resources that the first plan is sure to refuse.
+    pub(super) blocked_at_first: Objects,
     pub(super) start: SimulatedState,
     pub(super) searches: Vec<Search>,
 }
@@ -39,10 +45,37 @@ impl<'a, 'w> Planner<'a, 'w> {
             is_fixed,
             forgives_outputs: false,
             watched,
+            in_order: context.graph.in_order(&above_watched),
+            blocked_at_first: first
+                .run
+                .blockers()
+                .filter(|it| {
+                    it.is_certain()
+                        && matches!(it.sink, Sink::Count | Sink::ForEach)
+                        && context.graph[it.object].is(Mode::Managed)
+                })
+                .map(|it| it.object)
+                .collect(),
             above_watched,
             start: first.state(),
             searches: searches(&first.run),
         }
+    }
+
+    /// The watched objects, but for those that many stages still lie before. The first plan has seen them.
+    pub(super) fn within_sight(&self, state: &SimulatedState) -> Objects {
+        let graph = self.context.graph;
+        let (mut stages_before, mut seen) = (vec![0; graph.len()], Objects::default());
+        for &object in &self.in_order {
+            let is_pending =
+                |it| usize::from(self.blocked_at_first.contains(it) && !state.applied.contains(it));
+            let above = graph.dependencies(object).map(|(it, _)| stages_before[it.index()] + is_pending(it));
+            stages_before[object.index()] = above.max().unwrap_or(0);
+            if stages_before[object.index()] < SIGHT && self.watched.contains(object) {
+                seen.insert(object);
+            }
+        }
+        seen
     }
 
     pub(super) fn stands(&self, blocker: &Blocker) -> bool {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     address::{Mode, ObjectId},
-    eval::{Blocker, EvalErrorKind, Filter, Phase, PlanOptions, Run, Selection, SimulatedState},
+    eval::{Base, Blocker, EvalErrorKind, Filter, Phase, PlanOptions, Run, Selection, SimulatedState},
     graph::Objects,
 };
 
@@ -96,10 +96,11 @@ impl Planner<'_, '_> {
             let stage = self.stage(candidates, &needs, &assembly).or_else(|refusal| {
                 is_stuck_at_refresh.then(|| self.fill_state(&assembly)).flatten().ok_or(refusal)
             });
-            match stage {
+            let changed = match stage {
                 Ok((stage, after)) => {
                     schedule.stages.push(stage);
-                    current = after;
+                    let before = std::mem::replace(&mut current, after);
+                    current.applied.without(&before.applied)
                 }
                 Err(refusal) => {
                     let certain = blockers.iter().filter(|blocker| blocker.is_certain());
@@ -121,9 +122,11 @@ impl Planner<'_, '_> {
                     schedule.destroys = Destroys::of(graph, current.changes.iter());
                     return (schedule, late);
                 }
-            }
+            };
             (schedule.unnamed, blocked_before) = (None, Some(needs.blocked));
-            let options = PlanOptions { filter: Filter::All, watched: Some(&self.watched) };
+            let watched = self.within_sight(&current);
+            let base = Some(Base { walk: &run.plan, changed: &changed });
+            let options = PlanOptions { filter: Filter::All, watched: Some(&watched), base };
             later_run = Some(self.first.simulate(&options, &current).run);
         }
     }

@@ -29,7 +29,11 @@ pub(super) fn searches(run: &Run) -> Vec<Search> {
         let hops = blocker.trace.routes().into_iter().flat_map(|route| route.hops);
         hops.filter(|hop| graph[hop.object].is(Mode::Data)).map(move |hop| (hop.object, is_certain))
     };
-    let sources = run.blockers().flat_map(sources).sorted_by_key(|(_, is_certain)| !is_certain);
+    let sources = run
+        .blockers()
+        .unique_by(|it| (it.trace.identity(), it.is_certain()))
+        .flat_map(sources)
+        .sorted_by_key(|(_, is_certain)| !is_certain);
     let each = |(source, is_certain)| {
         found_by(&run.plan, source).into_iter().map(move |found| Search { source, found, is_certain })
     };

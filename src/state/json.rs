@@ -28,7 +28,7 @@ impl<'de> Visitor<'de> for JsonVisitor {
     }
 
     fn visit_unit<E>(self) -> Result<Value, E> {
-        Ok(Value::Null)
+        Ok(Value::NULL)
     }
 
     fn visit_bool<E>(self, flag: bool) -> Result<Value, E> {

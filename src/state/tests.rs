@@ -22,7 +22,7 @@ fn instances(state: &State) -> Json {
 
 fn to_json(value: &Value) -> Json {
     match value {
-        Value::Null => Json::Null,
+        Value::Null(_) => Json::Null,
         Value::Bool(flag) => (*flag).into(),
         Value::Number(number) => number.to_string().parse().unwrap(),
         Value::String(text) => text.as_str().into(),

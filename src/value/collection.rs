@@ -5,7 +5,7 @@ use std::{
 
 use smol_str::SmolStr;
 
-use super::{Marks, Trace, Value};
+use super::{Marks, Trace, Type, Value};
 
 /// What a value holds, at any depth.
 #[derive(Clone, Copy, Debug)]
@@ -62,12 +62,36 @@ struct Elements {
     contents: Contents,
     /// Kept, since each instance of a resource may read one long splat.
     trace: OnceLock<Option<Trace>>,
+    /// That of the elements, where there are none to show it.
+    element: Option<Arc<Type>>,
 }
 
 impl List {
     pub(crate) fn new(kind: ListKind, values: Vec<Value>) -> Self {
         let contents = Contents::of(&values);
-        Self { kind, shared: Arc::new(Elements { values, contents, trace: OnceLock::new() }) }
+        Self { kind, shared: Arc::new(Elements { values, contents, trace: OnceLock::new(), element: None }) }
+    }
+
+    pub(super) fn typed(self, element: &Arc<Type>) -> Self {
+        if !self.lacks_type(element) {
+            return self;
+        }
+        let (contents, element) = (self.contents(), Some(Arc::clone(element)));
+        Self {
+            kind: self.kind,
+            shared: Arc::new(Elements { values: Vec::new(), contents, trace: OnceLock::new(), element }),
+        }
+    }
+
+    pub(super) fn lacks_type(&self, element: &Type) -> bool {
+        self.is_empty()
+            && self.kind != ListKind::Tuple
+            && *element != Type::Any
+            && self.element_type() != Some(element)
+    }
+
+    pub(super) fn element_type(&self) -> Option<&Type> {
+        self.shared.element.as_deref()
     }
 
     pub(crate) fn contents(&self) -> Contents {
@@ -98,7 +122,15 @@ pub(crate) enum MapKind {
 #[derive(Clone, Debug)]
 pub(crate) struct Map {
     pub(crate) kind: MapKind,
-    shared: Arc<(Vec<(SmolStr, Value)>, Contents)>,
+    shared: Arc<Entries>,
+}
+
+#[derive(Debug)]
+struct Entries {
+    sorted: Vec<(SmolStr, Value)>,
+    contents: Contents,
+    /// That of the elements, where there are none to show it.
+    element: Option<Arc<Type>>,
 }
 
 impl Map {
@@ -112,15 +144,34 @@ impl Map {
         }
         entries.shrink_to_fit();
         let contents = Contents::of(entries.iter().map(|(_, value)| value));
-        Self { kind, shared: Arc::new((entries, contents)) }
+        Self { kind, shared: Arc::new(Entries { sorted: entries, contents, element: None }) }
+    }
+
+    pub(super) fn typed(self, element: &Arc<Type>) -> Self {
+        if !self.lacks_type(element) {
+            return self;
+        }
+        let (contents, element) = (self.contents(), Some(Arc::clone(element)));
+        Self { kind: self.kind, shared: Arc::new(Entries { sorted: Vec::new(), contents, element }) }
+    }
+
+    pub(super) fn lacks_type(&self, element: &Type) -> bool {
+        self.is_empty()
+            && self.kind == MapKind::Map
+            && *element != Type::Any
+            && self.element_type() != Some(element)
+    }
+
+    pub(super) fn element_type(&self) -> Option<&Type> {
+        self.shared.element.as_deref()
     }
 
     pub(crate) fn contents(&self) -> Contents {
-        self.shared.1
+        self.shared.contents
     }
 
     pub(super) fn entries(&self) -> &[(SmolStr, Value)] {
-        &self.shared.0
+        &self.shared.sorted
     }
 
     pub(crate) fn len(&self) -> usize {

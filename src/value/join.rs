@@ -239,7 +239,7 @@ impl Attributes for Alternatives {
     }
 
     fn expand(&self) -> Value {
-        self.joined(|object| Some(expanded(object))).unwrap_or(Value::Null)
+        self.joined(|object| Some(expanded(object))).unwrap_or(Value::NULL)
     }
 
     fn trace(&self) -> Option<Trace> {
@@ -260,7 +260,7 @@ fn has_members(value: &Value) -> bool {
 }
 
 fn common_type(values: &[&Value]) -> Type {
-    let typed = values.iter().filter(|value| !matches!(value, Value::Null));
+    let typed = values.iter().filter(|value| !matches!(value, Value::Null(_)));
     widest(&typed.map(|value| value.ty()).dedup().collect_vec())
 }
 
@@ -293,6 +293,7 @@ fn common_refinements(values: &[&Value]) -> Refinements {
             prefix: shared.map(|(character, _)| character).collect(),
             range: a.range.zip(b.range).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
             typed_by: a.typed_by.or(b.typed_by),
+            among: None,
         }
     });
     // A number and a length have no range in common.
@@ -332,7 +333,7 @@ mod tests {
             (unknown(), "a".into(), Some(false)),
             (unknown(), unknown().only_if(&condition()), Some(false)),
             (tuple([unknown()]), tuple([]), Some(false)),
-            (tuple([unknown()]), Value::Null, Some(false)),
+            (tuple([unknown()]), Value::NULL, Some(false)),
             (tuple([unknown()]), tuple(["a".into(), unknown()]), Some(true)),
             ("a".into(), "b".into(), None),
         ] {

@@ -40,7 +40,8 @@ pub(crate) use unknown::{Refinements, Unknown};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Value {
-    Null,
+    /// With its type, where it has one.
+    Null(Option<Arc<Type>>),
     Bool(bool),
     Number(Number),
     String(SmolStr),
@@ -69,6 +70,22 @@ pub(crate) trait Attributes: std::fmt::Debug + Send + Sync {
 }
 
 impl Value {
+    pub(crate) const NULL: Self = Self::Null(None);
+
+    pub(crate) fn null(ty: &Type) -> Self {
+        Self::Null((*ty != Type::Any).then(|| Arc::new(ty.clone())))
+    }
+
+    /// Gives a null or an empty collection that has no type that of `ty`.
+    pub(crate) fn typed(self, ty: &Type) -> Self {
+        match (self, ty) {
+            (Self::Null(None), _) => Self::null(ty),
+            (Self::List(list), Type::List(element) | Type::Set(element)) => Self::List(list.typed(element)),
+            (Self::Map(map), Type::Map(element)) => Self::Map(map.typed(element)),
+            (value, _) => value,
+        }
+    }
+
     pub(crate) fn list(kind: ListKind, elements: impl IntoIterator<Item = Self>) -> Self {
         Self::List(List::new(kind, elements.into_iter().collect()))
     }
@@ -99,7 +116,7 @@ impl Value {
     pub(crate) fn contents(&self) -> Contents {
         let scalar = Contents::SCALAR;
         match self {
-            Self::Null | Self::Bool(_) | Self::Number(_) => scalar,
+            Self::Null(_) | Self::Bool(_) | Self::Number(_) => scalar,
             Self::String(text) => Contents { size: 1 + text.len(), ..scalar },
             Self::List(list) => list.contents(),
             Self::Map(map) => map.contents(),
@@ -200,11 +217,11 @@ impl Value {
 }
 
 /// Sameness as far as we can see, which is not Terraform's `==`: an opaque value, an unknown or a
-/// resource equals only its own clones, and lists and maps are compared whatever their kind.
+/// resource equals only its own clones, and lists and maps are compared whatever their kind or type.
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Null, Self::Null) => true,
+            (Self::Null(_), Self::Null(_)) => true,
             (Self::Bool(a), Self::Bool(b)) => a == b,
             (Self::Number(a), Self::Number(b)) => a == b,
             (Self::String(a), Self::String(b)) => a == b,

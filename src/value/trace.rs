@@ -165,6 +165,11 @@ impl Trace {
         certainty.hinge().map(|missing| self.doubted(missing)).unwrap_or(self)
     }
 
+    /// The same for its clones, and for no other trace while it lives.
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     /// That of the likeliest route.
     pub(crate) fn certainty(&self) -> Certainty {
         let routes = if self.is_certain() { Vec::new() } else { self.routes() };

@@ -82,24 +82,25 @@ impl Type {
 }
 
 impl Value {
-    /// Values do not store types, so a null, and the element of an empty list, is `Any`.
+    /// A null, and the element of an empty collection, is `Any` until it is converted.
     pub(crate) fn ty(&self) -> Type {
-        fn element<'a>(values: impl Iterator<Item = &'a Value>) -> Type {
-            values.map(Value::ty).find(|ty| *ty != Type::Any).unwrap_or_default()
+        fn element<'a>(values: impl Iterator<Item = &'a Value>, given: Option<&Type>) -> Type {
+            values.map(Value::ty).find(|ty| *ty != Type::Any).or_else(|| given.cloned()).unwrap_or_default()
         }
         match self {
-            Self::Null | Self::Resource(_) => Type::Any,
+            Self::Null(Some(ty)) => Type::clone(ty),
+            Self::Null(None) | Self::Resource(_) => Type::Any,
             Self::Bool(_) => Type::Bool,
             Self::Number(_) => Type::Number,
             Self::String(_) => Type::String,
             Self::List(list) => match list.kind {
                 ListKind::Tuple => Type::Tuple(list.iter().map(Self::ty).collect()),
-                ListKind::List => Type::list(element(list.iter())),
-                ListKind::Set => Type::set(element(list.iter())),
+                ListKind::List => Type::list(element(list.iter(), list.element_type())),
+                ListKind::Set => Type::set(element(list.iter(), list.element_type())),
             },
             Self::Map(map) => match map.kind {
                 MapKind::Object => Type::object(map.iter().map(|(key, value)| (key.clone(), value.ty()))),
-                MapKind::Map => Type::map(element(map.values())),
+                MapKind::Map => Type::map(element(map.values(), map.element_type())),
             },
             Self::Opaque(opaque) => opaque.ty.clone(),
             Self::Unknown(unknown) => unknown.ty.clone(),

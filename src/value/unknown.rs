@@ -44,6 +44,8 @@ pub(crate) struct Refinements {
     pub(crate) range: Option<(f64, f64)>,
     /// For a value of type `Any`: the resource whose provider gives it a type that we have no record of.
     pub(crate) typed_by: Option<ObjectId>,
+    /// The only strings that it can be.
+    pub(crate) among: Option<std::sync::Arc<[SmolStr]>>,
 }
 
 impl Value {
@@ -52,7 +54,7 @@ impl Value {
         let not_null = Refinements { not_null: true, ..Refinements::default() };
         let within = |least: f64, most: f64| Refinements { range: Some((least, most)), ..not_null.clone() };
         match self {
-            Self::Null => Refinements::default(),
+            Self::Null(_) => Refinements::default(),
             Self::Bool(_) | Self::Resource(_) => not_null,
             Self::Number(number) => within(number.as_float(), number.as_float()),
             Self::String(text) => Refinements { prefix: text.clone(), ..not_null },

@@ -18,6 +18,7 @@ mod migrate;
 mod plan;
 mod properties;
 mod providers;
+mod real_code;
 mod record;
 mod releases;
 mod rewrite_safety;

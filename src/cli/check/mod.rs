@@ -78,6 +78,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let pool = Pool::default();
     let (mut roots, failures) = analyse_all(&selection.roots.keys().collect::<Vec<_>>(), &shared, &pool);
 
+    if arguments.recursive {
+        check::drop_fragments(&mut roots, &pool);
+    }
     let checked: BTreeSet<_> = roots.iter().map(|root| root.folder.clone()).collect();
     let mut callers = Callers::default();
     check::report_unused(&mut roots, &pool, |module| callers.has_other(module, &checked));

@@ -160,7 +160,7 @@ impl Interpreter<'_> {
         let Some(function) = functions::find(&call.name.text) else {
             let unknown = EvalErrorKind::UnknownFunction(call.name.text.clone());
             self.refuse(Phase::Names, EvalError::new(call.name.span, unknown));
-            return Ok(self.given(Value::Null, span));
+            return Ok(self.given(Value::NULL, span));
         };
         Ok(self.call_with(function, arguments, span))
     }
@@ -274,7 +274,7 @@ impl Interpreter<'_> {
         run: impl FnOnce() -> OpResult,
     ) -> Operand {
         let value = if self.fault.is_some() {
-            Value::Null
+            Value::NULL
         } else if let Some(trace) = Trace::join(operands.iter().filter_map(Value::trace)) {
             Value::unknown(result.ty(), trace)
         } else {
@@ -296,7 +296,7 @@ impl Interpreter<'_> {
             (Stop::Limit | Stop::Opaque, _) => EvalError::too_large(span),
         };
         self.refuse(Phase::Run, fault);
-        Value::Null
+        Value::NULL
     }
 
     fn refuse(&mut self, phase: Phase, fault: EvalError) {

@@ -39,7 +39,7 @@ impl Kind {
             Value::Map(_) => Self::Map,
             Value::Opaque(opaque) => Self::of_type(&opaque.ty),
             Value::Unknown(_) => Self::Unknown,
-            Value::Null | Value::Resource(_) | Value::Marked(..) => Self::Any,
+            Value::Null(_) | Value::Resource(_) | Value::Marked(..) => Self::Any,
         }
     }
 

@@ -54,7 +54,7 @@ impl Structure<'_> {
 
     fn element(&self, expr: &Expr) -> EvalResult {
         match &expr.kind {
-            ExprKind::Null => Ok(Value::Null),
+            ExprKind::Null => Ok(Value::NULL),
             ExprKind::String(text) => Ok(text.clone().into()),
             ExprKind::List(written) => {
                 let elements: Result<Vec<_>, _> =

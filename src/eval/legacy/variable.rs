@@ -9,7 +9,7 @@ use crate::value::{ListKind, MapKind, Number, Opaque, Type, Value};
 pub(crate) fn as_variable(value: &Value) -> Value {
     match value {
         _ if is_settled(value) => value.clone(),
-        Value::Null => "".into(),
+        Value::Null(_) => "".into(),
         Value::Bool(bool) => if *bool { "1" } else { "0" }.into(),
         Value::Number(Number::Integer(integer)) => integer.to_smolstr().into(),
         Value::Number(Number::Float(float)) => numeral::fixed(*float, None).into(),

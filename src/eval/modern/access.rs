@@ -61,7 +61,7 @@ impl Evaluator<'_> {
     fn index(&mut self, collection: &Value, given: &Value, span: Span) -> EvalResult {
         let fail = |message: &str| Err(EvalError::invalid(span, message));
         let (key_type, is_object) = match collection {
-            Value::Null => return fail("this indexes a value that is null"),
+            Value::Null(_) => return fail("this indexes a value that is null"),
             Value::List(List { kind: ListKind::Set, .. }) => {
                 return fail("a set has no order and no keys to index it by: convert it with tolist() first");
             }
@@ -147,7 +147,7 @@ impl Evaluator<'_> {
 
     fn splat(&mut self, source: &Value, each: &[Step]) -> EvalResult {
         match source {
-            Value::Null => Ok(Value::list(ListKind::Tuple, [])),
+            Value::Null(_) => Ok(Value::list(ListKind::Tuple, [])),
             Value::List(list) if each.is_empty() && list.kind != ListKind::Set => Ok(source.clone()),
             Value::List(list) => {
                 let kind = if list.kind == ListKind::Tuple { ListKind::Tuple } else { ListKind::List };
@@ -214,7 +214,7 @@ fn member_type(ty: &Type, key: &Value) -> Option<Type> {
 
 fn no_attribute(value: &Value, name: &str, span: Span) -> EvalError {
     let message = match value {
-        Value::Null => format!("this reads `{name}` of a value that is null"),
+        Value::Null(_) => format!("this reads `{name}` of a value that is null"),
         Value::Map(map) if map.kind == MapKind::Map => format!("the map has no key `{name}`"),
         Value::Map(_) | Value::Resource(_) => format!("the object has no attribute `{name}`"),
         Value::List(_) => {

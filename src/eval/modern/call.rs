@@ -51,7 +51,7 @@ impl Evaluator<'_> {
                 Ok(once.map_or_else(|_| list.like(Type::Any).into(), |once| repeated(&once, &list)))
             }
             _ => {
-                let found = if *list == Value::Null { "null" } else { describe(&list.ty()) };
+                let found = if *list == Value::NULL { "null" } else { describe(&list.ty()) };
                 let span = call.arguments.last().map_or(span, |last| last.span);
                 Err(EvalError::invalid(
                     span,

@@ -67,8 +67,8 @@ impl Evaluator<'_> {
         let [first, second] =
             branches.each_ref().map(|branch| branch.as_ref().map(|value| value.unmarked().0));
         let trace = match (first, second) {
-            (Some(Value::Null), Some(Value::Null)) if self.release.refines_expressions() => {
-                return Value::Null;
+            (Some(Value::Null(_)), Some(Value::Null(_))) if self.release.refines_expressions() => {
+                return Value::NULL;
             }
             (Some(Value::Unknown(a)), Some(Value::Unknown(b))) if condition.trace.is_certain() => {
                 Trace::join([&condition.trace, &a.trace, &b.trace].map(Trace::clone))
@@ -109,12 +109,18 @@ fn shared_type(branches: [(&EvalResult, &Expr); 2]) -> EvalResult<Type> {
     let [first, second] = branches.map(|(outcome, _)| outcome.as_ref().ok().map(|value| value.unmarked().0));
     let is_opaque = [first, second].into_iter().flatten().any(|value| value.contents().opaque);
     match (&types, first, second) {
-        ([_, ty], Some(Value::Null), _) | ([ty, _], _, Some(Value::Null)) => Ok(ty.clone()),
+        ([_, ty], Some(Value::Null(None)), _) | ([ty, _], _, Some(Value::Null(None))) => Ok(ty.clone()),
         ([Type::Any, _] | [_, Type::Any], ..) => Ok(Type::Any),
         ([a, b], ..) if a == b => Ok(a.clone()),
         ([a, b], ..) => match unify(&types) {
             Some(ty) => Ok(ty),
-            None if is_opaque || a.has_any() || b.has_any() => Ok(Type::Any),
+            None if is_opaque
+                || [first, second].contains(&Some(&Value::NULL))
+                || a.has_any()
+                || b.has_any() =>
+            {
+                Ok(Type::Any)
+            }
             None => Err(mismatch(a, b, branches[0].1.span.to(branches[1].1.span))),
         },
     }

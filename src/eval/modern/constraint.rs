@@ -87,7 +87,7 @@ fn field(expr: &Expr, scope: &dyn Scope) -> EvalResult<Field> {
         _ => &[],
     };
     match optional {
-        [ty] => Ok(Field { ty: read(ty, scope)?, default: Some(Value::Null) }),
+        [ty] => Ok(Field { ty: read(ty, scope)?, default: Some(Value::NULL) }),
         [ty, default] => {
             let ty = read(ty, scope)?;
             let unfit =

@@ -21,7 +21,7 @@ pub(crate) enum Elements {
 /// The error says why there is nothing to loop over. The collection's own mark is left to the caller.
 pub(crate) fn elements(collection: &Value) -> Result<Elements, String> {
     match collection.unmarked().0 {
-        Value::Null => Err("the collection to loop over is null".into()),
+        Value::Null(_) => Err("the collection to loop over is null".into()),
         Value::List(list) => {
             let key =
                 |at: usize, value: &Value| if list.kind == ListKind::Set { value.clone() } else { at.into() };

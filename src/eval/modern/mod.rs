@@ -77,7 +77,7 @@ impl<'a> Evaluator<'a> {
 
     fn value(&mut self, expr: &Expr) -> EvalResult {
         let value = match &expr.kind {
-            ExprKind::Null => return Ok(Value::Null),
+            ExprKind::Null => return Ok(Value::NULL),
             ExprKind::Bool(flag) => return Ok((*flag).into()),
             ExprKind::Integer(integer) => return Ok((*integer).into()),
             ExprKind::Float(float) => return Ok(arithmetic::literal(*float)),
@@ -121,7 +121,7 @@ impl<'a> Evaluator<'a> {
     /// `value` as a `ty` that is not null, without its mark. `role` names it in a message.
     fn required(&mut self, value: &Value, ty: &Type, role: &str, span: Span) -> EvalResult {
         match value.unmarked().0 {
-            Value::Null => Err(EvalError::invalid(span, format!("{role} is null"))),
+            Value::Null(_) => Err(EvalError::invalid(span, format!("{role} is null"))),
             value => {
                 if let Value::Opaque(opaque) = value
                     && !(opaque.refinements.not_null && opaque.ty == *ty)

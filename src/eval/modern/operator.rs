@@ -104,7 +104,7 @@ impl Evaluator<'_> {
                 Ok(given) => {
                     marks |= given.marks();
                     match given.unmarked().0 {
-                        Value::Null => Ok(Value::Null),
+                        Value::Null(_) => Ok(Value::NULL),
                         _ => Ok(this.required(&given, &Type::Bool, OPERAND, expr.span)?),
                     }
                 }
@@ -119,7 +119,7 @@ impl Evaluator<'_> {
         let lazy = self.release.short_circuits();
         let settles = |side: &EvalResult| match side {
             Ok(Value::Bool(flag)) => *flag == settling,
-            Ok(Value::Null) => !settling,
+            Ok(Value::Null(_)) => !settling,
             _ => false,
         };
         for (may_fail, other) in [(a_may_fail, &b), (b_may_fail, &a)] {
@@ -129,14 +129,14 @@ impl Evaluator<'_> {
         }
         let result = match (a, b) {
             (a, b) if lazy && (settles(&a) || settles(&b)) => settling.into(),
-            (Ok(Value::Unknown(unknown)), Err(_) | Ok(Value::Null))
-            | (Ok(Value::Null), Ok(Value::Unknown(unknown)))
+            (Ok(Value::Unknown(unknown)), Err(_) | Ok(Value::Null(_)))
+            | (Ok(Value::Null(_)), Ok(Value::Unknown(unknown)))
                 if lazy =>
             {
                 self.refined(Type::Bool, unknown.trace.clone(), not_null(None))
             }
-            (Ok(Value::Opaque(opaque)), Err(_) | Ok(Value::Null))
-            | (Err(_) | Ok(Value::Null), Ok(Value::Opaque(opaque)))
+            (Ok(Value::Opaque(opaque)), Err(_) | Ok(Value::Null(_)))
+            | (Err(_) | Ok(Value::Null(_)), Ok(Value::Opaque(opaque)))
                 if lazy =>
             {
                 self.may_fail_by(&opaque);

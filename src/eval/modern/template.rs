@@ -85,7 +85,7 @@ impl Evaluator<'_> {
             Some(trace) => {
                 self.refined(Type::String, trace, refinements(!safe_prefix(&text[..known]).is_empty()))
             }
-            None => Opaque::derived(Type::String, printed.values()).map_or(Value::Null, |opaque| {
+            None => Opaque::derived(Type::String, printed.values()).map_or(Value::NULL, |opaque| {
                 Opaque { refinements: refinements(!text.is_empty()), ..opaque }.into()
             }),
         }

@@ -74,7 +74,7 @@ impl<'a> Simulation<'a, '_> {
         Arc::make_mut(&mut next.replaced).extend(replaced);
         let watched = if context.project.state.has_resources() {
             graph.ids().collect()
-        } else if next.applied.iter().any(|object| context.never_settles(object)) {
+        } else if context.restless().iter().any(|object| next.applied.contains(object)) {
             next.applied.clone()
         } else {
             return next;

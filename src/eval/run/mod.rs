@@ -12,7 +12,7 @@ pub(crate) use partial_output::PartialOutput;
 pub(crate) use selection::{Filter, Selection};
 pub(crate) use simulation::{PlanOptions, Simulation};
 
-use super::{Blocker, EvalContext, Failure, Phase, SimulatedState, Walk};
+use super::{Base, Blocker, EvalContext, Failure, Phase, SimulatedState, Walk};
 use crate::address::ObjectId;
 
 /// The walks of a plain apply on the state that we were given.
@@ -77,12 +77,24 @@ impl<'w> Run<'w> {
         simulated: &SimulatedState,
         watched: impl IntoIterator<Item = ObjectId>,
     ) -> Self {
+        Self::after(context, validate, simulated, watched, None)
+    }
+
+    /// The same, with what has not changed taken from `base`.
+    pub(crate) fn after(
+        context: &'w EvalContext<'w>,
+        validate: Option<&Walk<'w>>,
+        simulated: &SimulatedState,
+        watched: impl IntoIterator<Item = ObjectId>,
+        base: Option<Base>,
+    ) -> Self {
         Self::selecting(
             context,
             validate,
             simulated,
             &Selection::new(context, Filter::All, simulated),
             watched,
+            base,
         )
     }
 
@@ -92,13 +104,20 @@ impl<'w> Run<'w> {
         simulated: &SimulatedState,
         selection: &Selection,
         watched: impl IntoIterator<Item = ObjectId>,
+        base: Option<Base>,
     ) -> Self {
         let visited = context.graph.ancestors(watched, |_, _| true);
         let refresh = context.release.has_refresh_walk().then(|| {
             Walk::new(context, Phase::Refresh, simulated.clone(), selection.refreshed.clone())
                 .visit(&visited, validate)
         });
-        let plan = Walk::new(context, Phase::Plan, simulated.clone(), None).visit(&visited, refresh.as_ref());
+        // What a refresh has read is no part of the base.
+        let base = base.filter(|_| refresh.is_none());
+        let plan = Walk::new(context, Phase::Plan, simulated.clone(), None).visit_after(
+            &visited,
+            refresh.as_ref(),
+            base,
+        );
         Self { refresh, plan }
     }
 

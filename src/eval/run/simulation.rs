@@ -3,7 +3,7 @@
 use super::{ApplySet, Filter, FirstRun, PartialOutput, Run, Selection, partial_output::partial_outputs};
 use crate::{
     address::ObjectId,
-    eval::{Blocker, SimulatedState},
+    eval::{Base, Blocker, SimulatedState},
     graph::{EdgeKind, Kind, Objects},
     value::Reason,
 };
@@ -12,6 +12,8 @@ pub(crate) struct PlanOptions<'a> {
     pub(crate) filter: Filter<'a>,
     /// What has to be evaluated. `None` stands for what the filter can make different from a plain run.
     pub(crate) watched: Option<&'a Objects>,
+    /// An earlier plan, from which what has not changed is taken.
+    pub(crate) base: Option<Base<'a>>,
 }
 
 pub(crate) struct Simulation<'a, 'w> {
@@ -40,7 +42,8 @@ impl<'w> FirstRun<'w> {
                 selection.planned.iter().filter(|&it| may_differ || matches!(graph[it].kind, Kind::Call(..)));
             planned.chain(selection.trailing.iter()).collect()
         });
-        let run = Run::selecting(context, self.validate.as_ref(), before, &selection, watched.iter());
+        let run =
+            Run::selecting(context, self.validate.as_ref(), before, &selection, watched.iter(), options.base);
         let (applied, failing_outputs) = match options.filter {
             Filter::All => (ApplySet::whole(&selection.planned), Vec::new()),
             Filter::Targets(targets) => {

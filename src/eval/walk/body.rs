@@ -60,7 +60,7 @@ impl InstanceScope<'_> {
                 fields.push((name.clone(), gather(&groups, ty, are_maps)));
             }
         }
-        fields.retain(|(_, value)| !matches!(value, Value::Null));
+        fields.retain(|(_, value)| !matches!(value, Value::Null(_)));
         Ok(Map::new(MapKind::Object, fields))
     }
 
@@ -129,7 +129,7 @@ fn gather(groups: &[Value], ty: Option<&Type>, are_maps: bool) -> Value {
         match group {
             Value::List(group) => blocks.extend(group.iter().cloned()),
             Value::Opaque(group) => blocks.extend(group.element()),
-            _ => return Value::undetermined(list, [group]).unwrap_or(Value::Null),
+            _ => return Value::undetermined(list, [group]).unwrap_or(Value::NULL),
         }
     }
     if let Some(some) = Opaque::derived(list, groups.iter().filter(|group| matches!(group, Value::Opaque(_))))
@@ -137,7 +137,7 @@ fn gather(groups: &[Value], ty: Option<&Type>, are_maps: bool) -> Value {
         return Opaque { element: Value::any_of(&some, &blocks), ..some }.into();
     }
     match ty {
-        Some(Type::Object(_)) => blocks.pop().unwrap_or(Value::Null),
+        Some(Type::Object(_)) => blocks.pop().unwrap_or(Value::NULL),
         Some(Type::Map(_)) if are_maps && let [only @ Value::Map(_)] = blocks.as_slice() => only.clone(),
         // 0.11 writes a map as blocks, which merge.
         Some(Type::Map(_)) if are_maps => {

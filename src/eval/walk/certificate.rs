@@ -52,10 +52,10 @@ impl InstanceScope<'_> {
         if method.as_str().is_some_and(|it| it != "DNS") {
             return Some((OPTIONS, instance.computed(OPTIONS, ty)));
         }
-        let mut others = argument(OTHER_NAMES).unwrap_or(Value::Null);
+        let mut others = argument(OTHER_NAMES).unwrap_or(Value::NULL);
         if let Some(trace) = others.trace() {
             self.inconsistent(Inconsistency::CertificateName, OTHER_NAMES, trace, &Certainty::Certain);
-            others = Value::Null;
+            others = Value::NULL;
         }
         let option = |name: Value| {
             let record = RECORD.map(|field| (field.into(), instance.computed(OPTIONS, Type::String)));

@@ -101,7 +101,7 @@ impl InstanceScope<'_> {
 
     /// An attribute of no fixed type is stored beside its type.
     fn before<'s>(&self, stored: &'s Stored, name: &str) -> &'s Value {
-        let before = stored.attributes.get(name).unwrap_or(&Value::Null);
+        let before = stored.attributes.get(name).unwrap_or(&Value::NULL);
         match (self.spec(name), before) {
             (Some(spec), Value::Map(typed)) if spec.ty == Type::Any => typed.get("value").unwrap_or(before),
             _ => before,
@@ -225,7 +225,7 @@ fn without(value: &Value, path: &[SmolStr]) -> Option<Value> {
                 |(at, it): (usize, &Value)| if at == ignored { without(it, rest) } else { Some(it.clone()) };
             Value::list(list.kind, list.iter().enumerate().filter_map(element))
         }
-        Value::Null => Value::Null,
+        Value::Null(_) => Value::NULL,
         _ => return None,
     })
 }

@@ -34,9 +34,9 @@ impl Comparison<'_> {
             // A refresh fills in what a later version of the provider has added.
             before
                 .get(name)
-                .filter(|it| **it != Value::Null && given.get(name).is_none_or(|it| *it == Value::Null))?;
+                .filter(|it| **it != Value::NULL && given.get(name).is_none_or(|it| *it == Value::NULL))?;
             let is_plain = !spec.unset.varies_with.keys().any(|it| given.contains_key(it));
-            is_plain.then(|| (name, spec.unset.default.as_ref().unwrap_or(&Value::Null)))
+            is_plain.then(|| (name, spec.unset.default.as_ref().unwrap_or(&Value::NULL)))
         })
     }
 
@@ -106,7 +106,7 @@ impl Comparison<'_> {
         let optional = fields.iter().filter_map(|(name, value)| {
             let field =
                 schema.field(name).filter(|it| it.presence == Presence::Optional || edit == Edit::Add)?;
-            let unset = field.unset.default.as_ref().unwrap_or(&Value::Null);
+            let unset = field.unset.default.as_ref().unwrap_or(&Value::NULL);
             let (now, before) = if edit == Edit::Add { (value, unset) } else { (unset, value) };
             (field.presence != Presence::Required || bare == Some(Outcome::Nothing))
                 .then(|| self.outcome(now, before, Some(field)))
@@ -120,9 +120,9 @@ impl Comparison<'_> {
 
     fn fields(&self, now: &Map, before: &Map, schema: &Schema) -> Outcome {
         let given =
-            now.iter().filter(|(_, it)| **it != Value::Null).chain(Self::implied(schema, now, before));
+            now.iter().filter(|(_, it)| **it != Value::NULL).chain(Self::implied(schema, now, before));
         let each = given.map(|(name, now)| {
-            self.outcome(now, before.get(name).unwrap_or(&Value::Null), schema.field(name))
+            self.outcome(now, before.get(name).unwrap_or(&Value::NULL), schema.field(name))
         });
         each.max().unwrap_or(Outcome::Nothing)
     }
@@ -140,10 +140,10 @@ impl Comparison<'_> {
                 now != before
             }
             // Providers leave some arguments out of the state, secrets above all.
-            (now, Value::Null) => {
+            (now, Value::Null(_)) => {
                 !is_empty(now) && is_recorded && (self.is_verbatim || !is_zero(now) || edit_of_zero(spec))
             }
-            (Value::Null, before) => !is_empty(before) && !is_zero(before),
+            (Value::Null(_), before) => !is_empty(before) && !is_zero(before),
             (Value::List(now), Value::List(before)) if nested.is_some() && now.len() != before.len() => false,
             (Value::List(list), Value::List(before)) => {
                 let same = |now, before| !self.differs(now, before, spec);
@@ -160,11 +160,11 @@ impl Comparison<'_> {
             (Value::Map(now), Value::Map(before)) => {
                 let is_plain_map = spec.is_some_and(|spec| spec.nested.is_none());
                 let field = |name: &str| nested.map_or(spec, |nested| nested.schema.field(name));
-                let kept = |(_, it): &(&SmolStr, &Value)| self.is_verbatim || **it != Value::Null;
+                let kept = |(_, it): &(&SmolStr, &Value)| self.is_verbatim || **it != Value::NULL;
                 (is_plain_map
                     && !now.iter().filter(kept).map(|it| it.0).eq(before.iter().filter(kept).map(|it| it.0)))
                     || now.iter().any(|(name, now)| {
-                        self.differs(now, before.get(name).unwrap_or(&Value::Null), field(name))
+                        self.differs(now, before.get(name).unwrap_or(&Value::NULL), field(name))
                     })
             }
             (now, before) => scalar_text(now)
@@ -225,7 +225,7 @@ fn edit(now: &Value, before: &Value) -> Edit {
 
 fn is_empty(value: &Value) -> bool {
     match value {
-        Value::Null => true,
+        Value::Null(_) => true,
         Value::List(list) => list.is_empty(),
         Value::Map(map) => map.is_empty(),
         Value::String(text) => text.is_empty(),

@@ -4,7 +4,6 @@ use super::{
     Evaluated, InstanceScope, Phase,
     expansion::{Expansion, Member},
     instance::{Instance, Status},
-    module::same_key,
     resource::ExpandedResource,
 };
 use crate::{
@@ -15,6 +14,7 @@ use crate::{
     syntax::ExprKind,
     value::{Certainty, Map, MissingInput, Opaque, Reason, Trace, Value},
 };
+use std::collections::hash_map::Entry;
 
 impl InstanceScope<'_> {
     pub(super) fn data_status(
@@ -134,7 +134,7 @@ impl InstanceScope<'_> {
     fn change_of_instance(&self, resource: ObjectId, key: &Key) -> Option<Trace> {
         let ExpandedResource { expansion, instances, .. } =
             self.walk.expanded_resource(resource, self.copy)?;
-        let at = expansion.list.iter().position(|it| expansion.vague.is_some() || same_key(key, &it.key))?;
+        let at = expansion.position(key)?;
         Self::change_of(instances.get(at)?, self.walk.simulated.applied.contains(resource))
     }
 
@@ -163,8 +163,29 @@ impl InstanceScope<'_> {
         if objects.is_empty() {
             return None;
         }
-        let upstream = self.graph().pulled_in(objects.iter().copied());
-        Trace::join(upstream.iter().filter_map(|other| self.change(other)))
+        let graph = self.graph();
+        // Only a data source in a repeated module sees other changes than the next object does.
+        if graph[self.object].resource().is_some() && self.walk.copies[self.module].len() > 1 {
+            return Trace::join(
+                graph.pulled_in(objects.iter().copied()).iter().filter_map(|other| self.change(other)),
+            );
+        }
+        let above =
+            |object| graph.dependencies(object).filter(|(_, edge)| edge.kind.pulls()).map(|(other, _)| other);
+        let mut known = self.walk.memo.upstream();
+        let mut pending: Vec<_> = objects.iter().map(|&object| (object, false)).collect();
+        while let Some((object, is_ready)) = pending.pop() {
+            if is_ready {
+                let earlier = above(object).filter_map(|other| known.get(&other)?.clone());
+                let changes = Trace::join(earlier.chain(self.change(object)));
+                known.insert(object, changes);
+            } else if let Entry::Vacant(entry) = known.entry(object) {
+                entry.insert(None);
+                pending.push((object, true));
+                pending.extend(above(object).map(|other| (other, false)));
+            }
+        }
+        Trace::join(objects.iter().filter_map(|object| known.get(object)?.clone()))
     }
 
     fn change(&self, object: ObjectId) -> Option<Trace> {
@@ -197,7 +218,7 @@ fn instance_of<'e>(
     let at = match member.key {
         _ if then.expansion.vague.is_some() => 0,
         Key::Index(at) if expansion.vague.is_none() => at,
-        _ => then.expansion.list.iter().position(|other| other.key == member.key)?,
+        _ => then.expansion.position(&member.key)?,
     };
     then.instances.get(at).map(|it| &**it)
 }

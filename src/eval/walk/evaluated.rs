@@ -7,6 +7,7 @@ use crate::{
     syntax::{Expr, ExprKind},
     value::{Hop, Marks, Type, Value},
 };
+use std::sync::Arc;
 
 impl InstanceScope<'_> {
     pub(super) fn evaluated(&self) -> EvalResult<Evaluated> {
@@ -28,11 +29,11 @@ impl InstanceScope<'_> {
                 let is_concealed = output.marks.any() && !marks.any() && self.walk.context.texts.is_some();
                 if is_concealed { secret::concealed(&value) } else { value.marked(marks) }
             }
-            Kind::Resource(resource) => return Ok(Evaluated::Resource(Box::new(self.resource(resource)?))),
+            Kind::Resource(resource) => return Ok(Evaluated::Resource(Arc::new(self.resource(resource)?))),
             Kind::Provider(provider) => self.provider(provider)?,
-            Kind::Call(call, child) => return Ok(Evaluated::Call(Box::new(self.call(call, child)?))),
-            Kind::Import(import) => return Ok(Evaluated::Import(Box::new(self.import(import)?))),
-            Kind::WholeModule(_) => Value::Null,
+            Kind::Call(call, child) => return Ok(Evaluated::Call(Arc::new(self.call(call, child)?))),
+            Kind::Import(import) => return Ok(Evaluated::Import(Arc::new(self.import(import)?))),
+            Kind::WholeModule(_) => return Ok(Evaluated::WholeModule(Arc::default())),
         };
         Ok(Evaluated::Value(value))
     }

@@ -38,8 +38,8 @@ impl Member {
     pub(super) const ONLY: Self = Self {
         key: Key::None,
         shape: Shape::Single,
-        index: Value::Null,
-        value: Value::Null,
+        index: Value::NULL,
+        value: Value::NULL,
         exists: Certainty::Certain,
     };
 
@@ -92,7 +92,7 @@ impl Expansion {
     pub(super) fn vague(shape: Shape, extent: &Opaque, value: Option<Value>) -> Self {
         let is_lone = extent.refinements.range.is_some_and(|(_, most)| most <= 1.0);
         let (key, index) = match shape {
-            Shape::Single => (Key::None, Value::Null),
+            Shape::Single => (Key::None, Value::NULL),
             Shape::Counted if is_lone => (Key::Index(0), 0_i64.into()),
             Shape::Counted => (Key::Any, extent.like(Type::Number).into()),
             Shape::Keyed => (Key::Any, extent.like(Type::String).into()),
@@ -108,6 +108,31 @@ impl Expansion {
         }
     }
 
+    /// Where the member with a key is. An index converts, so `"0"` finds the first of a count, and `0` the key `"0"`.
+    pub(super) fn position(&self, key: &Key) -> Option<usize> {
+        let named = |name: &str| {
+            self.list.binary_search_by_key(&Some(name), |it| it.index.as_str().map(|it| it.as_str())).ok()
+        };
+        match (self.shape, key) {
+            _ if self.vague.is_some() => Some(0),
+            (Shape::Single, Key::None) => Some(0),
+            (Shape::Counted, Key::Index(at)) => Some(*at),
+            (Shape::Counted, Key::Name(name)) => name.parse().ok(),
+            (Shape::Keyed, Key::Name(name)) => named(name),
+            (Shape::Keyed, Key::Index(at)) => named(&at.to_string()),
+            _ => None,
+        }
+        .filter(|at| *at < self.list.len())
+    }
+
+    /// Whether they have the same members, all of which we know.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        let members = |it: &Member| (it.key.clone(), it.value.clone());
+        self.vague.is_none()
+            && other.vague.is_none()
+            && self.list.iter().map(members).eq(other.list.iter().map(members))
+    }
+
     pub(super) fn is_counted(&self) -> bool {
         self.shape == Shape::Counted
     }
@@ -116,9 +141,9 @@ impl Expansion {
     pub(super) fn collect(&self, mut values: impl Iterator<Item = Value>) -> Value {
         match (&self.vague, self.shape) {
             (Some(extent), Shape::Single) => {
-                Value::either(extent, &values.next().unwrap_or(Value::Null), &Value::Null)
+                Value::either(extent, &values.next().unwrap_or(Value::NULL), &Value::NULL)
             }
-            (None, Shape::Single) => values.next().unwrap_or(Value::Null),
+            (None, Shape::Single) => values.next().unwrap_or(Value::NULL),
             (Some(extent), shape) => {
                 let ty = if shape == Shape::Counted { Type::list(Type::Any) } else { Type::map(Type::Any) };
                 let mut all = Opaque { element: values.next(), ..extent.like(ty) };

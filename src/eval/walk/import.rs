@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashSet;
 use smol_str::{SmolStr, ToSmolStr};
+use std::sync::Arc;
 
 use super::{Evaluated, InstanceScope, expansion::Member};
 use crate::{
     address::Key,
     config::Import,
     eval::{EvalResult, Sink},
-    graph::Kind,
     syntax::{Step, StepKind},
     value::{Certainty, Type, Value, convert::convert},
 };
@@ -54,7 +54,7 @@ impl InstanceScope<'_> {
 
     /// Whether an import may name this instance of the resource.
     pub(super) fn is_imported(&self, key: &Key) -> bool {
-        self.imports().any(|imported| {
+        self.imports().is_some_and(|imported| {
             let keys = self.expanded_module().address.steps().iter().map(|(_, key)| key).chain([key]);
             let keys: Option<Vec<_>> = keys.filter(|key| **key != Key::None).map(text_of).collect();
             imported
@@ -65,18 +65,26 @@ impl InstanceScope<'_> {
     }
 
     pub(super) fn awaits_import(&self) -> bool {
-        self.imports().any(|imported| imported.is_pending)
+        self.imports().is_some_and(|imported| imported.is_pending)
     }
 
-    fn imports(&self) -> impl Iterator<Item = &Imported> {
-        let others = self.graph().dependencies(self.object).map(|(other, _)| other);
-        others.filter(|&other| matches!(self.graph()[other].kind, Kind::Import(_))).filter_map(|import| {
-            if let Evaluated::Import(imported) = self.walk.evaluated(import, 0)? {
-                Some(&**imported)
-            } else {
-                None
+    /// Those of all its `import` blocks together.
+    fn imports(&self) -> Option<Arc<Imported>> {
+        let graph = self.graph();
+        let around = graph.calls_around(graph[self.object].module).map(|call| graph[call].module);
+        around.chain([self.module]).find(|&it| !graph.project.modules[it].config.imports.is_empty())?;
+        Some(self.walk.memo.imports(self.object, || {
+            let mut all = Imported { instances: Some(FxHashSet::default()), is_pending: false };
+            for (other, _) in graph.dependencies(self.object) {
+                let Some(Evaluated::Import(one)) = self.walk.evaluated(other, 0) else { continue };
+                all.is_pending |= one.is_pending;
+                all.instances = all.instances.zip(one.instances.as_ref()).map(|(mut all, more)| {
+                    all.extend(more.iter().cloned());
+                    all
+                });
             }
-        })
+            all
+        }))
     }
 }
 

@@ -182,7 +182,7 @@ impl Instance {
             }
             Value::Map(fields) if fields.kind == MapKind::Object => {
                 let path = self.path.iter().chain([name]).cloned().collect();
-                let arguments = fields.iter().filter(|(_, field)| **field != Value::Null);
+                let arguments = fields.iter().filter(|(_, field)| **field != Value::NULL);
                 let arguments = Map::new(MapKind::Object, arguments.map(|(k, v)| (k.clone(), v.clone())));
                 Value::Resource(Arc::new(Self { path, arguments, worked_out: Vec::new(), ..self.clone() }))
             }
@@ -255,7 +255,7 @@ impl Attributes for Instance {
         let worked_out = self.worked_out.iter().find(|(known, _)| *known == name);
         let value = match (worked_out, &self.status, self.arguments.get_key_value(name)) {
             (Some((_, value)), ..) => value.clone(),
-            _ if spec.is_some_and(|it| it.write_only) => Value::Null,
+            _ if spec.is_some_and(|it| it.write_only) => Value::NULL,
             (.., None) if let Some(value) = spec.and_then(|spec| self.recomputed(name, spec)) => value,
             (_, Status::Stored { attributes, updated }, _)
                 if self.path.is_empty()

@@ -28,7 +28,7 @@ pub(crate) struct InstanceScope<'a> {
     pub(super) copy: usize,
     /// What `count.index` and `each` stand for.
     pub(super) member: Option<&'a Member>,
-    /// What `self` stands for.
+    /// What `self` stands for, or a variable in its own validation.
     pub(super) own: Option<&'a Value>,
     /// Whether this instance exists at all.
     pub(super) exists: &'a Certainty,
@@ -163,6 +163,9 @@ impl Scope for InstanceScope<'_> {
             Referent::Resource(resource) => return self.resource_value(resource, steps, span),
             Referent::OwnInstance => {
                 self.own.cloned().ok_or_else(|| EvalError::invalid(span, "there is no `self` here"))?
+            }
+            Referent::Value(object) if let Some(own) = self.own.filter(|_| object == self.object) => {
+                own.clone()
             }
             Referent::Value(object) => match self.walk.evaluated(object, self.copy) {
                 Some(Evaluated::Value(value)) => value.clone(),

@@ -16,13 +16,15 @@ use crate::{
 };
 
 /// An instance that needs a custom kind, or may supply one.
+#[derive(Clone)]
 pub(super) struct Manifest {
-    object: ObjectId,
+    pub(super) object: ObjectId,
     span: Span,
     exists: Certainty,
     role: Role,
 }
 
+#[derive(Clone)]
 enum Role {
     Needs {
         kind: Kind,

@@ -18,6 +18,7 @@ mod instance_scope;
 mod legacy_reference;
 mod loose_type;
 mod manifest;
+mod memo;
 mod module;
 mod notes;
 mod planned;
@@ -26,6 +27,7 @@ mod provisioner;
 mod reference;
 mod repetition;
 mod resource;
+mod reuse;
 mod secret;
 mod shape;
 mod spelling;
@@ -33,10 +35,15 @@ mod stale_entry;
 mod tags;
 mod template_file;
 mod unset;
+mod validation;
 mod variable;
 mod worked_out;
 
-use std::{cell::RefCell, ops::Range, sync::atomic::AtomicUsize};
+use std::{
+    cell::RefCell,
+    ops::Range,
+    sync::{Arc, OnceLock, atomic::AtomicUsize},
+};
 
 pub(crate) use console::Console;
 use evaluated::collapsed;
@@ -48,6 +55,7 @@ pub(crate) use notes::RenderedTemplate;
 pub(crate) use planned::{Action, Change};
 use rayon::prelude::*;
 use resource::ExpandedResource;
+pub(crate) use reuse::Base;
 
 use super::{EvalContext, SimulatedState};
 use crate::{
@@ -78,17 +86,21 @@ pub(crate) struct Walk<'w> {
     results: Vec<Evaluated>,
     /// How many instances it has met, for the limit on them.
     instances: AtomicUsize,
+    memo: memo::Memo,
     pub(crate) notes: Notes,
 }
 
 /// What an object comes to, in one instance of its module.
+#[derive(Clone)]
 enum Evaluated {
     Failed,
     /// Of a variable, local or output, and the settings of a provider.
     Value(Value),
-    Resource(Box<ExpandedResource>),
-    Call(Box<module::Called>),
-    Import(Box<import::Imported>),
+    Resource(Arc<ExpandedResource>),
+    Call(Arc<module::Called>),
+    /// All its outputs as one value, once something reads that.
+    WholeModule(Arc<OnceLock<Value>>),
+    Import(Arc<import::Imported>),
 }
 
 /// How many objects a thread takes at a time. A level with no more is not worth sharing.
@@ -114,28 +126,51 @@ impl<'w> Walk<'w> {
             starts: vec![None; context.graph.len()],
             results: Vec::new(),
             instances: AtomicUsize::new(0),
+            memo: memo::Memo::default(),
             notes: Notes::default(),
         }
     }
 
     /// `earlier` is the walk before this one in the same run.
-    pub(super) fn visit(mut self, objects: &Objects, earlier: Option<&Self>) -> Self {
+    pub(super) fn visit(self, objects: &Objects, earlier: Option<&Self>) -> Self {
+        self.visit_after(objects, earlier, None)
+    }
+
+    /// The same, with what has not changed taken from `base`.
+    pub(super) fn visit_after(
+        mut self,
+        objects: &Objects,
+        earlier: Option<&Self>,
+        base: Option<Base>,
+    ) -> Self {
         let graph = self.context.graph;
+        let mut reuse = base.map(reuse::Reuse::new);
         // No object of a level reads another, so threads can share it and give the same result.
         for level in graph.in_order(objects).chunk_by(|&a, &b| graph.depth(a) == graph.depth(b)) {
-            let batches: Vec<_> =
-                level.par_chunks(BATCH).with_max_len(1).map(|batch| self.evaluate(batch, earlier)).collect();
+            let rest = reuse.as_mut().map(|it| it.take_unchanged(&mut self, level));
+            let level = rest.as_deref().unwrap_or(level);
+            let batches: Vec<_> = match level.len() {
+                0 => continue,
+                1..=BATCH => vec![self.evaluate(level, earlier)],
+                _ => level
+                    .par_chunks(BATCH)
+                    .with_max_len(1)
+                    .map(|batch| self.evaluate(batch, earlier))
+                    .collect(),
+            };
             for (batch, (results, notes)) in level.chunks(BATCH).zip(batches) {
                 self.record(batch, results);
                 self.notes.append(notes);
             }
+            reuse.iter_mut().for_each(|it| it.compare(&self, level));
         }
+        reuse.inspect(|it| it.add_notes(&mut self));
         let unserved = manifest::unserved_kinds(&self, &self.notes.manifests);
         self.notes.blockers.extend(unserved);
         self
     }
 
-    /// An result for each object in each copy of its module.
+    /// A result for each object in each copy of its module.
     fn evaluate(&self, objects: &[ObjectId], earlier: Option<&Self>) -> (Vec<Evaluated>, Notes) {
         let notes = RefCell::default();
         let results = objects.iter().flat_map(|&object| self.scopes(object)).map(|scope| {
@@ -155,7 +190,9 @@ impl<'w> Walk<'w> {
             let module = graph[object].module;
             self.starts[object.index()] = Some(self.results.len() as u32);
             for (copy, mut evaluated) in results.by_ref().take(self.copies[module].len()).enumerate() {
-                if let (Evaluated::Call(called), Some(child)) = (&mut evaluated, graph.child_of(object)) {
+                if let (Evaluated::Call(called), Some(child)) = (&mut evaluated, graph.child_of(object))
+                    && let Some(called) = Arc::get_mut(called)
+                {
                     let parent = self.copies[module][copy].clone();
                     called.add_copies(&graph[object], &parent, copy, &mut self.copies[child]);
                 }

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::{
     Evaluated, InstanceScope, Phase, Walk,
-    expansion::{ExpandedModule, Expansion, Member},
+    expansion::{ExpandedModule, Expansion},
     instance::Status,
 };
 use crate::{
     address::{Key, ModuleInstance, ObjectId},
     config::ModuleCall,
     eval::{EvalError, EvalErrorKind, EvalResult, Scope, legacy},
-    graph::{Kind, Object},
+    graph::{Graph, Kind, Object},
     source::Span,
     syntax::Step,
     value::{Certainty, Hop, Map, MapKind, MissingInput, Reason, Trace, Value},
@@ -28,6 +28,11 @@ pub(super) struct Called {
 }
 
 impl Called {
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        [self, other].iter().all(|it| it.waits_for.is_none() && it.stand_in.is_none())
+            && self.expansion.is_same(&other.expansion)
+    }
+
     /// What a module that is not installed may be about to create.
     pub(super) fn presumed_change(&self) -> Option<Trace> {
         self.stand_in.as_ref()?.trace()
@@ -114,10 +119,9 @@ impl InstanceScope<'_> {
     ) -> EvalResult {
         let Called { expansion, first_copy, .. } = self.called(call, span)?;
         let wanted = key.and_then(Step::literal_key);
-        let is_wanted = |member: &Member| {
-            expansion.vague.is_some() || wanted.as_ref().is_none_or(|wanted| same_key(wanted, &member.key))
-        };
-        let Some(at) = expansion.list.iter().position(is_wanted) else {
+        let Some(at) =
+            wanted.map_or((!expansion.list.is_empty()).then_some(0), |key| expansion.position(&key))
+        else {
             let kind = EvalErrorKind::AbsentInstance { resource: call, instances: expansion.list.len() };
             return Err(EvalError::new(span, kind));
         };
@@ -144,6 +148,13 @@ impl InstanceScope<'_> {
             return Ok((value, &steps[1..]));
         }
         let graph = self.graph();
+        let kept = match self.walk.evaluated(Graph::whole_of(call), self.copy) {
+            Some(Evaluated::WholeModule(kept)) => Some(kept),
+            _ => None,
+        };
+        if let Some(value) = kept.and_then(|it| it.get()) {
+            return Ok((value.clone(), steps));
+        }
         let outputs: Vec<(ObjectId, &smol_str::SmolStr)> = (graph.child_of(call).into_iter())
             .flat_map(|child| graph.objects_of(child))
             .filter_map(|object| match graph[object].kind {
@@ -159,7 +170,9 @@ impl InstanceScope<'_> {
                 .map(|entries| Value::map(MapKind::Object, entries)),
         };
         let objects: Vec<Value> = (0..expansion.list.len()).map(object).collect::<Result<_, _>>()?;
-        Ok((expansion.collect(objects.into_iter()), steps))
+        let value = expansion.collect(objects.into_iter());
+        kept.inspect(|it| _ = it.set(value.clone()));
+        Ok((value, steps))
     }
 }
 

@@ -76,6 +76,9 @@ impl Walk<'_> {
             let object = declared(graph, &(module.clone(), name.clone(), Key::None));
             let actions = match (object, copies.get(module)) {
                 (Some(object), _) if self.simulated.applied.contains(object) => continue,
+                (Some(object), _) if graph[object].resource().is_some_and(|it| it.lifecycle.forgets) => {
+                    continue;
+                }
                 (Some(object), Some(&copy)) => InstanceScope::new(self, object, copy)
                     .actions(instances.iter(), in_doubt.contains(object)),
                 _ => vec![

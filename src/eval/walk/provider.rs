@@ -7,10 +7,10 @@ use crate::{
     address::{Mode, ObjectId},
     config::{Provider, Resource},
     eval::{EvalError, EvalErrorKind, EvalResult, Request, Scope, ServerCall, Sink},
-    graph::{EdgeKind, Kind, Referent},
+    graph::{Kind, Referent},
     provider::{Effect, holds},
     source::Span,
-    value::{Certainty, Hop, Map, MissingInput, Trace, Value},
+    value::{Certainty, Hop, Map, MissingInput, Opaque, Trace, Type, Value},
 };
 
 /// An unknown setting that matters.
@@ -28,12 +28,14 @@ impl InstanceScope<'_> {
         let each = provider.for_each.as_ref().map(|each| self.static_collection(each)).transpose()?;
         let is_visited = |object| self.walk.selects(object);
         if !self.graph().users(self.object).any(is_visited) {
-            return Ok(Value::Null);
+            return Ok(Value::NULL);
         }
         let expansion = each.as_ref().map_or(vec![Member::ONLY], Member::of_collection);
-        let Some(member) = expansion.first() else { return Ok(Value::Null) };
         let schema = self.walk.context.schema(self.object).map(|schema| &**schema);
-        let settings = self.of_member(member).arguments(&provider.body, schema)?;
+        let each = expansion.iter().map(|it| self.of_member(it).arguments(&provider.body, schema));
+        let Some(settings) = self.shared_settings(&each.collect::<EvalResult<Vec<_>>>()?) else {
+            return Ok(Value::NULL);
+        };
         if self.walk.phase == Phase::Validate {
             if self.release().validates_raw_arguments() {
                 self.check_body(&provider.body, schema);
@@ -50,6 +52,21 @@ impl InstanceScope<'_> {
             self.obstruct(Sink::ProviderSetting(setting), span, trace, &refuses);
         }
         Ok(Value::Map(settings))
+    }
+
+    /// What holds for each instance of a provider, since we do not follow which one a resource picks.
+    fn shared_settings(&self, instances: &[Map]) -> Option<Map> {
+        if let [only] = instances {
+            return Some(only.clone());
+        }
+        let reason = Opaque::new(Type::Any, MissingInput::Provider(self.object));
+        let shared = |name: &SmolStr| {
+            let values: Vec<_> =
+                instances.iter().map(|it| it.get(name).cloned().unwrap_or(Value::NULL)).collect();
+            Some((name.clone(), Value::any_of(&reason, &values)?))
+        };
+        let names: std::collections::BTreeSet<_> = instances.iter().flat_map(Map::keys).collect();
+        Some(Map::new(instances.first()?.kind, names.into_iter().filter_map(shared)))
     }
 
     /// OpenTofu works out the instances of a provider before anything else.
@@ -108,7 +125,7 @@ impl InstanceScope<'_> {
 
     /// The block that serves this resource, with its settings.
     pub(super) fn served_by(&self) -> Option<(ObjectId, &Provider, &Map)> {
-        let block = self.graph().dependency(self.object, EdgeKind::Provider)?;
+        let block = self.graph().provider_block_of(self.object)?;
         // A module with a provider block has one instance, since such a module cannot be repeated.
         match (self.graph()[block].kind, self.walk.evaluated(block, 0)?) {
             (Kind::Provider(provider), Evaluated::Value(Value::Map(settings))) => {

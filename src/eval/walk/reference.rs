@@ -1,8 +1,8 @@
 //! What a reference to a resource gives, above all from 0.12 on.
 
-use super::{Evaluated, InstanceScope, Phase, module::same_key, resource::ExpandedResource};
+use super::{Evaluated, InstanceScope, Phase, resource::ExpandedResource};
 use crate::{
-    address::{Key, Mode, ObjectId},
+    address::{Mode, ObjectId},
     eval::{EvalError, EvalErrorKind, EvalResult},
     source::Span,
     syntax::{Step, StepKind},
@@ -71,11 +71,7 @@ impl InstanceScope<'_> {
         if let Some(key) =
             steps.first().and_then(Step::literal_key).filter(|_| is_repeated && expansion.vague.is_none())
         {
-            let exists = match key {
-                Key::Index(at) if expansion.is_counted() => at < expansion.list.len(),
-                _ => expansion.list.iter().any(|member| same_key(&key, &member.key)),
-            };
-            if !exists {
+            if expansion.position(&key).is_none() {
                 return Err(EvalError::new(
                     span,
                     EvalErrorKind::AbsentInstance { resource, instances: expansion.list.len() },

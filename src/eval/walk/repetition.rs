@@ -150,7 +150,7 @@ impl InstanceScope<'_> {
     }
 
     fn enabled(&self, expr: &Expr) -> EvalResult<Expansion> {
-        let value = convert(&self.evaluate(expr)?, &Type::Bool).unwrap_or(Value::Null);
+        let value = convert(&self.evaluate(expr)?, &Type::Bool).unwrap_or(Value::NULL);
         Ok(match value.unmarked().0 {
             Value::Bool(true) => Expansion::single(),
             Value::Bool(false) => Expansion { list: Vec::new(), ..Expansion::single() },

@@ -120,10 +120,18 @@ impl InstanceScope<'_> {
                 "the arguments of a resource cannot refer to that resource",
             ));
         }
+        if resource.name.mode == Mode::Action {
+            // Its settings may be unknown, and nothing can read them.
+            return Ok(self.instance(
+                key,
+                Map::new(MapKind::Object, []),
+                Status::Settled(MissingInput::Applied),
+            ));
+        }
         let arguments = self.arguments(&resource.body, schema)?;
         let status = match resource.name.mode {
             Mode::Managed => self.managed_status(resource, expansion, &arguments, found, stored),
-            Mode::Data | Mode::Ephemeral => self.data_status(resource, expansion, member, &arguments),
+            _ => self.data_status(resource, expansion, member, &arguments),
         };
         let arguments = match (&status, resource.name.mode) {
             (Status::Settled(_), Mode::Data) => self.arguments_as_read(expansion, member, arguments),

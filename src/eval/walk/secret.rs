@@ -10,7 +10,7 @@ use crate::{
 /// What stands for a secret, of which only the unknowns are left.
 pub(super) fn concealed(value: &Value) -> Value {
     match value {
-        Value::Null => Value::Null,
+        Value::Null(_) => Value::NULL,
         Value::Unknown(unknown) => unknown.with_trace(unknown.trace.clone()),
         _ => {
             let element = value.trace().map(|trace| Value::unknown(Type::Any, trace));

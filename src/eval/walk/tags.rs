@@ -46,7 +46,9 @@ impl InstanceScope<'_> {
         }
         let ty = Type::map(Type::String);
         let own = instance.arguments.get(&facts.own).map_or_else(no_tags, without_marks);
-        let sees_unknowns = self.graph().provider_of(self.object)?.is_since(facts.sees_unknowns_since);
+        let provider = self.graph().provider_of(self.object)?;
+        let sees_unknowns = provider.is_since(facts.sees_unknowns_since);
+        let is_emptied = matches!(instance.status, Status::Stored { .. }) && sees_unknowns;
         let seen = |tags: &Value| if tags.is_wholly_known() { tags.clone() } else { no_tags() };
         let defaults = self.default_tags(facts);
         let all = merged(&seen(&defaults), &seen(&own));
@@ -60,6 +62,10 @@ impl InstanceScope<'_> {
             }
             Some(trace) if sees_unknowns || (is_empty && !schema.framework) => {
                 Value::unknown(ty, trace.through(instance.hop()))
+            }
+            _ if is_empty && is_emptied && provider.is_since(facts.empties_since) => all,
+            _ if is_empty && is_emptied && !is_done && !schema.framework => {
+                Value::unknown(ty, unplanned().and(&self.up_to_provider()))
             }
             // The SDK takes what is empty for not set.
             _ if !is_done && !schema.framework && (is_empty || (has_blank && sees_unknowns)) => {
@@ -125,7 +131,7 @@ fn no_tags() -> Value {
 fn without_nulls(tags: &Map) -> Map {
     Map::new(
         MapKind::Map,
-        tags.iter().filter(|(_, it)| **it != Value::Null).map(|(k, v)| (k.clone(), v.clone())),
+        tags.iter().filter(|(_, it)| **it != Value::NULL).map(|(k, v)| (k.clone(), v.clone())),
     )
 }
 

@@ -33,7 +33,7 @@ impl Instance {
             _ if spec.nested.is_some() && ty.is_sequence() => {
                 Value::list(if matches!(ty, Type::Set(_)) { ListKind::Set } else { ListKind::List }, [])
             }
-            _ => Value::Null,
+            _ => Value::NULL,
         })
     }
 

@@ -8,14 +8,23 @@ use crate::{
     value::{Certainty, Hop, ListKind, MapKind, MissingInput, Opaque, Reason, Type, Value, convert::convert},
 };
 
+/// A value beyond this size is converted once for all the instances of a module that are given it.
+const LARGE: usize = 256;
+
 impl InstanceScope<'_> {
     pub(super) fn variable(&self, variable: &Variable, argument: Option<&Attribute>) -> EvalResult {
         let context = self.walk.context;
-        let ty = self.declared_type(variable)?;
+        let declared = &context.types[self.object.index()];
+        let ty = match declared.get() {
+            Some(ty) => ty.clone(),
+            None => self.declared_type(variable).inspect(|ty| _ = declared.set(ty.clone()))?,
+        };
+        let mut passed = None;
         let given = match context.project.variables.get(&variable.name) {
             Some(given) if self.module == 0 => given.as_slice(),
             _ => &[],
         };
+        let may_be_given = self.module == 0 && context.project.has_unseen_values;
         let (value, written) = if let Some(supposed) = context.supposed.get(&self.object) {
             (supposed.clone(), None)
         } else if self.walk.phase == Phase::Validate && !context.release.has_loose_variables() {
@@ -23,16 +32,23 @@ impl InstanceScope<'_> {
             return Ok(Value::unknown(ty, self.cause(self.object, "", Reason::Validating)));
         } else if let Some(argument) = argument {
             let value = self.in_caller().evaluate(&argument.value)?;
+            let is_shared = self.walk.copies[self.module].len() > 1
+                && value.contents().size > LARGE
+                && context.texts.is_none();
+            if is_shared && let Some(converted) = self.walk.memo.conversion(self.object, &value) {
+                return Ok(self.validated(variable, converted).marked(variable.marks));
+            }
+            passed = is_shared.then(|| value.clone());
             let hop = Hop { object: self.object, span: argument.value.span };
             (self.carried(&value, value.through(hop)), Some(&argument.value))
-        } else if let Some(strongest) = given.last().or(variable.default.as_ref()) {
+        } else if let Some(strongest) = given.last().or(variable.default.as_ref().filter(|_| !may_be_given)) {
             (self.merged(variable.default.iter().chain(given), strongest)?, Some(strongest))
         } else if let Some(symbols) = &context.symbols {
             (symbols.variable(self.object, &ty), None)
         } else {
             let mut missing = Opaque::new(ty.clone(), MissingInput::Variable(variable.name.clone()));
             // Whoever must pass a value is taken to pass a real one.
-            missing.refinements.not_null = true;
+            missing.refinements.not_null = variable.default.is_none();
             (missing.into(), None)
         };
         if context.release.has_loose_variables() {
@@ -41,14 +57,16 @@ impl InstanceScope<'_> {
                 .map_or(Ok(value.clone()), |written| self.checked_as_legacy(variable, &ty, value, written));
         }
         let value = match (&value, &variable.default) {
-            (Value::Null, Some(default)) if !variable.nullable => self.evaluate(default)?,
+            (Value::Null(_), Some(default)) if !variable.nullable => self.evaluate(default)?,
             _ => value,
         };
         let converted = convert(&value, &ty).map_err(|cause| {
             let span = written.map_or(variable.span, |written| written.span);
             EvalError::invalid(span, format!("this does not fit the type of var.{}: {cause}", variable.name))
         })?;
-        Ok(converted.marked(variable.marks))
+        passed.inspect(|passed| self.walk.memo.keep_conversion(self.object, passed, &converted));
+        let is_supposed = context.supposed.contains_key(&self.object) || context.symbols.is_some();
+        Ok(if is_supposed { converted } else { self.validated(variable, converted) }.marked(variable.marks))
     }
 
     pub(super) fn typed_output(&self, output: &Output) -> EvalResult {

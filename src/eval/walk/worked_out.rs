@@ -58,7 +58,7 @@ impl InstanceScope<'_> {
             .awaited("output")
             .or_else(|| is_waiting.then(|| instance.cause("output", Reason::Updated)));
         let output = match (input, awaited) {
-            (None, _) => Value::Null,
+            (None, _) => Value::NULL,
             (Some(input), Some(trace)) => Value::unknown(input.ty(), trace),
             (Some(input), None) => {
                 input.map_unknowns(&|unknown| Value::opaque(unknown.ty.clone(), MissingInput::Applied))

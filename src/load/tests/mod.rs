@@ -52,15 +52,15 @@ impl Given {
     }
 
     fn read_as(&self, release: &str) -> Project {
-        self.load(Some(release), &|_, _, _| None).unwrap()
+        self.load(Some(release), &|_, _| Vec::new()).unwrap()
     }
 
     fn detected(&self) -> Project {
-        self.load(None, &|_, _, _| None).unwrap()
+        self.load(None, &|_, _| Vec::new()).unwrap()
     }
 
     fn failure(&self, release: &str) -> String {
-        self.relative(&self.load(Some(release), &|_, _, _| None).unwrap_err())
+        self.relative(&self.load(Some(release), &|_, _| Vec::new()).unwrap_err())
     }
 
     /// The files of every module, in the order read.

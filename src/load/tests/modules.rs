@@ -96,7 +96,7 @@ fn the_data_folder_can_move() {
 fn only_recent_releases_work_out_a_source() {
     let folder = given(&[("main.tf", &call("a", "./${local.name}")), ("a/main.tf", "")]);
     for (release, is_taken) in [("1.15", true), ("tofu-1.8.0", true), ("1.14.0", false), ("0.11", false)] {
-        let project = folder.load(Some(release), &|_, _, _| Some("./a".into())).unwrap();
+        let project = folder.load(Some(release), &|_, _| vec![Some("./a".into())]).unwrap();
         assert_eq!((project.findings.is_empty(), project.modules.len() == 2), (is_taken, is_taken));
     }
 }

@@ -59,7 +59,7 @@ impl<'a> Answer<'a> {
 fn shown(graph: &Graph, texts: &Texts, value: &Value) -> Shown {
     let inner = |value: &Value| shown(graph, texts, value);
     match value {
-        Value::Null => Shown::Null,
+        Value::Null(_) => Shown::Null,
         Value::Bool(flag) => Shown::Bool(*flag),
         Value::Number(number) => Shown::Number(*number),
         Value::String(text) => Shown::String(text.clone()),

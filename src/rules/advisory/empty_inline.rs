@@ -12,7 +12,7 @@ pub(super) const RULE: Rule = Rule::Advisory("empty-inline");
 
 pub(super) fn find(plan: &Walk) -> Vec<Finding> {
     let (graph, mut findings) = (plan.context.graph, Vec::new());
-    let is_blank = |it: &Value| *it == Value::Null || it.as_str().is_some_and(|it| it.is_empty());
+    let is_blank = |it: &Value| *it == Value::NULL || it.as_str().is_some_and(|it| it.is_empty());
     for (object, resource) in graph.ids().filter_map(|it| Some((it, graph[it].resource()?))) {
         let remote =
             resource.provisioners.iter().filter(|it| it.kind.text == "remote-exec" && !it.on_destroy);

@@ -1,6 +1,6 @@
 //! From hcl-edit's tree of the result to our tree of the text.
 
-use std::ops::Range;
+use std::{cell::OnceCell, ops::Range};
 
 use hcl::edit::{
     Decorated, Ident, Span as Located,
@@ -12,10 +12,11 @@ use smol_str::SmolStr;
 
 use super::{literal, preprocess::Preprocessed};
 use crate::{
+    diagnostic::Finding,
     source::Span,
     syntax::{
-        Attribute, BinaryOperator, Block, Body, Call, Expr, ExprKind, For, Item, Loop, Name, Placement,
-        Reference, Step, StepKind, UnaryOperator,
+        Attribute, BinaryOperator, Block, Body, Call, Expr, ExprKind, For, Item, Loop, Name, Parsed,
+        Placement, Reference, Step, StepKind, UnaryOperator,
     },
 };
 
@@ -23,9 +24,22 @@ pub(super) struct Lowering<'a> {
     pub(super) text: &'a str,
     pub(super) preprocessed: &'a Preprocessed,
     pub(super) place: Placement<'a>,
+    /// The first in an expression that is parsed apart.
+    fault: OnceCell<Box<Finding>>,
 }
 
 impl<'a> Lowering<'a> {
+    pub(super) fn run<T>(
+        text: &'a str,
+        preprocessed: &'a Preprocessed,
+        place: Placement<'a>,
+        lower: impl FnOnce(&Self) -> T,
+    ) -> Parsed<T> {
+        let lowering = Self { text, preprocessed, place, fault: OnceCell::new() };
+        let tree = lower(&lowering);
+        lowering.fault.into_inner().map_or(Ok(tree), Err)
+    }
+
     pub(super) fn body(&self, body: &structure::Body, extent: Range<usize>) -> Body {
         let item = |structure: &Structure| match structure {
             Structure::Attribute(attribute) => Item::Attribute(Attribute {
@@ -79,6 +93,15 @@ impl<'a> Lowering<'a> {
             // The result writes every object as an array.
             Expression::Object(_) => ExprKind::Object(Vec::new()),
             Expression::Parenthesis(inner) => ExprKind::Parentheses(Box::new(self.expr(inner.inner()))),
+            Expression::Variable(_) if let Some(detached) = self.preprocessed.detached.get(&extent.start) => {
+                self.detached(detached).map_or_else(
+                    |fault| {
+                        self.fault.get_or_init(|| fault);
+                        ExprKind::Null
+                    },
+                    |it| it.kind,
+                )
+            }
             Expression::Variable(_) => ExprKind::Reference(self.reference(extent.clone())),
             Expression::Traversal(traversal) => self.traversal(traversal),
             Expression::FuncCall(call) => self.call(call),
@@ -114,7 +137,9 @@ impl<'a> Lowering<'a> {
 
     fn object(&self, keys_and_values: &edit::Array) -> ExprKind {
         let key = |key: &Expression| match key {
-            Expression::Variable(_) | Expression::Null(_) | Expression::Bool(_) => {
+            Expression::Variable(_) | Expression::Null(_) | Expression::Bool(_)
+                if !self.preprocessed.detached.contains_key(&self.range(key).start) =>
+            {
                 Expr { kind: ExprKind::String(self.slice(self.range(key)).into()), span: self.span(key) }
             }
             _ => self.expr(key),

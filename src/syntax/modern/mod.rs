@@ -1,5 +1,6 @@
 //! The native syntax of 0.12 and later: hcl-edit parses the preprocessed text, which is then lowered.
 
+mod detached;
 mod errors;
 mod literal;
 mod lower;
@@ -31,18 +32,22 @@ pub(crate) fn parse_file(text: &str, file: FileId) -> Parsed<File> {
     let body = parser::parse_body(&preprocessed.text)
         .map_err(|error| errors::explain(&error, text, &preprocessed, place))?;
     Ok(File {
-        body: Lowering { text, preprocessed: &preprocessed, place }.body(&body, 0..text.len()),
+        body: Lowering::run(text, &preprocessed, place, |it| it.body(&body, 0..text.len()))?,
         comments: preprocessed.comments.into_iter().map(place).collect(),
     })
 }
 
 /// One expression, which may run over several lines.
 pub(crate) fn parse_expression(text: &str, place: Placement) -> Parsed<Expr> {
+    parse_inside(text, place, 0)
+}
+
+fn parse_inside(text: &str, place: Placement, depth: usize) -> Parsed<Expr> {
     // hcl-edit allows no space around it.
-    let preprocessed = Preprocessed::of(text, Start::Expression, place)?.trimmed();
+    let preprocessed = Preprocessed::of(text, Start::Expression(depth), place)?.trimmed();
     let expr = parser::parse_expr(&preprocessed.text)
         .map_err(|error| errors::explain(&error, text, &preprocessed, place))?;
-    Ok(Lowering { text, preprocessed: &preprocessed, place }.expr(&expr))
+    Lowering::run(text, &preprocessed, place, |it| it.expr(&expr))
 }
 
 /// A template with no quotes around it, such as a template file or a JSON string. The result has `span`.
@@ -51,7 +56,6 @@ pub(crate) fn parse_template(text: &str, span: Span, place: Placement) -> Parsed
     let template = parser::parse_template(&preprocessed.text)
         .map_err(|error| errors::explain(&error, text, &preprocessed, place))?;
     let content = text.len() - text.trim_start_matches('\u{feff}').len()..text.len();
-    let kind =
-        Lowering { text, preprocessed: &preprocessed, place }.template(&template, &content, Form::Bare);
+    let kind = Lowering::run(text, &preprocessed, place, |it| it.template(&template, &content, Form::Bare))?;
     Ok(Expr { kind, span })
 }

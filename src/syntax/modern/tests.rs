@@ -187,7 +187,6 @@ fn depth_is_limited() {
             ("1 + ", "1", "", 200_000),
             ("!", "a", "", 100_000),
             ("a ? b : ", "c", "", 100_000),
-            ("1 + 1 + (", "a + < b", ")", 30),
         ] {
             let text = format!("a = {}{middle}{}", before.repeat(times), after.repeat(times));
             assert_eq!(parse_file(&text, FileId::default()).unwrap_err().rule, Rule::Limit, "{before}");

@@ -21,7 +21,7 @@ pub(crate) fn equals(a: &Value, b: &Value, release: Release) -> Value {
         }
     };
     let marks = match (a.unmarked(), b.unmarked()) {
-        ((Value::Null, first), (_, second)) | ((_, first), (Value::Null, second)) => first | second,
+        ((Value::Null(_), first), (_, second)) | ((_, first), (Value::Null(_), second)) => first | second,
         _ => a.contents().marks | b.contents().marks,
     };
     Value::marked(result, marks)
@@ -36,14 +36,14 @@ enum Verdict {
 fn compare(a: &Value, b: &Value) -> Verdict {
     let (a, b) = (a.unmarked().0, b.unmarked().0);
     match (a, b) {
-        (Value::Null, other) | (other, Value::Null) => match other {
+        (Value::Null(_), other) | (other, Value::Null(_)) => match other {
             Value::Unknown(unknown) if !unknown.refinements.not_null => {
                 Verdict::Unknown(unknown.trace.clone())
             }
             Value::Opaque(opaque) if !opaque.refinements.not_null => {
                 Verdict::Opaque(Box::new(opaque.like(Type::Bool)))
             }
-            _ => Verdict::Known(matches!(other, Value::Null)),
+            _ => Verdict::Known(matches!(other, Value::Null(_))),
         },
         (Value::Resource(resource), other) | (other, Value::Resource(resource)) => {
             compare(&resource.expand(), other)
@@ -114,6 +114,7 @@ fn excludes(hidden: &Value, shown: &Value) -> bool {
             Value::Number(number) => outside(number.as_float()),
             Value::String(text) => {
                 !text.starts_with(refinements.prefix.as_str())
+                    || refinements.among.as_ref().is_some_and(|it| !it.contains(text))
                     || (text.is_ascii() && !text.contains('\r') && outside(text.len() as f64))
             }
             Value::List(list) if list.kind == ListKind::Set && !shown.is_wholly_known() => false,

@@ -1,6 +1,6 @@
 //! Type conversion, from 0.12 on.
 //!
-//! Our nulls and empty collections have no type. Where that leaves us unsure, a conversion succeeds.
+//! A null or an empty collection may have lost its type on the way. Where that leaves us unsure, a conversion succeeds.
 
 mod equality;
 mod set;
@@ -22,6 +22,16 @@ pub(crate) fn convert(value: &Value, ty: &Type) -> Result<Value, String> {
     }
     match (value, ty) {
         (Value::Marked(marks, inner), _) => Ok(convert(inner, ty)?.marked(*marks)),
+        (Value::Null(_), _) => {
+            Ok(Value::null(&types::converted(&value.ty(), ty).unwrap_or_else(|| ty.clone())))
+        }
+        (Value::List(list), Type::List(element) | Type::Set(element)) if list.is_empty() => {
+            let kind = if matches!(ty, Type::Set(_)) { ListKind::Set } else { ListKind::List };
+            let kept =
+                list.element_type().filter(|_| **element == Type::Any).map(|it| Type::list(it.clone()));
+            Ok(Value::list(kind, []).typed(kept.as_ref().unwrap_or(ty)))
+        }
+        (Value::Map(map), Type::Map(_)) if map.is_empty() => Ok(Value::map(MapKind::Map, []).typed(ty)),
         (Value::Unknown(unknown), _) => convert_unknown(unknown, ty),
         (Value::Opaque(opaque), _) => convert_opaque(opaque, ty),
         (Value::Bool(flag), Type::String) => Ok(if *flag { "true" } else { "false" }.into()),
@@ -97,22 +107,22 @@ pub(crate) fn without_marks(value: &Value) -> Value {
 fn conforms(value: &Value, ty: &Type) -> bool {
     match (value, ty) {
         (_, Type::Any)
-        | (Value::Null, _)
         | (Value::String(_), Type::String)
         | (Value::Number(_), Type::Number)
         | (Value::Bool(_), Type::Bool) => true,
+        (Value::Null(own), _) => own.as_deref().is_some_and(|own| types::is_instance_of(own, ty)),
         (Value::Marked(_, inner), _) => conforms(inner, ty),
         (Value::Unknown(unknown), _) => unknown.ty == *ty,
         (Value::Opaque(opaque), _) => opaque.ty == *ty && opaque.element.is_none(),
         (Value::List(list @ List { kind: ListKind::List, .. }), Type::List(element))
         | (Value::List(list @ List { kind: ListKind::Set, .. }), Type::Set(element)) => {
-            list.iter().all(|value| conforms(value, element))
+            !list.lacks_type(element) && list.iter().all(|value| conforms(value, element))
         }
         (Value::List(list @ List { kind: ListKind::Tuple, .. }), Type::Tuple(types)) => {
             list.len() == types.len() && list.iter().zip(types.iter()).all(|(value, ty)| conforms(value, ty))
         }
         (Value::Map(map @ Map { kind: MapKind::Map, .. }), Type::Map(element)) => {
-            map.values().all(|value| conforms(value, element))
+            !map.lacks_type(element) && map.values().all(|value| conforms(value, element))
         }
         (Value::Map(map @ Map { kind: MapKind::Object, .. }), Type::Object(fields)) => {
             map.len() == fields.len()
@@ -161,7 +171,7 @@ fn object<'a>(
 
 /// What `optional()` puts in the place of `value`.
 fn default_for<'a>(value: &Value, field: &'a Field) -> Option<&'a Value> {
-    let is_null = |value: &Value| matches!(value.unmarked().0, Value::Null);
+    let is_null = |value: &Value| matches!(value.unmarked().0, Value::Null(_));
     field.default.as_ref().filter(|default| is_null(value) && !is_null(default))
 }
 

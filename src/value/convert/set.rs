@@ -59,7 +59,7 @@ enum Rank {
 impl Rank {
     fn of(value: &Value) -> Self {
         match value {
-            Value::Null => Self::Null,
+            Value::Null(_) => Self::Null,
             Value::Bool(flag) => Self::Bool(*flag),
             Value::Number(number) => Self::Number(*number),
             Value::String(text) => Self::String(text.clone()),
@@ -86,7 +86,7 @@ impl Rank {
 fn spell(value: &Value, text: &mut String) -> Option<()> {
     match value {
         Value::Opaque(_) => return None,
-        Value::Null => text.push('~'),
+        Value::Null(_) => text.push('~'),
         Value::Unknown(_) => text.push('?'),
         Value::Bool(flag) => text.push(if *flag { 'T' } else { 'F' }),
         Value::Number(number) => write!(text, "{number}").ok()?,

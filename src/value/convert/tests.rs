@@ -11,8 +11,8 @@ fn opaque() -> Value {
 
 #[test]
 fn any_elements_take_one_type() {
-    let mixed = tuple([1_i64.into(), "a".into(), Value::Null]);
-    assert_eq!(convert(&mixed, &Type::list(Type::Any)), Ok(tuple(["1".into(), "a".into(), Value::Null])));
+    let mixed = tuple([1_i64.into(), "a".into(), Value::NULL]);
+    assert_eq!(convert(&mixed, &Type::list(Type::Any)), Ok(tuple(["1".into(), "a".into(), Value::NULL])));
     assert!(convert(&tuple([1_i64.into(), true.into()]), &Type::list(Type::Any)).is_err());
 }
 
@@ -22,7 +22,7 @@ fn optional_attributes_are_filled_and_others_dropped() {
     let ty = Type::Object(std::sync::Arc::new([("port".into(), field)].into()));
     let object = |name: &str, value| Value::map(MapKind::Object, [(name.into(), value)]);
     assert_eq!(convert(&object("other", true.into()), &ty), Ok(object("port", "80".into())));
-    assert_eq!(convert(&object("port", Value::Null), &ty), Ok(object("port", "80".into())));
+    assert_eq!(convert(&object("port", Value::NULL), &ty), Ok(object("port", "80".into())));
 }
 
 #[test]

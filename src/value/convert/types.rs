@@ -78,7 +78,13 @@ impl Untyped {
         {
             return Some(Type::object(first.keys().cloned().zip(self.columns(types)?)));
         }
-        self.unify(types.iter().flat_map(|ty| ty.members()).collect()).map(Type::map)
+        let shared = self.unify(types.iter().flat_map(|ty| ty.members()).collect()).map(Type::map);
+        // Terraform lets a map of no type stand beside any one object.
+        let is_open = |ty: &&Type| matches!(ty, Type::Map(element) if **element == Type::Any);
+        shared.or_else(|| {
+            (types.iter().any(is_open) && types.iter().filter(|it| !is_open(it)).all_equal())
+                .then_some(Type::Any)
+        })
     }
 
     /// Unifies tuples or objects of one shape, member by member.
@@ -127,6 +133,21 @@ pub(super) fn converted(from: &Type, to: &Type) -> Option<Type> {
             fields.collect::<Option<Vec<_>>>().map(Type::object)
         }
         _ => None,
+    }
+}
+
+/// Whether a value of type `own` stays as it is under `constraint`.
+pub(super) fn is_instance_of(own: &Type, constraint: &Type) -> bool {
+    match (own, constraint) {
+        (_, Type::Any) => true,
+        (Type::List(own), Type::List(it))
+        | (Type::Set(own), Type::Set(it))
+        | (Type::Map(own), Type::Map(it)) => is_instance_of(own, it),
+        (Type::Object(own), Type::Object(fields)) => {
+            own.keys().eq(fields.keys())
+                && own.values().zip(fields.values()).all(|(own, it)| is_instance_of(&own.ty, &it.ty))
+        }
+        _ => own == constraint,
     }
 }
 

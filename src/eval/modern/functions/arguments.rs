@@ -48,8 +48,8 @@ pub(super) fn prepare(function: &Function, given: Vec<Value>, release: Release) 
 
 fn fit(value: Value, parameter: Parameter, release: Release) -> Result<Value, String> {
     let (fits, needed): (fn(&Type) -> bool, _) = match (parameter.shape, &value) {
-        (_, Value::Null) if !parameter.takes_null => return Err("it cannot be null".into()),
-        (Shape::Any, _) | (_, Value::Null) | (Shape::Mapping, Value::Map(_) | Value::Resource(_)) => {
+        (_, Value::Null(_)) if !parameter.takes_null => return Err("it cannot be null".into()),
+        (Shape::Any, _) | (_, Value::Null(_)) | (Shape::Mapping, Value::Map(_) | Value::Resource(_)) => {
             return Ok(value);
         }
         (Shape::Converted(ty), _) => return converted(&value, &ty(), release),
@@ -70,7 +70,12 @@ fn fit(value: Value, parameter: Parameter, release: Release) -> Result<Value, St
 
 /// As [`convert`], but a set whose length is unknown makes an unknown list.
 pub(super) fn converted(value: &Value, ty: &Type, release: Release) -> Result<Value, String> {
-    let result = convert(value, ty)?;
+    let result = match convert(value, ty)? {
+        Value::Unknown(unknown) if release.forgets_element_types() && *ty == Type::list(Type::Any) => {
+            Value::unknown(ty.clone(), unknown.trace.clone())
+        }
+        result => result,
+    };
     Ok(match open_length(value, release).filter(|_| matches!(ty, Type::List(_))) {
         Some(trace) => Value::unknown(result.ty(), trace),
         None => result,

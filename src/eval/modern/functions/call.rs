@@ -29,7 +29,7 @@ pub(super) const FILLED: (f64, f64) = (1.0, f64::INFINITY);
 /// Each reader stops with [`Stop::Opaque`] where the argument is not at hand.
 impl Call<'_> {
     pub(super) fn value(&self, at: usize) -> &Value {
-        self.arguments.get(at).unwrap_or(&Value::Null)
+        self.arguments.get(at).unwrap_or(&Value::NULL)
     }
 
     pub(super) fn text(&self, at: usize) -> OpResult<&str> {
@@ -116,7 +116,7 @@ impl Call<'_> {
 pub(super) fn text(value: &Value) -> OpResult<&str> {
     match value {
         Value::String(text) => Ok(text),
-        Value::Null => Err(Stop::Invalid("a string is needed, and one here is null")),
+        Value::Null(_) => Err(Stop::Invalid("a string is needed, and one here is null")),
         _ => Err(Stop::Opaque),
     }
 }
@@ -124,7 +124,7 @@ pub(super) fn text(value: &Value) -> OpResult<&str> {
 pub(super) fn number(value: &Value) -> OpResult<Number> {
     match value {
         Value::Number(number) => Ok(*number),
-        Value::Null => Err(Stop::Invalid("a number is needed, and one here is null")),
+        Value::Null(_) => Err(Stop::Invalid("a number is needed, and one here is null")),
         _ => Err(Stop::Opaque),
     }
 }

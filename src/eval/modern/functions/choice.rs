@@ -27,7 +27,7 @@ fn shared_type(call: &Call) -> Type {
 
 fn coalesce(call: &Call) -> OpResult {
     let is_taken = |value: &Value| match value {
-        Value::Null => Some(false),
+        Value::Null(_) => Some(false),
         Value::String(text) => Some(!text.is_empty()),
         Value::Opaque(opaque) => {
             let may_be_empty = matches!(opaque.ty, Type::String | Type::Any) && !is_filled(value);

@@ -38,7 +38,7 @@ fn ephemeral_as_null(value: &Value) -> Value {
     match value {
         _ if !value.contents().marks.ephemeral => value.clone(),
         Value::Marked(marks, inner) if marks.ephemeral => {
-            let bare = if matches!(**inner, Value::Unknown(_)) { Value::clone(inner) } else { Value::Null };
+            let bare = if matches!(**inner, Value::Unknown(_)) { Value::clone(inner) } else { Value::NULL };
             bare.marked(Marks { ephemeral: false, ..*marks })
         }
         Value::Marked(marks, inner) => ephemeral_as_null(inner).marked(*marks),

@@ -52,7 +52,7 @@ pub(super) fn identity(value: &Value) -> Option<String> {
 
 fn write(value: &Value, json: &mut String, release: Release) -> OpResult<()> {
     match value {
-        Value::Null => json.push_str("null"),
+        Value::Null(_) => json.push_str("null"),
         Value::Bool(flag) => json.push_str(if *flag { "true" } else { "false" }),
         Value::Number(number) => {
             require(number.as_float().is_finite(), "JSON has no infinity")?;
@@ -103,7 +103,7 @@ fn jsondecode(call: &Call) -> OpResult {
 
 fn decoded(json: &Json, fraction: &impl Fn(Option<f64>) -> Value) -> Value {
     match json {
-        Json::Null => Value::Null,
+        Json::Null => Value::NULL,
         Json::Bool(flag) => (*flag).into(),
         Json::Number(number) => number.as_i64().map_or_else(|| fraction(number.as_f64()), Value::from),
         Json::String(text) => normalized(text).into(),

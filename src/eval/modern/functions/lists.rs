@@ -88,10 +88,10 @@ fn element(call: &Call) -> OpResult {
 fn one(call: &Call) -> OpResult {
     match call.value(0) {
         Value::Opaque(list) if is_filled(call.value(0)) => Ok(list.picked()),
-        Value::Opaque(list) => Ok(Value::either(list, &list.picked(), &Value::Null)),
+        Value::Opaque(list) => Ok(Value::either(list, &list.picked(), &Value::NULL)),
         set if let Some(trace) = open_length(set, call.release) => Ok(call.unknown(&trace)),
         _ => match &**call.list(0)? {
-            [] => Ok(Value::Null),
+            [] => Ok(Value::NULL),
             [only] => Ok(only.clone()),
             _ => Err(Stop::Invalid("the list has more than one element")),
         },
@@ -141,7 +141,7 @@ fn bounds(call: &Call) -> OpResult<std::ops::Range<usize>> {
 fn compact(call: &Call) -> OpResult {
     let list = call.value(0);
     let mut kept = members(list);
-    kept.retain(|element| *element != Value::Null && *element != Value::from(""));
+    kept.retain(|element| *element != Value::NULL && *element != Value::from(""));
     let certain = kept.iter().filter(|each| is_filled(each) && each.refinements().not_null).count();
     let range = match list {
         Value::List(_) if certain == kept.len() => return Ok(new_list(kept)),

@@ -139,7 +139,7 @@ fn merged_type(call: &Call) -> Type {
 
 fn merge(call: &Call) -> OpResult {
     let by_key = call.release.merges_by_key();
-    require(by_key || !call.arguments.contains(&Value::Null), "an argument is null")?;
+    require(by_key || !call.arguments.contains(&Value::NULL), "an argument is null")?;
     let awaited = if by_key {
         outermost_unknowns(&call.arguments)
     } else {
@@ -152,10 +152,11 @@ fn merge(call: &Call) -> OpResult {
     // Terraform stops checking types at an argument that has none.
     let mut is_checked = true;
     for argument in call.arguments.iter().map(expanded) {
-        is_checked &= !matches!(argument, Value::Null | Value::Opaque(_));
+        let is_of_other_type = !matches!(argument.ty(), Type::Any | Type::Map(_) | Type::Object(_));
+        is_checked &= is_of_other_type || !matches!(argument, Value::Null(_) | Value::Opaque(_));
         match &argument {
             Value::Map(_) | Value::Opaque(_) => maps.push(argument),
-            Value::Null => {}
+            Value::Null(_) if !(is_checked && is_of_other_type) => {}
             Value::List(list) if list.is_empty() && !is_checked => {}
             _ => return Err(Stop::Invalid("only maps and objects can be merged")),
         }
@@ -251,7 +252,7 @@ fn transpose(call: &Call) -> OpResult {
     let Value::Map(map) = call.value(0) else { return Err(Stop::Opaque) };
     let mut owners: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
     for (key, list) in map.iter() {
-        require(*list != Value::Null, "one of the lists is null")?;
+        require(*list != Value::NULL, "one of the lists is null")?;
         let Value::List(list) = list else { return Err(Stop::Opaque) };
         for element in list.iter() {
             owners.entry(text(element)?).or_default().push(key.clone().into());

@@ -37,7 +37,7 @@ pub(super) fn opaque_of(call: &Call, ty: Type, members: &[Value], range: (f64, f
 pub(super) fn extent(value: &Value) -> (f64, f64) {
     let exactly = |count: usize| (count as f64, count as f64);
     match value {
-        Value::Null => exactly(0),
+        Value::Null(_) => exactly(0),
         Value::String(text) => exactly(text.graphemes(true).count()),
         Value::List(list) => exactly(list.len()),
         Value::Map(map) => exactly(map.len()),

@@ -4,6 +4,7 @@
 //! [`call`] deals with nulls, marks and unknowns accordingly, so a function sees only what it asked for.
 
 mod arguments;
+mod assumptions;
 mod call;
 mod choice;
 mod conversion;
@@ -44,9 +45,12 @@ use crate::{
     value::Value,
 };
 
+static OF_A_PROVIDER: Function = not_modelled("provider");
+
 pub(crate) fn call(name: &Name, given: Vec<Value>, span: Span, scope: &dyn Scope) -> EvalResult {
     let release = scope.release();
     let function = find(&name.text, release)
+        .or_else(|| release.is_newer_than_known().then_some(&OF_A_PROVIDER))
         .ok_or_else(|| EvalError::new(name.span, EvalErrorKind::UnknownFunction(name.text.clone())))?;
     let invalid = |why: &str| EvalError::invalid(span, format!("{}(): {why}", name.text));
     let prepared = arguments::prepare(function, given, release).map_err(|why| invalid(&why))?;
@@ -57,6 +61,7 @@ pub(crate) fn call(name: &Name, given: Vec<Value>, span: Span, scope: &dyn Scope
     };
     match result {
         Ok(Value::String(text)) if !text.is_ascii() => Ok(normalized(&text).into()),
+        Ok(Value::List(list)) if list.is_empty() => Ok(Value::List(list).typed(&call.result_type())),
         Ok(value) => Ok(value),
         Err(Stop::Opaque | Stop::ShortenedList(_)) => Ok(call.not_worked_out()),
         Err(Stop::Invalid(why)) => Err(invalid(why)),
@@ -82,7 +87,6 @@ pub(crate) fn introduced(name: &str) -> Option<Release> {
 fn find(name: &str, release: Release) -> Option<&'static Function> {
     static BY_NAME: LazyLock<FxHashMap<&str, &Function>> =
         LazyLock::new(|| all().map(|function| (function.name, function)).collect());
-    static OF_A_PROVIDER: Function = not_modelled("provider");
     let within = |namespace| name.strip_prefix(namespace).filter(|_| release.has_function_namespaces());
     if within("provider::").is_some() {
         return Some(&OF_A_PROVIDER);
@@ -103,6 +107,7 @@ fn all() -> impl Iterator<Item = &'static Function> {
         not_modelled("defaults"),
     ];
     [
+        assumptions::FUNCTIONS,
         choice::FUNCTIONS,
         conversion::FUNCTIONS,
         csv::FUNCTIONS,

@@ -56,7 +56,7 @@ fn size(captures: &Captures) -> usize {
 }
 
 fn found(regex: &Regex, captures: &Captures) -> Value {
-    shaped(regex, |at| captures.get(at).map_or(Value::Null, |group| group.as_str().into()))
+    shaped(regex, |at| captures.get(at).map_or(Value::NULL, |group| group.as_str().into()))
 }
 
 /// The whole match where there are no groups, and otherwise the groups by name or in order.

@@ -8,6 +8,7 @@ use super::{
     members::{extent, harmonized, members, new_list, opaque_of, outermost_unknowns},
     signature::{ANY, Function, LIST, ORDERED, Parameter, Returns, SEQUENCE, function},
 };
+use crate::eval::stop::Stop;
 use crate::{
     eval::{
         Sink,
@@ -20,7 +21,7 @@ const FLAGS: Parameter = Parameter::converted(|| Type::list(Type::Bool)).or_part
 const PARTIAL: Parameter = LIST.or_partial();
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("contains", &[SEQUENCE.or_partial(), ANY.or_partial()], Returns::Bool, contains),
+    function("contains", &[SEQUENCE.or_partial(), ANY.or_partial().or_null()], Returns::Bool, contains),
     function("index", &[ORDERED.or_partial(), ANY.or_partial()], Returns::Number, index),
     function("anytrue", &[FLAGS], Returns::Bool, |call| Ok(any(call, &hits(call, |flag| is(flag, true))))),
     function("alltrue", &[FLAGS], Returns::Bool, alltrue),
@@ -31,6 +32,9 @@ const HIT: Value = Value::Bool(true);
 const MISS: Value = Value::Bool(false);
 
 fn contains(call: &Call) -> OpResult {
+    if *call.value(1) == Value::NULL && !call.release.contains_takes_null() {
+        return Err(Stop::Invalid("argument 2: it cannot be null"));
+    }
     let hits = matches(call);
     if call.release.contains_takes_unknown_for_hit()
         && let Some(trace) = outermost_unknowns(&hits)
@@ -78,7 +82,7 @@ fn alltrue(call: &Call) -> OpResult {
 /// A null counts as false.
 fn is(flag: &Value, wanted: bool) -> Value {
     match flag {
-        Value::Null => (!wanted).into(),
+        Value::Null(_) => (!wanted).into(),
         Value::Bool(flag) => (*flag == wanted).into(),
         _ => flag.clone(),
     }

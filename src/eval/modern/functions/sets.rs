@@ -19,7 +19,7 @@ use crate::{
     },
     value::{
         Contents, ListKind, Trace, Type, Value,
-        convert::{set, unify},
+        convert::{convert, set, unify},
     },
 };
 
@@ -46,7 +46,10 @@ fn has_opaque_set(call: &Call) -> bool {
 fn operands(call: &Call) -> OpResult<Vec<Vec<Value>>> {
     allow_size(Contents::of(&call.arguments).size)?;
     let sets = call.arguments.iter().map(members).collect_vec();
-    let mut all = harmonized(sets.concat())?.into_iter();
+    // An empty set has a say in the type too.
+    let ty = shared_type(call).element();
+    let as_shared = |it: Value| if ty == Type::String { convert(&it, &ty).unwrap_or(it) } else { it };
+    let mut all = harmonized(sets.concat())?.into_iter().map(as_shared);
     Ok(sets.iter().map(|set| all.by_ref().take(set.len()).collect()).collect())
 }
 

@@ -116,7 +116,7 @@ pub(super) fn run(text: &str) -> EvalResult {
 /// JSON, with the causes of an unknown in angle brackets: `?` marks one that is in doubt.
 pub(super) fn show(value: &Value) -> String {
     match value {
-        Value::Null => "null".into(),
+        Value::Null(_) => "null".into(),
         Value::Bool(flag) => flag.to_string(),
         Value::Number(number) => number.to_string(),
         Value::String(text) => serde_json::to_string(text.as_str()).unwrap(),

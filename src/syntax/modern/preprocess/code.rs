@@ -14,6 +14,19 @@ use crate::syntax::{
 
 const KEYWORDS: [&str; 6] = ["false", "for", "if", "in", "null", "true"];
 
+/// Beyond these, an expression is parsed apart. They keep well below the limits of hcl-edit.
+const MOST_OPERATORS: usize = 24;
+const MOST_LEVELS: usize = 16;
+const MOST_RETRIES: usize = 5;
+
+/// Operands with operators between them.
+struct Chain {
+    extent: Range<usize>,
+    /// Where it starts in the result, and among the operators of the scan.
+    written: usize,
+    first_operator: usize,
+}
+
 /// What has been seen of one argument, block header, object entry or element.
 #[derive(Default)]
 struct Entry {
@@ -21,6 +34,7 @@ struct Entry {
     assigned: bool,
     /// From the first token since then to the last.
     extent: Option<Range<usize>>,
+    chain: Option<Chain>,
     after_operand: bool,
     operators: usize,
     open_conditions: usize,
@@ -41,6 +55,7 @@ impl Scan<'_, '_> {
             match self.rest().as_bytes() {
                 [] | [b')' | b']' | b'}', ..] | [b'~', b'}', ..] => {
                     self.finish(code, &entry, opener.as_ref())?;
+                    self.end_chain(&mut entry);
                     return self.close(code, opener);
                 }
                 [b',', ..] if code == Code::Body => {
@@ -51,12 +66,14 @@ impl Scan<'_, '_> {
                 }
                 [byte @ (b'\n' | b','), ..] => {
                     self.finish(code, &entry, None)?;
+                    self.end_chain(&mut entry);
                     let separator = if entry.assigned { b',' } else { b' ' };
                     let kind = if *byte == b',' { Symbol } else { LineBreak };
                     self.pass_as(kind, if code == Code::Object { separator } else { *byte });
                     entry = Entry::default();
                 }
                 [b'=', rest @ ..] if names_first && entry.after_operand && !rest.starts_with(b"=") => {
+                    self.end_chain(&mut entry);
                     self.pass_as(Symbol, if code == Code::Object { b',' } else { b'=' });
                     entry = Entry { assigned: true, ..Entry::default() };
                 }
@@ -67,6 +84,7 @@ impl Scan<'_, '_> {
                         && entry.open_conditions == 0
                         && !rest.starts_with(b":") =>
                 {
+                    self.end_chain(&mut entry);
                     self.pass_as(Symbol, if code == Code::Object { b',' } else { b':' });
                     entry = Entry { assigned: true, ..Entry::default() };
                 }
@@ -74,14 +92,56 @@ impl Scan<'_, '_> {
                     if names_first {
                         self.check_name(code, &entry)?;
                     }
+                    let is_separator = self.is_separator(code, opener.as_ref(), &entry);
+                    if is_separator {
+                        self.end_chain(&mut entry);
+                    } else if entry.chain.is_none() {
+                        let (written, first_operator) = (self.written(), self.operators.len());
+                        entry.chain = Some(Chain { extent: here.clone(), written, first_operator });
+                    }
                     entry.after_operand = self.token(&mut entry, names_first && code == Code::Body)?;
                     if (entry.assigned || code == Code::Brackets) && self.tokens.is_none() {
                         self.join_attributes(start);
                     }
                     entry.extent.get_or_insert(here).end = self.at;
+                    entry.chain.iter_mut().for_each(|chain| chain.extent.end = self.at);
                 }
             }
         }
+    }
+
+    /// Whether the next token stands between the expressions of a loop, a directive or a call.
+    fn is_separator(&self, code: Code, opener: Option<&Range<usize>>, entry: &Entry) -> bool {
+        let rest = self.rest();
+        match rest.as_bytes() {
+            [b'=', b'>', ..] | [b'.', b'.', b'.', ..] => true,
+            [b'i', b'f' | b'n', ..]
+                if word_length(rest) == 2 && (entry.after_operand || entry.chain.is_none()) =>
+            {
+                code == Code::For || opener.is_some_and(|it| self.text[it.clone()].starts_with('%'))
+            }
+            _ => false,
+        }
+    }
+
+    fn end_chain(&mut self, entry: &mut Entry) {
+        let Some(Chain { extent, written, first_operator }) = entry.chain.take() else { return };
+        if self.operators.len() - first_operator > MOST_OPERATORS && self.tokens.is_none() {
+            let operators = self.operators.split_off(first_operator);
+            self.detach(written, extent, operators);
+        }
+        self.operators.truncate(first_operator);
+    }
+
+    fn detached_brackets(&mut self) -> Parsed<()> {
+        let (start, written, outer) = (self.at, self.written(), (self.attached, self.retries));
+        (self.attached, self.retries) = (0, 0);
+        self.nested(false, Self::brackets)?;
+        (self.attached, self.retries) = outer;
+        if self.tokens.is_none() {
+            self.detach(written, start..self.at, Vec::new());
+        }
+        Ok(())
     }
 
     /// Passes one token, or one pair of brackets, and says whether an operand ends with it.
@@ -93,6 +153,11 @@ impl Scan<'_, '_> {
                 scan.pass(Open, 1);
                 scan.code(Code::Body, Some(start..start + 1))
             })?,
+            [b'(' | b'[' | b'{', ..]
+                if !entry.after_operand && (self.attached >= MOST_LEVELS || self.retries >= MOST_RETRIES) =>
+            {
+                self.detached_brackets()?;
+            }
             [b'(' | b'[' | b'{', ..] => self.nested(retried, Self::brackets)?,
             [b'"', ..] => self.nested(retried, |scan| {
                 scan.pass(OpenQuote, 1);
@@ -165,6 +230,9 @@ impl Scan<'_, '_> {
             }
         };
         entry.operators += usize::from(binary);
+        if binary || matches!(&rest[..length], "?" | ":") {
+            self.operators.push(start..start + length);
+        }
         self.pass(Symbol, length);
         Ok(())
     }

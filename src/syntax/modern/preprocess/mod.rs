@@ -8,6 +8,7 @@
 //! | literal text | a space | resolves no escape inside a directive, accepts line breaks, and is slow |
 //! | a number | `0` | rejects or wraps large ones |
 //! | `a.b.c` | `a` | is slow to read each step |
+//! | deep brackets, a long chain of operators | `x`, and is parsed apart | has low limits on both |
 //!
 //! Lowering takes the structure from the result and the rest from the text. The pass also reports the
 //! errors that the result would hide, or that hcl-edit would place far from their cause. A test in `tests.rs`
@@ -16,7 +17,7 @@
 mod code;
 mod text;
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use super::{LEGACY_HELP, Token, TokenKind};
 use crate::{
@@ -29,19 +30,30 @@ pub(super) struct Preprocessed {
     /// Where each of its bytes starts in the text, and then where the last one ends.
     offsets: Vec<u32>,
     pub(super) comments: Vec<Range<usize>>,
+    /// By where each starts in the text.
+    pub(super) detached: BTreeMap<usize, Detached>,
+}
+
+/// An expression that the result leaves out.
+pub(super) struct Detached {
+    pub(super) extent: Range<usize>,
+    /// Where it is a chain, those between its operands.
+    pub(super) operators: Vec<Range<usize>>,
+    pub(super) depth: usize,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Start {
     File,
-    Expression,
+    /// Inside this many levels.
+    Expression(usize),
     Template,
 }
 
 /// Those of a file or of one expression, without the spaces between them.
 pub(crate) fn tokens(text: &str) -> Option<Vec<Token<'_>>> {
     let scan = |start| Scan::run(text, start, &|_| crate::source::Span::default(), Some(Vec::new())).ok()?.1;
-    scan(Start::File).or_else(|| scan(Start::Expression))
+    scan(Start::File).or_else(|| scan(Start::Expression(0)))
 }
 
 impl Preprocessed {
@@ -95,6 +107,10 @@ struct Scan<'a, 'p> {
     copied: usize,
     depth: usize,
     retries: usize,
+    /// How many of the levels lie inside the innermost expression that is detached.
+    attached: usize,
+    /// Those of each chain that is being scanned.
+    operators: Vec<Range<usize>>,
 }
 
 impl<'a, 'p> Scan<'a, 'p> {
@@ -105,15 +121,29 @@ impl<'a, 'p> Scan<'a, 'p> {
         tokens: Option<Vec<Token<'a>>>,
     ) -> Parsed<(Preprocessed, Option<Vec<Token<'a>>>)> {
         let (shorter, offsets) = (String::with_capacity(text.len()), Vec::with_capacity(text.len() + 1));
-        let result = Preprocessed { text: shorter, offsets, comments: Vec::new() };
-        let mut scan =
-            Scan { text, place, tokens, marked: 0, result, at: 0, copied: 0, depth: 0, retries: 0 };
+        let result = Preprocessed { text: shorter, offsets, comments: Vec::new(), detached: BTreeMap::new() };
+        let mut scan = Scan {
+            text,
+            place,
+            tokens,
+            marked: 0,
+            result,
+            at: 0,
+            copied: 0,
+            depth: 0,
+            retries: 0,
+            attached: 0,
+            operators: Vec::new(),
+        };
         if text.starts_with('\u{feff}') {
             scan.blank(3);
         }
         match start {
             Start::File => scan.code(Code::Body, None)?,
-            Start::Expression => scan.code(Code::Brackets, None)?,
+            Start::Expression(depth) => {
+                scan.depth = depth;
+                scan.code(Code::Brackets, None)?;
+            }
             Start::Template => scan.template(Text::Bare, 0)?,
         }
         scan.catch_up();
@@ -212,6 +242,7 @@ impl<'a, 'p> Scan<'a, 'p> {
 
     fn nested(&mut self, retried: bool, inside: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<()> {
         self.depth += 1;
+        self.attached += 1;
         self.retries += usize::from(retried);
         if self.depth > MAX_DEPTH || self.retries > MAX_RETRIES {
             let span = (self.place)(self.at..self.at + 1);
@@ -224,8 +255,24 @@ impl<'a, 'p> Scan<'a, 'p> {
         }
         inside(self)?;
         self.depth -= 1;
+        self.attached -= 1;
         self.retries -= usize::from(retried);
         Ok(())
+    }
+
+    /// Where the next byte of the text would go.
+    fn written(&self) -> usize {
+        self.result.text.len() + self.at - self.copied
+    }
+
+    /// Puts a name in the place of all that the result has from `written` on.
+    fn detach(&mut self, written: usize, extent: Range<usize>, operators: Vec<Range<usize>>) {
+        self.catch_up();
+        self.result.text.truncate(written);
+        self.result.offsets.truncate(written);
+        self.result.text.push_str("x ");
+        self.result.offsets.extend([extent.start as u32, extent.end as u32]);
+        self.result.detached.insert(extent.start, Detached { extent, operators, depth: self.depth });
     }
 
     fn error(&self, range: Range<usize>, message: impl Into<String>) -> Finding {

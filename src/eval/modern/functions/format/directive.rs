@@ -48,7 +48,7 @@ impl<'a> Directive<'a> {
 
     pub(super) fn print(&self, value: &Value, release: Release) -> OpResult<String> {
         let verb = self.verb;
-        require(verb.letter == 'v' || *value != Value::Null, "only `%v` prints a null")?;
+        require(verb.letter == 'v' || *value != Value::NULL, "only `%v` prints a null")?;
         let as_a = |ty, otherwise| convert(value, &ty).map_err(|_| Stop::Invalid(otherwise));
         let as_number =
             || number(&as_a(Type::Number, "a directive needs a number, and gets something else")?);

@@ -54,7 +54,7 @@ fn formatlist(call: &Call) -> OpResult {
     let may_be_list = |opaque: &Opaque| opaque.ty.is_sequence() || opaque.ty == Type::Any;
     let row = |at: usize| {
         let part = |operand: &Value| match operand {
-            Value::List(list) => list.get(at).cloned().unwrap_or(Value::Null),
+            Value::List(list) => list.get(at).cloned().unwrap_or(Value::NULL),
             Value::Opaque(list) if may_be_list(list) => list.picked(),
             _ => operand.clone(),
         };

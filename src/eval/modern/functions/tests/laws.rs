@@ -107,7 +107,7 @@ fn allows(found: &Value, real: &Value) -> bool {
     match (found, real) {
         (Value::Opaque(opaque), _) => {
             let size = match real {
-                Value::Null => return !opaque.refinements.not_null,
+                Value::Null(_) => return !opaque.refinements.not_null,
                 Value::Number(number) => Some(number.as_float()),
                 Value::Bool(_) | Value::Opaque(_) => None,
                 _ => Some(functions::members::extent(real).0),

@@ -81,8 +81,8 @@ fn mapping(items: Vec<Option<Value>>) -> OpResult {
             }
             (None, _) => return Err(Stop::Opaque),
             (Some(key), value) => {
-                let key = convert(&key, &Type::String).unwrap_or(Value::Null);
-                require(key != Value::Null, "a YAML key is null or a collection")?;
+                let key = convert(&key, &Type::String).unwrap_or(Value::NULL);
+                require(key != Value::NULL, "a YAML key is null or a collection")?;
                 entries.insert(key.as_str().ok_or(Stop::Opaque)?.clone(), value);
             }
         }

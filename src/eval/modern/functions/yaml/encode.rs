@@ -12,7 +12,7 @@ pub(super) fn document(value: &Value) -> OpResult {
     let mut writer = Writer::default();
     writer.node(value, Lead::Top, 0)?;
     writer.start_line(0);
-    if matches!(value, Value::Null | Value::Bool(_) | Value::Number(_)) {
+    if matches!(value, Value::Null(_) | Value::Bool(_) | Value::Number(_)) {
         writer.put("...\n");
     }
     Ok(writer.text.into())
@@ -68,7 +68,7 @@ impl Writer {
 
     fn scalar(&mut self, value: &Value, indent: usize) -> OpResult<()> {
         match value {
-            Value::Null => self.put("null"),
+            Value::Null(_) => self.put("null"),
             Value::Bool(flag) => self.put(&flag.to_string()),
             Value::Number(number) if number.as_float().is_finite() => self.put(&number.to_string()),
             Value::List(_) => self.put("[]"),

@@ -19,7 +19,7 @@ pub(super) fn resolve(text: &str, style: TScalarStyle, tag: Option<&Tag>, releas
         Some(_) => Err(Stop::Opaque),
         // An empty block is null, and only quotes make an empty string.
         None if text.is_empty() && matches!(style, TScalarStyle::Literal | TScalarStyle::Folded) => {
-            Ok(Value::Null)
+            Ok(Value::NULL)
         }
         None if style != TScalarStyle::Plain => Ok(string()),
         None => Ok(implied(text, release)?.unwrap_or_else(string)),
@@ -29,7 +29,7 @@ pub(super) fn resolve(text: &str, style: TScalarStyle, tag: Option<&Tag>, releas
 /// `None` where it is a string.
 fn implied(text: &str, release: Release) -> OpResult<Option<Value>> {
     Ok(match text {
-        "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
+        "" | "~" | "null" | "Null" | "NULL" => Some(Value::NULL),
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
             Some(true.into())
         }
