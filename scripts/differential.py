@@ -21,6 +21,12 @@ With --aws, each is an estate on a mock, most of them applied and then edited:
 
 outcome               tfstage and Terraform find the same blocks blocked; strictly, with no warning
 stages-work           the printed stages work
+
+With --to, each is applied on 0.11 or 0.12:
+
+upgrade               the steps of `migrate --to` work, also when they are asked for again midway, and
+                      end in an empty plan with the same objects and outputs, and in code that passes
+                      `fmt -check`; or else a warning is upstream of the change
 """
 
 import argparse
@@ -40,11 +46,13 @@ from generated.aws import generate_estate
 from generated.aws_judge import Cloud, judge_estate
 from generated.edit_judge import judge_edit
 from generated.edits import generate_edit
-from generated.generator import generate
+from generated.generator import generate, generate_for_upgrade
+from generated.grammar import BEFORE_UPGRADE
 from generated.judge import Verdict, judge
 from generated.sandbox import PROVIDERS
 from generated.shrinker import shrink
 from generated.tree import Configuration
+from generated.upgrade_judge import judge_upgrade
 
 
 def main() -> int:
@@ -58,6 +66,7 @@ def main() -> int:
     add("--no-migration", dest="migration", action="store_false", help="judge only the plans of 0.11")
     add("--edits", action="store_true", help="judge edits to what has been applied")
     add("--aws", action="append", choices=toolchain.AWS, help="judge estates on this version of the provider")
+    add("--to", choices=("1", "tofu"), help="judge the upgrade to this release")
     cli.add_shared_options(parser)
     options = parser.parse_args()
 
@@ -67,12 +76,14 @@ def main() -> int:
         with ExitStack() as stack:
             cloud = Cloud(toolchain.AWS[major], options.binary, stack)
             disagreements += tally(options, f"aws {major}", partial(attempt_estate, options, cloud, major))
-    for release in [] if options.aws else options.release or toolchain.RELEASES:
-        for needed in [release, "0.12"] if release == "0.11" else [release]:
+    releases = options.release or (BEFORE_UPGRADE if options.to else toolchain.RELEASES)
+    if options.to and not set(releases) <= BEFORE_UPGRADE.keys():
+        parser.error("--to starts from 0.11 or 0.12")
+    for release in [] if options.aws else releases:
+        for needed in {release, options.to or ("0.12" if release == "0.11" else release)}:
             toolchain.install_providers(toolchain.install_release(needed).providers, PROVIDERS)
-        disagreements += tally(
-            options, release, partial(attempt_edit if options.edits else attempt, options, release)
-        )
+        chosen = attempt_upgrade if options.to else attempt_edit if options.edits else attempt
+        disagreements += tally(options, release, partial(chosen, options, release))
     return 1 if disagreements else 0
 
 
@@ -122,6 +133,16 @@ def attempt_edit(options: argparse.Namespace, release: str, seed: int) -> Verdic
     if verdict.broken:
         folder = options.out / f"{release}-edit-{verdict.broken}-{seed}"
         write(folder, verdict, f"just differential --edits --release {release} --seed {seed} --count 1")
+        print(f"{folder}: {verdict.complaint}", flush=True)
+    return verdict
+
+
+def attempt_upgrade(options: argparse.Namespace, release: str, seed: int) -> Verdict:
+    verdict = judge_upgrade(generate_for_upgrade(release, seed), options.to, seed, options.binary)
+    if verdict.broken:
+        folder = options.out / f"{release}-to-{options.to}-{seed}"
+        command = f"just differential --to {options.to} --release {release} --seed {seed} --count 1"
+        write(folder, verdict, command)
         print(f"{folder}: {verdict.complaint}", flush=True)
     return verdict
 

@@ -88,7 +88,7 @@ KINDS = {
         {
             "name": [*NAME],
             "path": [None, '"/a/"'],
-            "description": TEXT,
+            # The mock forgets a description as it sets this.
             "max_session_duration": [None, "7200"],
             "assume_role_policy": policy(
                 *(
@@ -164,6 +164,9 @@ SOURCES = {
     "aws_ecs_task_definition": ("aws_arn", "arn = SELF.arn", "service"),
 }
 
+# The mock keeps their first tags, so a plan after a change of tags is never empty.
+NEVER_RETAGGED = {"aws_launch_template.x"}
+
 Resources = dict[str, dict[str, str | None]]
 
 
@@ -182,7 +185,8 @@ def generate_estate(version: str, seed: int) -> Estate:
     before = text(version, tags, "1", resources) if is_edit else ""
     if is_edit:
         resources = {address: edited(source, address, it) for address, it in resources.items()}
-        tags = source.choice(DEFAULT_TAGS) if source.random() < 0.2 else tags
+        may_retag = not resources.keys() & NEVER_RETAGGED
+        tags = source.choice(DEFAULT_TAGS) if source.random() < 0.2 and may_retag else tags
     elif source.random() < 0.2:
         tags = "{ Release = terraform_data.seed.id }"
     after = text(version, tags, "2" if source.random() < 0.2 else "1", resources)
@@ -190,7 +194,8 @@ def generate_estate(version: str, seed: int) -> Estate:
 
 
 def choices(address: str) -> dict[str, list[str | None]]:
-    return KINDS[address.split(".")[0]].arguments | {"tags": TAGS}
+    kind = address.split(".")[0]
+    return KINDS[kind].arguments | {"tags": [None] if f"{kind}.x" in NEVER_RETAGGED else TAGS}
 
 
 def add(source: random.Random, resources: Resources, kind: str) -> None:

@@ -5,7 +5,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator
 
-from .grammar import GRAMMARS
+from .grammar import BEFORE_UPGRADE, GRAMMARS, SECRET_CHAIN, Kind
 from .tree import HOLE, Block, Configuration, Expression
 
 VALUE_TYPES = "SSLLMNB"
@@ -24,6 +24,15 @@ def generate(release: str, seed: int) -> Configuration:
         return configuration
     early = names[: generator.random.randint(1, max(1, len(names) - 1))]
     return configuration._replace(applied=tuple(name for name in early if generator.chance(0.8)))
+
+
+def generate_for_upgrade(release: str, seed: int) -> Configuration:
+    generator = Generator(release, random.Random(f"upgrade {release} {seed}"))
+    generator.grammar = BEFORE_UPGRADE[release]
+    scope = Scope(0)
+    # A secret in a resource that a data source reads, which chance alone seldom gives.
+    chain = [generator.resource(scope, kind) for kind in SECRET_CHAIN if seed % 3 == 0]
+    return Configuration(release, (*chain, *generator.module(scope, generator.random.randint(3, 6))), ())
 
 
 class Scope:
@@ -89,9 +98,9 @@ class Generator:
         value = self.compound(scope, ty.lower(), self.random.randint(0, 3))
         return Block(name, f'output "{name}"', {"value": value})
 
-    def resource(self, scope: Scope) -> Block:
+    def resource(self, scope: Scope, kind: Kind | None = None) -> Block:
         # Two instances of a local_file would fight over one path.
-        kind = self.random.choice(
+        kind = kind or self.random.choice(
             [k for k in self.grammar.kinds if not scope.depth or "local_" not in k.header]
         )
         name = self.name(kind.header[0])

@@ -155,4 +155,30 @@ MODERN = Grammar(
     },
 )
 CURRENT = MODERN._replace(forms=joined(MODERN.forms, SINCE_1), kinds=KINDS + TERRAFORM_DATA)
+# What an upgrade to 1.x has to rewrite, and secrets, which become sensitive.
+GONE_SINCE_0_12 = {
+    "S": [
+        "substr(<S>, 0, 0)",
+        "substr(<S>, 0, <N> - 1)",
+        'try(list(<S>)[0], "z")',
+        "jsonencode(list(<N>, <S>))",
+    ],
+    "L": ["list(<S>)", "list(<S>, <N>)", "list(<L>...)"],
+    "M": ['map("a", <S>)', 'map("a", <S>, "k${<S>}", <N>)', 'map(["a", <S>]...)'],
+    "s": ['"${<S>}"'],
+}
+SECRETS = [
+    Kind('resource "random_password"', {"length": "8", "special": "false"}, {"result": "S"}),
+    Kind('resource "tls_private_key"', {"algorithm": '"ECDSA"'}, {"private_key_pem": "S"}),
+]
+SECRET_CHAIN = [SECRETS[0], KINDS[1], next(it for it in KINDS if "template_file" in it.header)]
+BEFORE_UPGRADE = {
+    "0.11": LEGACY._replace(kinds=KINDS + SECRETS),
+    "0.12": Grammar(
+        MODERN.literals,
+        joined(EVERY_RELEASE, SINCE_0_12, GONE_SINCE_0_12),
+        KINDS + SECRETS,
+        joined(MODERN.constraints, LEGACY.constraints),
+    ),
+}
 GRAMMARS = {"0.11": LEGACY, "0.12": MODERN, "1": CURRENT, "tofu": CURRENT}

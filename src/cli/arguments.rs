@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
-use super::{check, eval, explain, fix, graph, inputs, manual, plan};
+use super::{backend_config, check, eval, explain, fix, graph, inputs, manual, migrate, plan, verify_plan};
 
 /// Finds what unknown values block in a Terraform plan, and prints the applies that get through.
 ///
@@ -30,9 +30,11 @@ pub(super) enum Command {
     Fix(fix::Arguments),
     Inputs(inputs::Arguments),
     Graph(graph::Arguments),
-    Migrate(super::migrate::Arguments),
+    Migrate(migrate::Arguments),
     Eval(eval::Arguments),
     Explain(explain::Arguments),
+    VerifyPlan(verify_plan::Arguments),
+    BackendConfig(backend_config::Arguments),
     Completions(manual::Completions),
     Man(manual::Man),
 }

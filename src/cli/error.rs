@@ -26,6 +26,10 @@ pub(super) enum Error {
     Module(String, String),
     #[error("the expression reads something that cannot be worked out; `tfstage plan` says why")]
     Unevaluated,
+    #[error("standard input is not what `terraform show -json PLAN` prints, at line {0}, column {1}")]
+    NoPlan(usize, usize),
+    #[error("these settings may hold secrets; pipe them into `terraform init -backend-config=/dev/stdin`")]
+    SecretsOnTerminal,
     #[error("cannot print: {0}")]
     Output(io::Error),
     #[error("cannot start threads: {0}")]

@@ -1,10 +1,9 @@
 //! `tfstage migrate`
 
-use std::{collections::BTreeSet, path::Path};
+use std::{collections::BTreeSet, io::IsTerminal};
 
 use clap::{Args, ValueEnum};
 use itertools::Itertools;
-use serde_json::{Value, json};
 
 use super::{
     Error, Status,
@@ -16,32 +15,36 @@ use super::{
 use crate::{
     diagnostic::{Finding, Rule, Severity},
     graph::Graph,
-    migrate::{self, Migration, Root, Upgrade},
+    load::StateSource,
+    migrate::{self, Arrival, Migration, Root, Route, Upgrade},
     release::Release,
-    report::{counted, findings, json, migration, shell::posix},
-    rewrite,
+    report::migration::{Report, RootReport},
+    rewrite::{self, Repository},
     rules::{self, Analysis},
-    runbook::{Audience, Phase},
+    runbook::{Audience, DirectUpgrade, Progress},
 };
 
-/// Rewrite Terraform 0.11 as 0.12, without changing a value
+/// Rewrite old code for 0.12, a 1.x or OpenTofu, without changing a value
 ///
-/// Prints a diff, and changes files only with --write. It ends with the commands of the upgrade. Exits
-/// 0 where nothing is left, 2 where edits are pending or a person is needed, and 1 where a file does
-/// not parse or the configuration is invalid.
+/// Changes files only with --write, and prints the commands that take the state along. Exits 0 where
+/// nothing is left, 2 where edits are pending or a person is needed, and 1 where a file does not parse
+/// or the configuration is invalid.
 #[derive(Debug, Args)]
 #[command(after_long_help = "\
 Examples:
-  tfstage migrate
-  tfstage migrate envs/prod --write
-  tfstage migrate --recursive --write")]
+  tfstage migrate --to 1.15.5
+  tfstage migrate --to tofu-1.11.5 --recursive --write
+  tfstage migrate envs/prod --write")]
 pub(super) struct Arguments {
     #[command(flatten)]
     extent: Extent,
+    /// The release to arrive at: 0.12, any 1.x, or one of OpenTofu such as tofu-1.11.5
+    #[arg(long, value_name = "VERSION", default_value = "0.12", value_parser = target)]
+    to: Release,
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// Show every finding with its source
+    /// Show every finding with its source, and the diff on a terminal too
     #[arg(long, short)]
     verbose: bool,
     #[command(flatten)]
@@ -56,13 +59,14 @@ enum Format {
     Text,
     /// One object
     Json,
+    /// The description of a pull request
+    Markdown,
 }
 
-/// What there is to say of one root.
-struct RootReport<'a> {
-    loaded: &'a Loaded,
-    findings: Vec<Finding>,
-    phases: Vec<Phase>,
+fn target(text: &str) -> Result<Release, String> {
+    let release: Release = text.parse()?;
+    let is_taken = release.is_stable() || release.series() == Release::V0_12.series();
+    is_taken.then_some(release).ok_or_else(|| "write 0.12, a 1.x such as 1.15.5, or tofu-1.11.5".into())
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
@@ -70,69 +74,73 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     if let Some(refusal) = loaded.iter().find_map(|it| it.invocation(Audience::Operator).refusal()) {
         return Err(refusal.into());
     }
+    let Extent { folder, write, recursive } = &arguments.extent;
     let repository = arguments.extent.repository(&arguments.shared, &loaded)?;
     let graphs = loaded.iter().map(|it| Graph::new(&it.project)).collect_vec();
-    let roots = loaded.iter().zip(&graphs).map(|(Loaded { project, .. }, graph)| {
-        let later = repository.later(project);
-        let elsewhere = if later.is_none() { repository.variable_files(project) } else { Vec::new() };
-        let all = [project.variable_files.clone(), project.other_variable_files()?, elsewhere].concat();
-        let variable_files = all.into_iter().unique_by(|&file| project.files.key(file)).collect();
-        Ok(Root {
-            graph,
-            destination: Release::V0_12,
-            variable_files,
-            later,
-            is_named: !arguments.extent.recursive,
-        })
-    });
-    let roots = roots.collect::<Result<Vec<_>, Error>>()?;
+    let roots: Vec<_> = graphs.iter().map(|it| root(arguments, it, &repository)).collect::<Result<_, _>>()?;
     let requests = loaded.iter().map(|it| &it.request).collect_vec();
-    let Migration { files, mut upgrades } = migrate::migrate(&roots, &requests, &repository);
+    let route = Route { declared: arguments.shared.terraform, target: arguments.to };
+    let mut migration = migrate::migrate(&roots, &requests, &repository, route)?;
     let mut changes = Changes::default();
-    for rewritten in &files {
+    for rewritten in &migration.files {
         changes.add(&loaded[rewritten.root].project.files, rewritten.file, &rewritten.text)?;
     }
-    if let Some(upgrade) = upgrades.first_mut().filter(|_| !changes.is_empty()) {
+    if let Some(upgrade) = migration.upgrades.first_mut().filter(|_| !changes.is_empty()) {
         upgrade.findings.extend(repository.unread.iter().cloned());
     }
-    for (root, upgrade) in roots.iter().zip(&mut upgrades) {
+    for (root, upgrade) in roots.iter().zip(&mut migration.upgrades) {
         upgrade.sort_findings(&root.files().sources);
     }
-    if arguments.extent.write {
-        changes.write(&arguments.extent.folder)?;
+    if *write {
+        changes.write(folder)?;
     }
-    let is_pending = !arguments.extent.write && !changes.is_empty();
-    let mut rewrites = is_pending;
-    let reports = loaded.iter().zip(upgrades).map(|(loaded, upgrade)| {
-        let report = report(arguments, loaded, upgrade, rewrites);
-        rewrites &= report.phases.is_empty();
-        report
-    });
-    let mut reports = reports.collect_vec();
-    // Roots that share a module meet the same faults in it.
-    let mut said = BTreeSet::new();
-    for RootReport { loaded, findings, .. } in &mut reports {
-        loaded.project.conceal_private(findings);
-        let sources = &loaded.project.files.sources;
-        findings.retain(|it| {
-            said.insert((it.span.map(|span| sources.locate(span).to_string()), it.message.clone()))
-        });
-    }
-    for finding in reports.iter().flat_map(|report| &report.findings) {
+    let is_pending = !write && !changes.is_empty();
+    let report = Report {
+        target: arguments.to,
+        roots: reports(arguments, &loaded, &migration, is_pending),
+        files: changes.paths().collect(),
+        changes: migrate::tally(migration.files.iter().map(|it| &it.changes)),
+        is_written: *write,
+    };
+    for (_, finding) in report.all_findings() {
         status = status.max(match finding.severity {
-            Severity::Error if finding.rule == Rule::Syntax || !arguments.extent.recursive => Status::Failed,
+            Severity::Error if finding.rule == Rule::Syntax || !recursive => Status::Failed,
             Severity::Error | Severity::Warning => Status::Findings,
             Severity::Note => Status::Clean,
         });
     }
     match arguments.format {
-        Format::Json => output::exact(&document(&reports, &changes, arguments.extent.write))?,
+        Format::Json => output::exact(&report.json(&changes.diff()))?,
+        Format::Markdown => output::exact(&report.markdown())?,
+        Format::Text if arguments.to.is_stable() => {
+            output::aside(&report.summary(arguments.verbose));
+            // It would push the summary off the screen.
+            if arguments.verbose || !std::io::stdout().is_terminal() {
+                output::diff(&changes.diff())?;
+            } else if !changes.is_empty() {
+                output::aside("\n(--verbose shows the diff, and so does a pipe)\n");
+            }
+        }
         Format::Text => {
             output::diff(&changes.diff())?;
-            output::aside(&text(arguments, &reports, &changes));
+            output::aside(&report.text(arguments.verbose));
         }
     }
     Ok(if is_pending { status.max(Status::Findings) } else { status })
+}
+
+fn root<'a>(arguments: &Arguments, graph: &'a Graph, repository: &'a Repository) -> Result<Root<'a>, Error> {
+    let (project, later) = (graph.project, repository.later(graph.project));
+    let elsewhere = if later.is_none() { repository.variable_files(project) } else { Vec::new() };
+    let all = [project.variable_files.clone(), project.other_variable_files()?, elsewhere].concat();
+    Ok(Root {
+        graph,
+        // 0.13 takes the code of 0.12, and reads it as the later releases do.
+        destination: if arguments.to.is_stable() { Release::V0_13 } else { Release::V0_12 },
+        variable_files: all.into_iter().unique_by(|&file| project.files.key(file)).collect(),
+        later,
+        is_named: !arguments.extent.recursive,
+    })
 }
 
 fn load_roots(arguments: &Arguments) -> Result<(Vec<Loaded>, Status), Error> {
@@ -146,67 +154,73 @@ fn load_roots(arguments: &Arguments) -> Result<(Vec<Loaded>, Status), Error> {
     Ok((all, status))
 }
 
-/// `rewrites` where the command that writes the files is to be among those of this root.
-fn report<'a>(arguments: &Arguments, loaded: &'a Loaded, upgrade: Upgrade, rewrites: bool) -> RootReport<'a> {
-    let analysis = upgrade.is_whole.then(|| rules::analyse(&loaded.project));
-    let invocation = loaded.invocation(Audience::Operator);
-    let rewrite = rewrites.then(|| invocation.rewrite(&arguments.extent.folder, arguments.extent.recursive));
-    let is_stopped = upgrade.findings.iter().any(Finding::is_error);
-    let phases = if is_stopped {
-        Vec::new()
-    } else {
-        invocation.upgrade(&upgrade, analysis.as_ref(), rewrite, arguments.extent.write)
+fn reports<'a>(
+    arguments: &Arguments,
+    loaded: &'a [Loaded],
+    migration: &Migration,
+    is_pending: bool,
+) -> Vec<RootReport<'a>> {
+    let audience = if arguments.format == Format::Markdown { Audience::Public } else { Audience::Operator };
+    let is_warned = arguments.to.is_stable()
+        && migration.upgrades.iter().flat_map(|it| &it.findings).any(Finding::is_problem);
+    let (mut rewrites, mut said) = (is_pending || is_warned, BTreeSet::new());
+    let report = |(at, (loaded, upgrade)): (usize, (&'a Loaded, &Upgrade))| {
+        let (project, arrival) = (&loaded.project, migration.arrivals.get(at).and_then(Option::as_ref));
+        let analysis = upgrade.is_whole.then(|| rules::analyse(project));
+        let again = |flags: &[&str], reason| {
+            let flags = [flags, if arguments.extent.recursive { &["--recursive"] } else { &[] }].concat();
+            loaded.invocation(audience).rewrite(
+                &arguments.extent.folder,
+                route_again(arguments, arrival),
+                &flags,
+                reason,
+            )
+        };
+        let stops =
+            is_warned.then_some("exits 2 while a warning is left; going on after that is your decision");
+        let mut phases = match arrival {
+            _ if upgrade.is_stopped() => Vec::new(),
+            None => loaded.invocation(audience).upgrade(upgrade, analysis.as_ref(), arguments.extent.write),
+            Some(arrival) => {
+                let has_edits = migration.files.iter().any(|it| it.root == at || arrival.reads(&it.path));
+                let progress = Progress {
+                    has_edits,
+                    is_written: arguments.extent.write,
+                    gate: stops.map(|_| again(&[], stops)),
+                };
+                let old = loaded.invocation_as(&loaded.request, &arrival.before, audience);
+                let new = loaded.invocation_as(&arrival.request, &arrival.after, audience);
+                DirectUpgrade { old, new, arrival, upgrade, progress }.phases()
+            }
+        };
+        if let Some(after) = phases.last_mut().filter(|_| rewrites) {
+            after.steps.insert(0, again(&["--write"], stops));
+            rewrites = false;
+        }
+        let mut findings = analysis.map(lasting_faults).unwrap_or_default();
+        findings.extend(upgrade.findings.iter().cloned());
+        project.conceal_private(&mut findings);
+        // Roots that share a module meet the same faults in it.
+        let sources = &project.files.sources;
+        findings.retain(|it| {
+            said.insert((it.span.map(|span| sources.locate(span).to_string()), it.message.clone()))
+        });
+        let from = arrival.map_or(project.release, |it| it.origin.release);
+        RootReport { folder: &loaded.request.folder, sources, from, findings, phases }
     };
-    let mut findings = analysis.map(lasting_faults).unwrap_or_default();
-    findings.extend(upgrade.findings);
-    RootReport { loaded, findings, phases }
+    loaded.iter().zip(&migration.upgrades).enumerate().map(report).collect()
+}
+
+/// The printed call is not given the state, and so has to be told what that has shown.
+fn route_again(arguments: &Arguments, arrival: Option<&Arrival>) -> Route {
+    let is_handed_over =
+        matches!(arguments.state.source(), StateSource::File(_) | StateSource::StandardInput);
+    let shown = arrival.filter(|_| is_handed_over).map(|it| it.origin.release);
+    Route { declared: arguments.shared.terraform.or(shown), target: arguments.to }
 }
 
 /// What is wrong on 0.11 whatever its variables are, and so stays wrong.
 fn lasting_faults(analysis: Analysis) -> Vec<Finding> {
     let lasts = |it: &Finding| it.is_error() && matches!(it.rule, Rule::UndeclaredReference | Rule::Cycle);
     analysis.findings.into_iter().filter(lasts).collect()
-}
-
-/// With several roots, all that needs 0.11 comes before the one rewrite.
-fn in_order<'a>(reports: &'a [RootReport]) -> impl Iterator<Item = (&'a Loaded, &'a Phase)> {
-    (0..2).flat_map(|at| reports.iter().filter_map(move |it| Some((it.loaded, it.phases.get(at)?))))
-}
-
-fn text(arguments: &Arguments, reports: &[RootReport], changes: &Changes) -> String {
-    let findings = reports
-        .iter()
-        .map(|it| findings::text(&it.loaded.project.files.sources, &it.findings, arguments.verbose));
-    let count = counted(changes.paths().len(), "file");
-    let made = match (changes.is_empty(), arguments.extent.write) {
-        (true, _) if reports.iter().flat_map(|it| &it.findings).any(Finding::is_error) => {
-            "Nothing is rewritten.".into()
-        }
-        (true, _) => "Nothing to rewrite.".into(),
-        (_, true) => format!("Rewrote {count}."),
-        (_, false) => format!("Found {count} to rewrite; --write makes the change."),
-    };
-    let left = reports.iter().flat_map(|it| &it.findings).filter(|it| it.is_problem()).count();
-    let left =
-        if left == 0 { String::new() } else { format!(" Left for a person: {}.", counted(left, "place")) };
-    let commands = in_order(reports).map(|(loaded, phase)| {
-        let folder = path_clean::clean(&loaded.request.folder);
-        migration::text(phase, (reports.len() > 1).then(|| folder.to_string_lossy()).as_deref())
-    });
-    format!("{}{made}{left}\n{}", findings.format(""), commands.format(""))
-}
-
-fn document(reports: &[RootReport], changes: &Changes, written: bool) -> String {
-    let findings = reports.iter().flat_map(|RootReport { loaded, findings, .. }| {
-        findings.iter().map(|finding| json::finding(&loaded.project.files.sources, finding))
-    });
-    let commands = in_order(reports).flat_map(|(_, phase)| &phase.steps).map(posix::line);
-    json::document(&json!({
-        "format_version": json::FORMAT_VERSION,
-        "written": written,
-        "files": changes.paths().map(Path::to_string_lossy).collect::<Value>(),
-        "diff": changes.diff(),
-        "findings": findings.collect::<Value>(),
-        "commands": commands.collect::<Value>(),
-    }))
 }

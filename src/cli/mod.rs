@@ -2,6 +2,7 @@
 
 mod arguments;
 mod atomic;
+mod backend_config;
 mod changes;
 mod check;
 mod error;
@@ -19,6 +20,7 @@ mod plan;
 mod rewriting;
 mod shared;
 mod variables;
+mod verify_plan;
 mod view;
 
 use std::{ffi::OsString, process::ExitCode};
@@ -60,6 +62,8 @@ fn dispatch(command: &Command) -> Result<Status, Error> {
         Command::Migrate(arguments) => migrate::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
+        Command::VerifyPlan(arguments) => verify_plan::run(arguments),
+        Command::BackendConfig(arguments) => backend_config::run(arguments),
         Command::Completions(arguments) => manual::completions(arguments, Arguments::command()),
         Command::Man(arguments) => manual::man(arguments, Arguments::command()),
     }

@@ -7,6 +7,7 @@ use std::{
 
 use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressFinish};
 
 use super::Error;
 use crate::report::{diff, inert};
@@ -49,4 +50,10 @@ fn print(mut stream: impl Write, text: &str) -> Result<(), Error> {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::Output(cause)),
         _ => Ok(()),
     }
+}
+
+/// It draws on standard error where that is a terminal, and clears itself when it is dropped.
+pub(super) fn progress(roots: usize) -> ProgressBar {
+    let bar = if roots > 1 { ProgressBar::new(roots as u64) } else { ProgressBar::hidden() };
+    bar.with_finish(ProgressFinish::AndClear)
 }

@@ -37,11 +37,13 @@ impl Extent {
         }
         journal::recover(&folders, self.write)?;
         let (mut roots, mut status) = (Vec::new(), Status::Clean);
+        let progress = output::progress(folders.len());
         for folder in &folders {
+            progress.inc(1);
             match load(folder) {
                 Ok(root) => roots.push(root),
                 Err(error) if folders.len() > 1 => {
-                    output::failure(&error);
+                    progress.suspend(|| output::failure(&error));
                     status = Status::Failed;
                 }
                 Err(error) => return Err(error),

@@ -151,7 +151,17 @@ impl Shared {
 
 impl Loaded {
     pub(super) fn invocation(&self, audience: Audience) -> Invocation<'_> {
-        Invocation::new(&self.request, &self.project, (&self.command, &self.schemas), audience)
+        self.invocation_as(&self.request, &self.project, audience)
+    }
+
+    /// For the same root, as another release reads it.
+    pub(super) fn invocation_as<'a>(
+        &'a self,
+        request: &'a Request,
+        project: &'a Project,
+        audience: Audience,
+    ) -> Invocation<'a> {
+        Invocation::new(request, project, (&self.command, &self.schemas), audience)
     }
 }
 

@@ -26,6 +26,7 @@ pub(crate) enum Rule {
     UnservedKind,
     InconsistentFinalPlan,
     PreventDestroy,
+    StaleIndex,
     AssumedMatch,
     AssumedLength,
     AssumedType,

@@ -14,10 +14,13 @@ use crate::{
     release::Release,
     state::State,
     syntax::ExprKind,
-    value::{Type, Value},
+    value::{MissingInput, Type, Value},
 };
 
-const IMPURE: [&str; 4] = ["bcrypt", "plantimestamp", "timestamp", "uuid"];
+/// Whether the function gives another result in every run.
+pub(crate) fn is_impure(function: &str) -> bool {
+    matches!(function, "bcrypt" | "plantimestamp" | "timestamp" | "uuid")
+}
 
 /// What is the same in every run over one configuration.
 #[derive(Clone)]
@@ -30,6 +33,7 @@ pub(crate) struct EvalContext<'p> {
     pub(crate) moves: Vec<PendingMove>,
     /// Values that stand in for root variables, to ask what they would block.
     pub(crate) supposed: FxHashMap<ObjectId, Value>,
+    pub(super) workspace: Value,
     /// Present where what we were not shown is to be compared.
     pub(crate) symbols: Option<Arc<Symbols>>,
     pub(super) templates: Arc<Templates>,
@@ -58,6 +62,7 @@ impl<'p> EvalContext<'p> {
             state,
             moves,
             supposed,
+            workspace: project.workspace.clone().into(),
             symbols: None,
             templates: Arc::default(),
             texts: None,
@@ -65,6 +70,22 @@ impl<'p> EvalContext<'p> {
             schemas,
             types: graph.ids().map(|_| OnceLock::new()).collect(),
         }
+    }
+
+    /// For what holds in every workspace.
+    pub(crate) fn in_any_workspace(self) -> Self {
+        Self { workspace: Value::opaque(Type::String, MissingInput::Variable("workspace".into())), ..self }
+    }
+
+    /// For what holds whatever the variables of the root are.
+    pub(crate) fn with_any_variables(mut self) -> Self {
+        for object in self.graph.objects_of(0) {
+            if let Kind::Variable(variable, _) = self.graph[object].kind {
+                self.supposed
+                    .insert(object, Value::opaque(Type::Any, MissingInput::Variable(variable.name.clone())));
+            }
+        }
+        self
     }
 
     /// Makes walks conceal every secret, and keep the text of each string that has holes.
@@ -109,8 +130,7 @@ impl<'p> EvalContext<'p> {
         let mut differs = self.release.depends_on_always_defers()
             && object.resource().is_some_and(|it| it.name.mode == Mode::Data && !it.depends_on.is_empty());
         object.visit(&mut |expr| {
-            differs |=
-                matches!(&expr.kind, ExprKind::Call(call) if IMPURE.contains(&call.name.text.as_str()));
+            differs |= matches!(&expr.kind, ExprKind::Call(call) if is_impure(&call.name.text));
         });
         differs
     }

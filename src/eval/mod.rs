@@ -18,7 +18,7 @@ mod walk;
 
 pub(crate) use blocker::{Blocker, Failure, Inconsistency, Request, ServerCall, Sink};
 pub(crate) use constant::constant_texts;
-pub(crate) use context::EvalContext;
+pub(crate) use context::{EvalContext, is_impure};
 pub(crate) use error::{EvalError, EvalErrorKind, EvalResult};
 pub(crate) use go::text::parse_bool;
 pub(crate) use moves::PendingMove;

@@ -68,7 +68,7 @@ pub(super) fn is_for_opentofu(name: &str) -> bool {
     OPENTOFU_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
-pub(super) fn is_override(name: &str) -> bool {
+pub(crate) fn is_override(name: &str) -> bool {
     stem(name).is_some_and(|stem| stem == "override" || stem.ends_with("_override"))
 }
 

@@ -1,6 +1,8 @@
 //! The releases that version managers select: tfenv, tofuenv, tenv, asdf and mise.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
 
 use super::{decode, read::read_regular_file};
 use crate::release::Release;
@@ -37,6 +39,59 @@ pub(super) fn pinned(root: &Path) -> Vec<(Release, &'static str)> {
         pins
     };
     root.ancestors().map(in_folder).find(|pins| !pins.is_empty()).unwrap_or_default()
+}
+
+/// The nearest files that pin a release, each with a new text that pins `target`, where that differs.
+pub(crate) fn pins_for(root: &Path, target: Release) -> Vec<(PathBuf, String)> {
+    let tool = if target.is_opentofu() { "opentofu" } else { "terraform" };
+    let in_folder = |folder: &Path| {
+        let pins =
+            FILES.iter().cartesian_product([tool, "terraform"]).filter_map(|((name, reader), tool)| {
+                let text = decode(&read_regular_file(&folder.join(name)).ok()?);
+                Some((folder.join(name), reader(&text, tool)?, text, tool))
+            });
+        pins.unique_by(|(path, ..)| path.clone()).collect_vec()
+    };
+    let pins = root.ancestors().map(in_folder).find(|it| !it.is_empty()).unwrap_or_default();
+    let is_met = |version: &str, old: &str| {
+        release(version, old == "opentofu")
+            .is_none_or(|it| it.minor_version() == target.minor_version() && old == tool)
+    };
+    if pins.iter().any(|(_, version, _, old)| is_met(version, old)) {
+        return Vec::new();
+    }
+    let rewritten = |(path, version, text, old): (PathBuf, String, String, &str)| {
+        let is_bare = path.to_string_lossy().ends_with("-version");
+        let (start, line) = text
+            .split_inclusive('\n')
+            .scan(0, |at, it| Some((std::mem::replace(at, *at + it.len()), it)))
+            .find(|(_, line)| {
+                !line.trim_start().starts_with('#')
+                    && line.contains(&version)
+                    && (is_bare || line.contains(old))
+            })?;
+        let new = line.replacen(&version, &target.number(), 1);
+        let new = if old == tool {
+            new
+        } else {
+            new.replacen("hashicorp/terraform", "opentofu/opentofu", 1).replacen(
+                old,
+                tool,
+                usize::from(!is_bare),
+            )
+        };
+        Some((path, [&text[..start], &new, &text[start + line.len()..]].concat()))
+            .filter(|(_, new)| *new != text)
+    };
+    pins.into_iter().filter_map(rewritten).collect()
+}
+
+/// The nearest, with its version, unless an `.opentofu-version` lies beside it.
+pub(crate) fn terraform_version_file(root: &Path) -> Option<(PathBuf, String)> {
+    let path = super::nearest_file(root, ".terraform-version")
+        .filter(|it| !it.with_file_name(".opentofu-version").exists())?;
+    let version = first_word(&decode(&read_regular_file(&path).ok()?))?;
+    Some((path, version))
 }
 
 /// Besides a version, there is `latest`, and `latest:^0.11` for the newest that starts so.

@@ -15,6 +15,8 @@ use crate::{
 #[derive(Debug)]
 pub(crate) struct Project {
     pub(crate) files: Files,
+    /// Where `terraform init` keeps what it fetched.
+    pub(crate) data_folder: PathBuf,
     pub(crate) release: Release,
     /// Completes "from …": `--terraform`, `.terraform-version`, `the syntax`.
     pub(crate) release_origin: String,

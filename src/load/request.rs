@@ -28,6 +28,8 @@ pub(crate) struct Request {
     pub(crate) exports: Arc<Exports>,
     /// A file that only 0.12 parses is read as 0.12, since a migration may have got that far.
     pub(crate) is_half_migrated: bool,
+    /// The root has yet to leave this release, and keeps the providers that it has there.
+    pub(crate) upgraded_from: Option<Release>,
     pub(crate) vfs: Vfs,
     /// By its new name, the name under which `TF_VAR_` still sets a variable that a migration renames.
     pub(crate) former_names: BTreeMap<SmolStr, SmolStr>,

@@ -106,11 +106,8 @@ impl Loader<'_> {
         Ok(self.root.join(text.filter(|text| !text.is_empty()).unwrap_or(default)))
     }
 
-    /// The backend as `terraform init` set it up.
     fn backend_record(&self) -> Result<Json, LoadError> {
-        let text = self.files().optional_text(&self.data_folder.join("terraform.tfstate"))?;
-        let record: Json = text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
-        Ok(record["backend"].clone())
+        backend_record(&self.files(), &self.data_folder)
     }
 
     pub(super) fn state_not_read(&self, project: &Project) -> Option<Finding> {
@@ -126,9 +123,29 @@ impl Loader<'_> {
     }
 }
 
+impl Project {
+    pub(crate) fn backend_record(&self) -> Result<Json, LoadError> {
+        backend_record(&self.files, &self.data_folder)
+    }
+}
+
+/// The backend as `terraform init` set it up.
+fn backend_record(files: &Files, data_folder: &Path) -> Result<Json, LoadError> {
+    let text = files.optional_text(&data_folder.join("terraform.tfstate"))?;
+    let record: Json = text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+    Ok(record["backend"].clone())
+}
+
+pub(crate) fn standard_input() -> Result<String, LoadError> {
+    piped_text(io::stdin())
+}
+
+fn piped_text(input: impl Read) -> Result<String, LoadError> {
+    Ok(decode(&read_stream(input).map_err(|cause| LoadError::Unreadable("standard input".into(), cause))?))
+}
+
 pub(super) fn piped_state(input: impl Read) -> Result<State, LoadError> {
-    let bytes = read_stream(input).map_err(|cause| LoadError::Unreadable("standard input".into(), cause))?;
-    let text = decode(&bytes);
+    let text = piped_text(input)?;
     if text.trim().is_empty() {
         return Err(LoadError::EmptyInput);
     }

@@ -24,14 +24,21 @@ pub(super) struct Estate<'a> {
     pub(super) folders: Vec<ModuleFolder>,
     /// For each root, the folder of each of its modules.
     places: Vec<Vec<usize>>,
+    /// The same, from the side of each folder.
+    uses: Vec<Vec<(usize, usize)>>,
     /// A number for each file, which links and roots share.
     numbers: FxHashMap<(usize, FileId), usize>,
 }
 
 impl<'a> Estate<'a> {
     pub(super) fn new(roots: &'a [Root<'a>]) -> Self {
-        let mut estate =
-            Self { roots, folders: Vec::new(), places: Vec::new(), numbers: FxHashMap::default() };
+        let mut estate = Self {
+            roots,
+            folders: Vec::new(),
+            places: Vec::new(),
+            uses: Vec::new(),
+            numbers: FxHashMap::default(),
+        };
         let mut by_path: FxHashMap<PathBuf, usize> = FxHashMap::default();
         let mut by_files: FxHashMap<Vec<usize>, usize> = FxHashMap::default();
         for (root, Root { graph, variable_files, .. }) in roots.iter().enumerate() {
@@ -55,6 +62,8 @@ impl<'a> Estate<'a> {
                     None => estate.folders.push(ModuleFolder { root, module, is_root: module == 0 }),
                 }
                 places.push(home);
+                estate.uses.resize(estate.folders.len(), Vec::new());
+                estate.uses[home].push((root, module));
             }
             estate.places.push(places);
         }
@@ -63,6 +72,15 @@ impl<'a> Estate<'a> {
 
     pub(super) fn folder(&self, root: usize, module: usize) -> usize {
         self.places[root][module]
+    }
+
+    pub(super) fn folder_of(&self, root: usize, module: usize) -> &ModuleFolder {
+        &self.folders[self.folder(root, module)]
+    }
+
+    /// Each root that reads a folder, with each of the folder's places among its modules.
+    pub(super) fn uses(&self, home: &ModuleFolder) -> impl Iterator<Item = (usize, usize)> + use<> {
+        self.uses[self.folder(home.root, home.module)].clone().into_iter()
     }
 
     /// The roots that read a folder.

@@ -68,7 +68,7 @@ impl Folder<'_> {
             if !self.is_whole && pending.is_ambiguous && text != files.sources.file(pending.file).text {
                 findings.push(straggler(pending));
             }
-            rewritten.push(Rewritten { root, file: pending.file, named_at: None, holds_values, text });
+            rewritten.push(Rewritten { holds_values, ..Rewritten::new(root, files, pending.file, text) });
         }
         let resources = &estate.config(root, self.home.module).resources;
         let is_pending = |span: Span| self.pending.iter().any(|it| it.file == span.file);
@@ -80,7 +80,7 @@ impl Folder<'_> {
             });
             let rewriter = Rewriter::new(estate, flow, root, self.home.module, resource.span.file);
             if let Some((file, path, text)) = rewriter.template(resource, with_hil) {
-                rewritten.push(Rewritten { root, file, named_at: Some(path), holds_values: false, text });
+                rewritten.push(Rewritten { named_at: Some(path), ..Rewritten::new(root, files, file, text) });
             }
             findings.extend(rewriter.findings.take());
         }

@@ -1,4 +1,4 @@
-//! Rewrites 0.11 as 0.12 without changing a value, or says where it may not have.
+//! Rewrites 0.11 as 0.12 without changing a value, or says where it may not have. [`modern`] goes on from there.
 //!
 //! A rewrite is decided by the [`shape::Shape`] of each value, which `flow` follows through the
 //! variables, locals and outputs of all roots. A use that cannot convert a value makes a demand on
@@ -14,6 +14,7 @@ mod flow;
 mod folder;
 mod given;
 mod layout;
+mod modern;
 mod names;
 mod renames;
 mod rewriter;
@@ -24,10 +25,13 @@ mod template;
 mod tidy;
 mod verify;
 
+use std::{collections::BTreeSet, path::PathBuf};
+
 use itertools::Itertools;
 use rayon::prelude::*;
 use smol_str::SmolStr;
 
+pub(crate) use self::modern::{Arrival, Change, Marking, Route, backend_config, backup_folder, tally};
 use self::{
     code::Want,
     dialect::Verdict,
@@ -40,14 +44,14 @@ use crate::{
     address::ObjectId,
     diagnostic::{Finding, Rule},
     graph::{Graph, Referent},
-    load::{Files, Request},
+    load::{Files, LoadError, Request},
     release::Release,
     rewrite::{
         self, Repository,
         dialect::{Later, LegacyFile},
     },
     source::{FileId, Sources, Span},
-    syntax::{Expr, modern},
+    syntax::{self, Expr},
 };
 
 /// A folder that Terraform is run in, read as 0.11.
@@ -62,7 +66,11 @@ pub(crate) struct Root<'a> {
     pub(crate) is_named: bool,
 }
 
-impl Root<'_> {
+impl<'a> Root<'a> {
+    fn bare(graph: &'a Graph<'a>, destination: Release) -> Self {
+        Self { graph, destination, variable_files: Vec::new(), later: None, is_named: false }
+    }
+
     pub(crate) fn files(&self) -> &Files {
         &self.graph.project.files
     }
@@ -81,6 +89,8 @@ pub(crate) struct Migration {
     pub(crate) files: Vec<Rewritten>,
     /// One for each root.
     pub(crate) upgrades: Vec<Upgrade>,
+    /// The same, on the way to a 1.x or OpenTofu, for each root that gets there.
+    pub(crate) arrivals: Vec<Option<Arrival>>,
 }
 
 #[derive(Clone)]
@@ -88,10 +98,20 @@ pub(crate) struct Rewritten {
     /// The root whose sources hold `file`.
     pub(crate) root: usize,
     pub(crate) file: FileId,
+    /// With every link followed.
+    pub(crate) path: PathBuf,
     /// For a template, the path in the resource that renders it.
     pub(crate) named_at: Option<Span>,
     holds_values: bool,
     pub(crate) text: String,
+    pub(crate) changes: BTreeSet<Change>,
+}
+
+impl Rewritten {
+    fn new(root: usize, files: &Files, file: FileId, text: String) -> Self {
+        let changes = [Change::Syntax].into();
+        Self { root, file, path: files.key(file), named_at: None, holds_values: false, text, changes }
+    }
 }
 
 #[derive(Default)]
@@ -129,7 +149,34 @@ impl Upgrade {
 }
 
 /// `requests` say how each root was read.
-pub(crate) fn migrate(roots: &[Root], requests: &[&Request], repository: &Repository) -> Migration {
+pub(crate) fn migrate(
+    roots: &[Root],
+    requests: &[&Request],
+    repository: &Repository,
+    route: Route,
+) -> Result<Migration, LoadError> {
+    if !route.target.is_stable() {
+        return Ok(from_legacy(roots, requests, repository));
+    }
+    let mut migration = if route.declared.is_some_and(|it| !it.needs_migration()) {
+        Migration {
+            files: Vec::new(),
+            upgrades: roots.iter().map(|_| Upgrade::default()).collect(),
+            arrivals: Vec::new(),
+        }
+    } else {
+        from_legacy(roots, requests, repository)
+    };
+    // That code for 0.12 stays as it is, is no longer true.
+    for upgrade in migration.upgrades.iter_mut().filter(|it| !it.is_due) {
+        upgrade.findings.retain(Finding::is_problem);
+    }
+    migration.arrivals = modern::migrate(roots, requests, repository, route, &mut migration)?;
+    migration.hold_back(roots);
+    Ok(migration)
+}
+
+fn from_legacy(roots: &[Root], requests: &[&Request], repository: &Repository) -> Migration {
     let estate = Estate::new(roots);
     let verdicts = estate.folders.par_iter().map(|home| {
         let root = &roots[home.root];
@@ -179,7 +226,7 @@ pub(crate) fn migrate(roots: &[Root], requests: &[&Request], repository: &Reposi
             upgrade.findings.push(Finding::error(Rule::SharedFile, root.graph[call].span(), message));
         }
     }
-    let mut migration = Migration { files, upgrades };
+    let mut migration = Migration { files, upgrades, arrivals: Vec::new() };
     migration.agree(roots, repository);
     verify::verify(roots, requests, repository, &mut migration);
     migration.hold_back(roots);
@@ -198,12 +245,12 @@ pub(crate) fn expression(graph: &Graph, destination: Release, module: usize, val
     });
     let upstream = graph.ancestors(read, |object, _| graph[object].resource().is_none());
     let order = graph.in_order(&upstream);
-    let roots = [Root { graph, destination, variable_files: Vec::new(), later: None, is_named: false }];
+    let roots = [Root::bare(graph, destination)];
     let (estate, mut flow) = (Estate::new(&roots), Flow::default());
     flow.settle(&estate, &[order]);
     let rewriter = Rewriter::new(&estate, &flow, 0, module, value.span.file);
     let text = tidy::tidy(&rewriter.stored(value, &Want::Set(Box::new(Want::Keep))).enclosed("\n"));
-    modern::parse_expression(&text, &|_| value.span).is_ok().then_some(text)
+    syntax::modern::parse_expression(&text, &|_| value.span).is_ok().then_some(text)
 }
 
 /// With a cycle there is no order, and further rounds make up for that.

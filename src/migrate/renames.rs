@@ -76,6 +76,9 @@ pub(crate) fn moved_state(graph: &Graph) -> State {
     State {
         written_by: state.written_by.clone(),
         by_opentofu: state.by_opentofu,
+        lineage: state.lineage.clone(),
+        serial: state.serial,
+        format: state.format.clone(),
         resources: entries.collect(),
         ..State::default()
     }

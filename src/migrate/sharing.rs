@@ -23,8 +23,7 @@ use crate::{
 impl Migration {
     /// Leaves one text for each file that changes, and stops the roots where there is none that suits all.
     pub(super) fn agree(&mut self, roots: &[Root], repository: &Repository) {
-        let key = |it: &Rewritten| roots[it.root].files().key(it.file);
-        let by_path = std::mem::take(&mut self.files).into_iter().into_group_map_by(key);
+        let by_path = std::mem::take(&mut self.files).into_iter().into_group_map_by(|it| it.path.clone());
         for (path, drafts) in by_path.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
             let changes = |it: &Rewritten| it.text != roots[it.root].files().sources.file(it.file).text;
             if !drafts.iter().any(changes) {
@@ -184,7 +183,7 @@ fn combined(drafts: &[Rewritten], roots: &[Root]) -> Option<Rewritten> {
     let text = apply_edits(&first.text, edits.values()).ok()?;
     Some(Rewritten {
         text: if files.is_json(first.file, destination) { text } else { tidy(&text) },
-        ..*first
+        ..first.clone()
     })
 }
 

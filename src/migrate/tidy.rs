@@ -1,9 +1,12 @@
-//! The indents, spaces and columns that `terraform fmt` of 0.12 asks for. No line is added or removed.
+//! The indents, spaces and columns that `terraform fmt` asks for. No line is added or removed.
 
 use itertools::Itertools;
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::syntax::modern::{self, Token, TokenKind as Kind};
+use crate::{
+    release::Release,
+    syntax::modern::{self, Token, TokenKind as Kind},
+};
 
 /// The parts of a line that are aligned with those of its neighbours.
 struct Line<'a> {
@@ -14,19 +17,23 @@ struct Line<'a> {
     ending: &'a str,
 }
 
-/// Of a file or one expression. What does not parse stays as it is.
 pub(super) fn tidy(source: &str) -> String {
+    tidy_for(source, Release::V0_12)
+}
+
+/// Of a file or one expression. What does not parse stays as it is.
+pub(super) fn tidy_for(source: &str, release: Release) -> String {
     let Some(tokens) = modern::tokens(source) else { return source.into() };
     let mut levels = Vec::new();
     let lines = tokens.split_inclusive(|token| token.kind == Kind::LineBreak);
-    let mut lines = lines.map(|tokens| line(tokens, &mut levels)).collect_vec();
+    let mut lines = lines.map(|tokens| line(tokens, &mut levels, release)).collect_vec();
     align(&mut lines, |line| line.value.take());
     align(&mut lines, |line| line.comment.take().map(String::from));
     lines.into_iter().map(|line| line.head + line.ending).collect()
 }
 
 /// `levels` holds, for each indent so far, how many brackets its line left open.
-fn line<'a>(tokens: &[Token<'a>], levels: &mut Vec<i64>) -> Line<'a> {
+fn line<'a>(tokens: &[Token<'a>], levels: &mut Vec<i64>, release: Release) -> Line<'a> {
     let (tokens, ending) = match tokens {
         [before @ .., last] if last.kind == Kind::LineBreak => (before, last.text),
         _ => (tokens, ""),
@@ -46,10 +53,12 @@ fn line<'a>(tokens: &[Token<'a>], levels: &mut Vec<i64>) -> Line<'a> {
     levels.extend((opened > 0).then_some(opened));
     let equals = tokens.iter().position(|token| token.kind == Kind::Symbol && token.text == "=");
     let (head, value) = match equals.map(|at| tokens.split_at(at)) {
-        Some((head, value)) if !head.is_empty() && balance(value) == 0 => (head, Some(spaced(value))),
+        Some((head, value)) if !head.is_empty() && balance(value) == 0 => {
+            (head, Some(spaced(value, release)))
+        }
         _ => (tokens, None),
     };
-    Line { head: indent + &spaced(head), value, comment, ending }
+    Line { head: indent + &spaced(head, release), value, comment, ending }
 }
 
 /// How many more brackets open than close.
@@ -75,12 +84,13 @@ fn align<'a>(lines: &mut [Line<'a>], take: impl Fn(&mut Line<'a>) -> Option<Stri
     }
 }
 
-fn spaced(tokens: &[Token]) -> String {
+fn spaced(tokens: &[Token], release: Release) -> String {
     let mut text = String::new();
     for (at, token) in tokens.iter().enumerate() {
         text += token.text;
         let before = at.checked_sub(1).and_then(|at| tokens.get(at));
-        if tokens.get(at + 1).is_some_and(|next| has_space(before, token, next)) {
+        let is_tight = token.kind == Kind::Symbol && token.text == "!" && release.formats_negation_tightly();
+        if !is_tight && tokens.get(at + 1).is_some_and(|next| has_space(before, token, next)) {
             text.push(' ');
         }
     }

@@ -33,10 +33,10 @@ pub(super) fn verify(
     repository: &Repository,
     migration: &mut Migration,
 ) {
-    let Migration { files, upgrades } = migration;
+    let Migration { files, upgrades, .. } = migration;
     // We render a template as 0.12 does on both sides, so its rewrite would seem to change it.
     let code = files.iter().filter(|it| it.named_at.is_none());
-    let texts = code.map(|it| (roots[it.root].files().key(it.file), it.text.clone())).collect();
+    let texts = code.map(|it| (it.path.clone(), it.text.clone())).collect();
     let warned = upgrades.iter().zip(roots).flat_map(|(upgrade, root)| {
         let explains = |it: &&Finding| it.severity == Severity::Warning && EXPLAINING.contains(&it.rule);
         upgrade
@@ -106,8 +106,11 @@ impl Check<'_> {
         upgrade: &mut Upgrade,
         is_first: bool,
     ) -> Result<Vec<Finding>, LoadError> {
-        let request =
-            Request { release: Some(root.destination), ..request.after_renaming(&upgrade.renamed_variables) };
+        let request = Request {
+            release: Some(root.destination),
+            upgraded_from: Some(root.source()),
+            ..request.after_renaming(&upgrade.renamed_variables)
+        };
         let mut result = rewrite::reread(request, original.project, &self.texts)?;
         result.state = renames::moved_state(original);
         let graph = Graph::new(&result);
@@ -136,7 +139,15 @@ impl Check<'_> {
             listed(&missing, 3)
         );
         let said = faults.chain((!missing.is_empty()).then(|| rewrite::unchecked(message)));
-        let said = said.chain(first_plan::surprises(&pair)).collect_vec();
+        let said = said
+            .chain(
+                root.destination
+                    .lists_empty_resources()
+                    .then(|| first_plan::surprises(&pair))
+                    .into_iter()
+                    .flatten(),
+            )
+            .collect_vec();
         upgrade.refreshes_safely = said.is_empty() && !graph.ids().any(|it| graph.is_uninstalled(it));
         upgrade.findings.extend(said);
         Ok(found)

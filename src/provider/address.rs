@@ -36,7 +36,7 @@ impl ProviderAddr {
     }
 
     /// Whether it stands for `other`. Code with no `source` means the provider of that name, whoever has it now.
-    pub(super) fn stands_for(&self, other: &Self) -> bool {
+    pub(crate) fn stands_for(&self, other: &Self) -> bool {
         self.name == other.name && (self.namespace == other.namespace || self.namespace == "hashicorp")
     }
 }

@@ -90,6 +90,14 @@ impl Facts {
     }
 }
 
+/// The source address of a provider that had none before 0.13.
+pub(crate) fn source_of(name: &str) -> Option<String> {
+    static SOURCES: LazyLock<BTreeMap<String, Vec<String>>> =
+        LazyLock::new(|| toml::from_str(include_str!("../../facts/sources.toml")).unwrap_or_default());
+    let (namespace, _) = SOURCES.iter().find(|(_, names)| names.iter().any(|it| it == name))?;
+    Some(format!("{namespace}/{name}"))
+}
+
 /// Whether objects of this type exist only in the state, so that destroying one changes nothing else.
 pub(crate) fn is_logical(kind: &str) -> bool {
     ALL.values().flat_map(|facts| &facts.logical).any(|start| kind.starts_with(start))

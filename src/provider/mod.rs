@@ -18,7 +18,7 @@ use smol_str::SmolStr;
 pub(crate) use self::{
     address::ProviderAddr,
     export::Exports,
-    facts::{Effect, Facts, Tags, holds, is_logical},
+    facts::{Effect, Facts, Tags, holds, is_logical, source_of},
     schema::*,
 };
 use crate::{
@@ -50,7 +50,12 @@ impl Providers {
             }
         }
         let provider = |(address, constraints): (ProviderAddr, Vec<Constraint>)| {
-            let locked = locked.iter().find(|(it, _)| *it == address).map(|(_, version)| *version);
+            let locked = locked.iter().filter(|(it, _)| {
+                *it == address || (release.predates_provider_sources() && it.stands_for(&address))
+            });
+            let locked = locked
+                .map(|(_, version)| *version)
+                .find(|it| constraints.iter().all(|bound| bound.allows(*it)));
             let provider = Provider::new(&address, &constraints, locked, release);
             (address, Provider { exports: Arc::clone(exports), ..provider })
         };

@@ -72,6 +72,26 @@ impl Release {
         !self.since([0, 13], ALWAYS)
     }
 
+    /// Whether `nonsensitive` takes a value that is not sensitive.
+    pub(crate) fn nonsensitive_takes_any(self) -> bool {
+        self.since([1, 7], [1, 7])
+    }
+
+    /// Whether `jsonencode` takes a null by itself.
+    pub(crate) fn encodes_null(self) -> bool {
+        self.since([0, 13], ALWAYS)
+    }
+
+    /// Whether `floor` and `ceil` keep every digit of a number beyond 2^53.
+    pub(crate) fn rounds_exactly(self) -> bool {
+        self.since([1, 0], ALWAYS)
+    }
+
+    /// Whether `formatdate` and `timeadd` take an hour of one digit.
+    pub(crate) fn takes_short_hours(self) -> bool {
+        !self.since([1, 6], ALWAYS)
+    }
+
     pub(crate) fn contains_takes_null(self) -> bool {
         self.since([1, 16], [1, 13])
     }

@@ -56,6 +56,38 @@ impl Release {
         self.since(NEVER, [1, 12])
     }
 
+    /// Whether `migrate` can take code there in one hop.
+    pub(crate) fn is_stable(self) -> bool {
+        self.since([1, 0], ALWAYS)
+    }
+
+    pub(crate) fn has_lock_file(self) -> bool {
+        self.since([0, 14], ALWAYS)
+    }
+
+    /// The names that came to be reserved after 0.12.
+    pub(crate) fn reserves_variable(self, name: &str) -> bool {
+        name == "_" || (name == "ignore_nested_deprecations" && self.since([1, 15], NEVER))
+    }
+
+    pub(crate) fn has_backend(self, name: &str) -> bool {
+        match name {
+            "atlas" => self.before([0, 15]),
+            "artifactory" | "etcd" | "etcdv3" | "manta" | "swift" => self.before([1, 3]),
+            _ => true,
+        }
+    }
+
+    /// Whether the `s3` backend has `endpoints` and `assume_role`.
+    pub(crate) fn nests_s3_settings(self) -> bool {
+        self.since([1, 6], ALWAYS)
+    }
+
+    /// Whether `fmt` writes `!a`, and not `! a`.
+    pub(crate) fn formats_negation_tightly(self) -> bool {
+        self.since([0, 14], ALWAYS)
+    }
+
     pub(crate) fn reads_tofu_files(self) -> bool {
         self.since(NEVER, [1, 8])
     }

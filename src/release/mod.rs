@@ -40,6 +40,8 @@ pub(crate) struct Release {
 impl Release {
     pub(crate) const V0_11: Self = Self::terraform([0, 11, 14]);
     pub(crate) const V0_12: Self = Self::terraform([0, 12, 31]);
+    pub(crate) const V0_13: Self = Self::terraform([0, 13, 7]);
+    pub(crate) const V0_14: Self = Self::terraform([0, 14, 11]);
     pub(crate) const V1: Self = Self::terraform([1, 15, 5]);
     pub(crate) const TOFU: Self = Self { product: Product::OpenTofu, version: [1, 11, 5] };
 
@@ -71,6 +73,21 @@ impl Release {
     pub(crate) fn series(self) -> String {
         let [major, minor, _] = self.version;
         if major == 0 { format!("0.{minor}") } else { format!("{:?} {major}.{minor}", self.product) }
+    }
+
+    /// `1.15.5`
+    pub(crate) fn number(self) -> String {
+        Version(self.version).to_string()
+    }
+
+    /// `1.15`
+    pub(crate) fn minor_version(self) -> String {
+        format!("{}.{}", self.version[0], self.version[1])
+    }
+
+    /// Whether it is of a later series of the same product. OpenTofu follows Terraform 1.5.
+    pub(crate) fn is_later_than(self, other: Self) -> bool {
+        (self.product == other.product || other.before([1, 6])) && self.version[..2] > other.version[..2]
     }
 
     /// Whether this is at least the given release of whichever product it is.

@@ -9,6 +9,8 @@ questions! {
     reads_data_only_at_refresh: before([0, 13]),
     /// Whether an apply lists a resource with no instances in the state, so that refresh knows it.
     lists_empty_resources: before([0, 13]),
+    /// Whether refresh takes a resource for a list as long as the state has it under an index.
+    refresh_keeps_stale_index: between([0, 12], [0, 13]),
     /// Whether any apply leaves a state that is not empty, even one that makes no instance.
     every_apply_fills_state: since([0, 12], ALWAYS),
     /// Whether the validate walk can refuse an unknown value.

@@ -144,3 +144,9 @@ fn line(sources: &Sources, alike: &[&Finding]) -> String {
 fn line_of(sources: &Sources, finding: &Finding) -> Option<String> {
     Some(sources.locate(finding.span?).without_column())
 }
+
+/// A finding with its source, as a terminal without colour shows it.
+pub(super) fn plain(sources: &Sources, finding: &Finding) -> String {
+    let styled = text(sources, std::slice::from_ref(finding), true);
+    anstream::adapter::strip_str(&styled).to_string().trim_end().into()
+}

@@ -9,6 +9,7 @@ pub(crate) mod findings;
 pub(crate) mod graph;
 pub(crate) mod inputs;
 pub(crate) mod json;
+mod markdown;
 pub(crate) mod migration;
 pub(crate) mod plan;
 pub(crate) mod script;

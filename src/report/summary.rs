@@ -35,6 +35,13 @@ fn verdict(analysis: &Analysis) -> String {
         };
     };
     let applies = match analysis.unnamed {
+        None if !analysis.moves.is_empty() => {
+            format!(
+                "{} in the state, then {}",
+                counted(analysis.moves.len(), "move"),
+                counted(stages.len() + 1, "apply")
+            )
+        }
         Some(_) if stages.is_empty() => "1 apply whose targets you have to complete, then plan again".into(),
         Some(_) => format!("{}, then plan again", counted(stages.len(), "apply")),
         None => counted(stages.len() + 1, "apply"),

@@ -10,7 +10,7 @@ use crate::{
     address::{ObjectId, Quoted},
     diagnostic::{Finding, Rule},
     eval::{EvalContext, EvalErrorKind, Run, Symbols, Walk, legacy},
-    graph::{EdgeKind, Graph, Kind},
+    graph::{EdgeKind, Graph, Kind, Objects},
     provider::Schema,
     source::Span,
     syntax::{Expr, ExprKind},
@@ -25,6 +25,10 @@ const NUMERALS: [&str; 2] = ["3", "-3"];
 pub(crate) struct Pair<'a> {
     pub(crate) original: &'a Graph<'a>,
     pub(crate) result: &'a Graph<'a>,
+    /// The objects of the original whose own arguments may differ.
+    pub(crate) exempt: Objects,
+    /// What each message says before the address.
+    pub(crate) lead: String,
     successors: FxHashMap<ObjectId, ObjectId>,
     predecessors: FxHashMap<ObjectId, ObjectId>,
 }
@@ -51,7 +55,8 @@ impl<'a> Pair<'a> {
             .filter_map(|it| Some((it, *named.get(&(new_address(it), kind(original, it)))?)))
             .collect();
         let predecessors = successors.iter().map(|(&old, &new)| (new, old)).collect();
-        Self { original, result, successors, predecessors }
+        let lead = "nothing of this root is written, since the rewrite would change".into();
+        Self { original, result, exempt: Objects::default(), lead, successors, predecessors }
     }
 
     /// What an object of the result was in the original.
@@ -137,8 +142,7 @@ impl<'a> Pair<'a> {
                 path.truncate(path.match_indices(['.', '[']).nth(1).map_or(path.len(), |(at, _)| at));
             }
             let address = graph.address(object);
-            let message =
-                format!("nothing of this root is written, since the rewrite would change {address}{path}");
+            let message = format!("{} {address}{path}", self.lead);
             let mut finding =
                 Finding::error(Rule::ChangedValue, graph[object].span(), message).about(address);
             finding.notes.push(match (failure, values.filter(|_| is_public)) {
@@ -151,7 +155,7 @@ impl<'a> Pair<'a> {
             finding.notes.extend(original.symbols.is_some().then(|| supposition.to_owned()));
             Some(finding)
         };
-        graph.ids().filter_map(finding).collect()
+        graph.ids().filter(|&it| !self.exempt.contains(it)).filter_map(finding).collect()
     }
 
     /// Why each object of the original fails that did not before, where that is certain.
@@ -191,9 +195,14 @@ fn may_hold_secret(graph: &Graph, object: ObjectId, is_compared: bool) -> bool {
 
 fn in_object((before, old): (&Walk, ObjectId), (after, new): (&Walk, ObjectId)) -> Option<Difference> {
     let graph = before.context.graph;
+    let likeness = |is_typed| match () {
+        () if !before.context.release.has_loose_variables() => Likeness::Exact,
+        () if is_typed => Likeness::Converted,
+        () => Likeness::AsText,
+    };
     let values = |[was, is]: [&Expr; 2], is_typed| {
         let value = |walk: &Walk, object, expr| walk.scopes(object).next()?.evaluate(expr).ok();
-        between(&value(before, old, was)?, &value(after, new, is)?, None, is_typed)
+        between(&value(before, old, was)?, &value(after, new, is)?, None, likeness(is_typed))
     };
     match (graph[old].kind, after.context.graph[new].kind) {
         (Kind::Output(was), Kind::Output(is)) if graph[old].module == 0 => {
@@ -212,21 +221,37 @@ fn in_object((before, old): (&Walk, ObjectId), (after, new): (&Walk, ObjectId)) 
                 return Some(Difference { path: ".count".into(), values: Some(values) });
             }
             let schema = before.context.schema(old).map(|schema| &**schema);
-            was.iter().zip(&is).find_map(|(was, is)| between(was, is, schema, true))
+            was.iter().zip(&is).find_map(|(was, is)| between(was, is, schema, likeness(true)))
         }
         _ => None,
     }
 }
 
-/// `is_typed` where a provider converts the value, so that "1" and `true` are the same.
-fn between(old: &Value, new: &Value, schema: Option<&Schema>, is_typed: bool) -> Option<Difference> {
+/// When two scalars are the same.
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Likeness {
+    /// 0.11 has only text.
+    AsText,
+    /// A provider converts the text of 0.11, so that "1" is `true`.
+    Converted,
+    Exact,
+}
+
+fn between(old: &Value, new: &Value, schema: Option<&Schema>, likeness: Likeness) -> Option<Difference> {
     let differs = |values| Some(Difference { path: String::new(), values: Some(values) });
+    if old.marks().any() || new.marks().any() {
+        let found = between(old.unmarked().0, new.unmarked().0, schema, likeness);
+        return found.map(|_| Difference { path: String::new(), values: None });
+    }
     match (old, new) {
+        (Value::Map(was), Value::Map(is)) if likeness == Likeness::Exact && was.len() != is.len() => {
+            differs([was.len(), is.len()].map(|length| format!("a map of {length}")))
+        }
         (Value::Map(old), Value::Map(new)) => old.iter().find_map(|(key, old)| {
             let spec = schema.and_then(|schema| schema.field(key));
             let inner = spec.and_then(|spec| spec.nested.as_ref()).map(|nested| &nested.schema);
             let found = match new.get(key) {
-                Some(new) => between(old, new, inner, is_typed),
+                Some(new) => between(old, new, inner, likeness),
                 None if new.kind == MapKind::Map => differs(["set".into(), "missing".into()]),
                 None => None,
             }?;
@@ -249,16 +274,22 @@ fn between(old: &Value, new: &Value, schema: Option<&Schema>, is_typed: bool) ->
         }
         (Value::List(old), Value::List(new)) => {
             old.iter().zip(new.iter()).enumerate().find_map(|(at, (old, new))| {
-                let found = between(old, new, schema, is_typed)?;
+                let found = between(old, new, schema, likeness)?;
                 Some(Difference { path: format!("[{at}]{}", found.path), ..found })
             })
+        }
+        _ if likeness == Likeness::Exact => {
+            let values = [literal(old)?, literal(new)?];
+            if values[0] == values[1] { None } else { differs(values) }
         }
         _ => {
             let (before, after) =
                 (text(old)?, if let Value::Bool(it) = new { it.to_string() } else { text(new)? });
             let is_same = match (old, new) {
                 (Value::Bool(old), Value::Bool(new)) => old == new,
-                (_, Value::Bool(truth)) if is_typed => *truth == before.starts_with(['1', 't', 'T']),
+                (_, Value::Bool(truth)) if likeness == Likeness::Converted => {
+                    *truth == before.starts_with(['1', 't', 'T'])
+                }
                 // Only 0.11 reads a leading zero as octal.
                 (_, Value::Number(_)) => {
                     before.starts_with('0') && before.len() > 1 && !before.contains('.')
@@ -269,6 +300,19 @@ fn between(old: &Value, new: &Value, schema: Option<&Schema>, is_typed: bool) ->
             if is_same { None } else { differs([before, after].map(|it| Quoted(&it).to_string())) }
         }
     }
+}
+
+/// Of a scalar that we know, or else only the kind of a collection.
+fn literal(value: &Value) -> Option<String> {
+    Some(match value {
+        Value::Null(_) => "null".into(),
+        Value::Bool(truth) => truth.to_string(),
+        Value::Number(_) => text(value)?,
+        Value::String(text) => Quoted(text).to_string(),
+        Value::List(_) => "a list".into(),
+        Value::Map(_) => "a map".into(),
+        _ => return None,
+    })
 }
 
 /// Of a scalar that we know.

@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::{
     comparison::Pair,
+    named_files::NamedFiles,
     repository::{Reader, Repository, called_folders, is_run},
 };
 use crate::{

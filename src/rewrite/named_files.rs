@@ -16,21 +16,25 @@ use crate::{
 /// Stands in a path for a piece that we were not shown.
 const HOLE: &str = "\0";
 
-/// Each path, with the place that gives it.
+/// How far below its module a template is looked for, where a piece of its path is missing.
+const MOST_LEVELS: usize = 4;
+
+/// Each path with the place that gives it, and the places that are the first argument of `templatefile`.
 #[derive(Default)]
-pub(super) struct NamedFiles(Vec<(Span, String)>);
+pub(crate) struct NamedFiles(Vec<(Span, String)>, Vec<Span>);
 
 impl NamedFiles {
-    pub(super) fn of(project: &Project) -> Self {
+    pub(crate) fn of(project: &Project) -> Self {
         let graph = Graph::new(project);
         let context = EvalContext::new(&graph);
         let walk = Run::settled(&context).plan;
-        let mut found = Vec::new();
+        let (mut found, mut rendered) = (Vec::new(), Vec::new());
         for object in graph.ids() {
             let is_argument = matches!(graph[object].kind, Kind::Variable(..));
             let place = walk.scopes(object).next().map(|it| if is_argument { it.in_caller() } else { it });
             let mut visit = |expr: &Expr| {
                 let Some(path) = path_in(expr) else { return };
+                rendered.extend(expr.call_of("templatefile").map(|_| path.span));
                 let module = &project.modules[graph.scope_of(object)].path;
                 found.push((path.span, text_of(path, place.as_ref(), module)));
             };
@@ -39,7 +43,37 @@ impl NamedFiles {
                 call.arguments.iter().for_each(|argument| argument.value.visit(&mut visit));
             }
         }
-        Self(found.into_iter().unique().collect())
+        Self(found.into_iter().unique().collect(), rendered)
+    }
+
+    /// The real paths of the files that a place in `module` names, or may name.
+    pub(crate) fn files_at(
+        &self,
+        project: &Project,
+        module: usize,
+        is_it: impl Fn(Span) -> bool,
+    ) -> Vec<PathBuf> {
+        let (files, folder) = (&project.files, &project.modules[module].path);
+        let files_for = |(span, text): &(Span, String)| {
+            if !text.contains(HOLE) {
+                return Vec::from_iter(load::real_path(&files.resolve(text)).ok());
+            }
+            let below = files
+                .below(folder, MOST_LEVELS)
+                .unwrap_or_default()
+                .into_iter()
+                .filter(|it| !it.starts_with('.'));
+            let below = below.filter_map(|it| load::real_path(&files.resolve(folder).join(it)).ok());
+            let is_code =
+                |path: &Path| path.extension().is_some_and(|it| it == "tf" || it == "tfvars" || it == "md");
+            below.filter(|it| !is_code(it) && self.places(project, it).contains(span)).collect()
+        };
+        self.0.iter().filter(|(span, _)| is_it(*span)).flat_map(files_for).collect()
+    }
+
+    /// Whether nothing but `templatefile` names the file with this real path.
+    pub(crate) fn only_renders(&self, project: &Project, file: &Path) -> bool {
+        self.places(project, file).iter().all(|place| self.1.iter().any(|it| it.contains(*place)))
     }
 
     /// The places that name the file with this real path, or that may.

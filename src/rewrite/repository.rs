@@ -121,6 +121,11 @@ impl Repository {
         project.variable_files_among(&named.chain(self.loose.iter().cloned()).collect_vec())
     }
 
+    /// The release that its own settings and surroundings give.
+    pub(crate) fn release_of(&self, project: &Project) -> Option<Release> {
+        self.root(project).map(|it| it.project.release)
+    }
+
     fn root(&self, project: &Project) -> Option<&Reader> {
         self.roots.iter().find(|it| it.project.files.root == project.files.root)
     }

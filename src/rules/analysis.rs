@@ -2,8 +2,11 @@
 
 use itertools::Itertools;
 
-use super::{advisory, blockers, collapsed_list, cycle, failure, prevent_destroy, unknown_function};
+use super::{
+    advisory, blockers, collapsed_list, cycle, failure, prevent_destroy, stale_index, unknown_function,
+};
 use crate::{
+    address::Address,
     diagnostic::{Finding, Rule, Severity},
     eval::{Blocker, EvalContext, FirstRun},
     graph::Graph,
@@ -16,6 +19,8 @@ pub(crate) struct Analysis {
     /// By severity, then by place.
     pub(crate) findings: Vec<Finding>,
     pub(crate) outcome: Outcome,
+    /// The instances that have to lose their index in the state, before any apply.
+    pub(crate) moves: Vec<Address>,
     /// The targeted applies before the plain one. `None` where no commands get through.
     pub(crate) stages: Option<Vec<Stage>>,
     /// The apply that ends them.
@@ -106,9 +111,10 @@ fn judge<'w>(
         return Analysis::invalid(project, findings);
     }
     let prevented = prevent_destroy::find(context.graph, &schedule);
-    let is_prevented = !prevented.is_empty();
-    findings.extend(prevented);
-    let outcome = match schedule.blockers.iter().any(Blocker::is_certain) {
+    let (stale, moves): (Vec<_>, Vec<_>) = stale_index::find(context.graph).into_iter().unzip();
+    let is_prevented = !prevented.is_empty() || moves.contains(&None);
+    findings.extend(prevented.into_iter().chain(stale));
+    let outcome = match !moves.is_empty() || schedule.blockers.iter().any(Blocker::is_certain) {
         _ if schedule.needs_edit || is_prevented => Outcome::NeedsEdit,
         true => Outcome::Staged,
         false => Outcome::Single,
@@ -118,6 +124,7 @@ fn judge<'w>(
     Analysis {
         findings: in_order(project, findings),
         outcome,
+        moves: moves.into_iter().flatten().collect(),
         stages: gets_through.then_some(schedule.stages),
         plain: Stage::plain(schedule.destroys),
         unnamed: schedule.unnamed.filter(|_| gets_through).map(|cause| context.graph.address(cause)),
@@ -129,6 +136,7 @@ impl Analysis {
         Self {
             findings: in_order(project, findings),
             outcome: Outcome::Invalid,
+            moves: Vec::new(),
             stages: None,
             plain: Stage::plain(Destroys::default()),
             unnamed: None,

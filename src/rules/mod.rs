@@ -19,6 +19,7 @@ mod new_keys;
 pub(crate) mod origin;
 mod prevent_destroy;
 mod shortened_list;
+mod stale_index;
 mod suggestion;
 mod unbound_template_name;
 mod underline;

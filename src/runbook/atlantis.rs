@@ -41,6 +41,13 @@ impl Invocation<'_> {
         {
             notes.push("The server needs TF_WARN_OUTPUT_ERRORS=1 for a stage with an output that cannot be worked out.".into());
         }
+        let moves = analysis.moves.iter().filter(|_| !steps.is_empty());
+        notes.extend(moves.map(|it| {
+            format!(
+                "First run `terraform state mv` from {it} to {}, which no comment can do.",
+                it.without_key()
+            )
+        }));
         if !steps.is_empty() {
             notes.push("Post each line as a comment of its own, once the one before it has finished.".into());
         }

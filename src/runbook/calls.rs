@@ -11,8 +11,12 @@ impl Invocation<'_> {
     /// Terraform with these words, in the user's folder and workspace.
     pub(super) fn terraform(&self, words: impl IntoIterator<Item = Word>) -> Call {
         let release = self.project.release;
-        let mut call =
-            Call { folder: self.folder(), environment: self.data_folder().collect(), ..Call::default() };
+        let mut call = Call {
+            folder: self.folder(),
+            environment: self.data_folder().collect(),
+            is_terraform: true,
+            ..Call::default()
+        };
         call.environment.extend(self.workspace.clone().map(|name| ("TF_WORKSPACE".into(), name)));
         // Without it, OpenTofu would write a new state or a plan in the clear.
         if self.project.environment.contains_key("TF_ENCRYPTION") && release.takes(Construct::Encryption) {
@@ -50,10 +54,7 @@ impl Invocation<'_> {
     /// What prints the state.
     pub(super) fn pull(&self) -> Call {
         if let Ok(StateUse::File(path)) = &self.state {
-            return Call {
-                words: vec!["cat".into(), "--".into(), Word::Text(path.display().to_string())],
-                ..Call::default()
-            };
+            return Call::of(&["cat", "--", &path.display().to_string()]);
         }
         let mut call = self.terraform(["state".into(), "pull".into()]);
         if self.project.release.has_early_variables() {
@@ -62,6 +63,20 @@ impl Invocation<'_> {
             call.environment.extend(values.environment);
         }
         call
+    }
+
+    /// A move fails where the state has nothing at the old address, so one that `may_be_absent` looks first.
+    pub(super) fn state_move(&self, ends @ [old, _]: &[String; 2], may_be_absent: bool) -> Command {
+        let state_command = |verb: &str, addresses: &[String]| {
+            let words = ["state".into(), verb.into()].into_iter().chain(self.state_flag("-state"));
+            self.terraform(words.chain(addresses.iter().cloned().map(Word::Text)))
+        };
+        if !may_be_absent {
+            return Command::Run(state_command("mv", ends));
+        }
+        let pattern = Pattern::Regex(format!("^{}([.[]|$)", old.replace('.', "[.]")));
+        let check = Check { source: Source::Output(state_command("list", &[])), pattern, is_expected: true };
+        Command::When(check, state_command("mv", ends))
     }
 
     /// Stops unless Terraform has the state that was read. That it is empty holds only for the `is_first` apply.
@@ -120,7 +135,7 @@ impl Invocation<'_> {
         commands
     }
 
-    fn data_folder(&self) -> impl Iterator<Item = (String, Setting)> {
+    pub(super) fn data_folder(&self) -> impl Iterator<Item = (String, Setting)> {
         let folder = self.project.environment.get_key_value("TF_DATA_DIR").into_iter();
         folder.map(|(name, folder)| (name.clone(), Setting::Text(folder.clone())))
     }

@@ -13,14 +13,37 @@ pub(crate) enum Command {
     When(Check, Call),
     /// Makes a folder of which Git takes nothing.
     MakeIgnoredFolder(String),
-    /// Writes what the call prints to a new private file, whose name starts with this.
-    SaveToNewFile(Call, String),
+    /// Writes what `copy` prints to a new private file in `folder`, whose name starts with that of the workspace.
+    SaveState {
+        copy: Call,
+        folder: String,
+        workspace: Setting,
+    },
+    /// Runs `commands` unless the state that `pull` prints is empty. It stops where there is no telling.
+    IfApplied {
+        pull: Call,
+        commands: Vec<Command>,
+    },
     /// Runs `commands` for each workspace that `list` prints, but for `current`.
     InOtherWorkspaces {
         list: Call,
         current: String,
         commands: Vec<Command>,
     },
+}
+
+impl Command {
+    pub(super) fn runs_terraform(&self) -> bool {
+        match self {
+            Self::Run(call)
+            | Self::RunOr(call, _)
+            | Self::When(_, call)
+            | Self::SaveState { copy: call, .. } => call.is_terraform,
+            Self::Require(check, _) => matches!(check.source, Source::Output(_)),
+            Self::IfApplied { .. } | Self::InOtherWorkspaces { .. } => true,
+            Self::Confirm(_) | Self::MakeIgnoredFolder(_) => false,
+        }
+    }
 }
 
 /// One run of a program.
@@ -32,6 +55,13 @@ pub(crate) struct Call {
     pub(crate) words: Vec<Word>,
     /// What is piped into it.
     pub(crate) input: Option<Box<Call>>,
+    pub(crate) is_terraform: bool,
+}
+
+impl Call {
+    pub(super) fn of(words: &[&str]) -> Self {
+        Self { words: words.iter().map(|&it| it.into()).collect(), ..Self::default() }
+    }
 }
 
 /// The value of an environment variable.

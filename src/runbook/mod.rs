@@ -1,17 +1,21 @@
 //! What to run, as data. A step does what was planned in any shell, or else stops.
 
 mod atlantis;
+mod backups;
 mod calls;
 mod command;
+mod direct_upgrade;
 mod invocation;
 mod secret;
 mod stages;
 mod state;
 mod upgrade;
 mod variables;
+mod workspaces;
 
 pub(crate) use atlantis::Comments;
 pub(crate) use command::{Call, Check, Command, Pattern, Setting, Source, Word};
+pub(crate) use direct_upgrade::{DirectUpgrade, Progress};
 pub(crate) use invocation::Invocation;
 pub(crate) use state::Refusal;
 pub(crate) use upgrade::Phase;
@@ -46,6 +50,10 @@ pub(crate) struct Step {
 }
 
 impl Step {
+    pub(crate) fn runs_terraform(&self) -> bool {
+        self.commands.iter().any(Command::runs_terraform)
+    }
+
     fn new(commands: Vec<Command>, reason: Option<&str>) -> Self {
         Self { commands, reason: reason.map(Into::into), stage: None }
     }

@@ -27,8 +27,14 @@ impl Invocation<'_> {
         });
         let apply = |(stage, number): (&Stage, usize)| {
             let check = self.state_requirement(number == 1 && !stage.targets.is_empty());
-            let commands =
-                check.into_iter().chain(self.apply(stage, saves_plans.then_some(number))).collect();
+            let moves = analysis.moves.iter().filter(|_| number == 1);
+            let moves =
+                moves.map(|it| self.state_move(&[it.to_string(), it.without_key().to_string()], false));
+            let commands = check
+                .into_iter()
+                .chain(moves)
+                .chain(self.apply(stage, saves_plans.then_some(number)))
+                .collect();
             Step { commands, reason: self.reason(stage, needs_edit), stage: Some(stage.clone()) }
         };
         let last = match &analysis.unnamed {
@@ -85,7 +91,7 @@ impl Invocation<'_> {
         commands
     }
 
-    fn apply_saved(&self, file: String) -> Call {
+    pub(super) fn apply_saved(&self, file: String) -> Call {
         let release = self.project.release;
         let mut call = if self.needs_variables_again() && release.saved_plans_take_variables() {
             self.operation(Reader::Apply, [Word::Text(file)]).1

@@ -61,6 +61,8 @@ impl FromStr for State {
             serial: file.serial.unwrap_or_default(),
             ..Self::default()
         };
+        let plain = file.outputs.into_iter().flatten().filter(|(_, it)| !it.sensitive);
+        state.format.plain_outputs = plain.map(|(name, _)| name).collect();
         match file.version {
             _ if file.encrypted_data.is_some() => return Err(StateError::Encrypted),
             None => return Err(StateError::NoVersion),
@@ -78,6 +80,7 @@ impl FromStr for State {
 impl State {
     fn add_modules(&mut self, modules: Vec<FlatModule>) -> Result<(), StateError> {
         let mut number = 0;
+        self.format.is_flat = true;
         for module in modules {
             let path: ModuleInstance =
                 module.path.iter().skip(1).map(|call| (call.into(), Key::None)).collect();
@@ -86,6 +89,8 @@ impl State {
             for (address, resource) in module.resources.unwrap_or_default() {
                 number += 1;
                 let (name, key) = flat_address(&address).ok_or(StateError::Address(number))?;
+                let implied = format!("provider.{}", name.kind.split('_').next().unwrap_or_default());
+                self.add_provider(resource.provider.as_ref().filter(|it| !it.is_empty()).unwrap_or(&implied));
                 if resource.deposed.is_some_and(|objects| !objects.is_empty()) {
                     self.deposed.insert(Address::instance(&path, &name, &key));
                 }
@@ -104,10 +109,22 @@ impl State {
         Ok(())
     }
 
+    /// `module.m.provider.aws.west`, `aws.west` or `provider["registry.terraform.io/-/aws"]` has no source.
+    fn add_provider(&mut self, address: &str) {
+        let name = match address.split_once("provider[\"") {
+            Some((_, source)) => source.split_once("/-/").and_then(|(_, rest)| rest.split('"').next()),
+            None => address.rsplit("provider.").next().and_then(|it| it.split('.').next()),
+        };
+        self.format
+            .legacy_providers
+            .extend(name.filter(|it| !matches!(*it, "" | "terraform")).map(SmolStr::from));
+    }
+
     fn add_resources(&mut self, resources: Vec<Resource>) -> Result<(), StateError> {
         let mut paths = FxHashMap::default();
         for (number, resource) in (1..).zip(resources) {
             self.by_opentofu |= resource.provider.contains("registry.opentofu.org/");
+            self.add_provider(&resource.provider);
             let path = paths.entry(resource.module).or_insert_with_key(|text| module_instance(text));
             let path = path.clone().ok_or(StateError::Address(number))?;
             let mode = if resource.mode == "data" { Mode::Data } else { Mode::Managed };
@@ -123,6 +140,12 @@ impl State {
                     self.deposed.insert(Address::instance(&path, &name, &key));
                     continue;
                 }
+                self.format.is_flat |= instance.attributes_flat.is_some();
+                let marked =
+                    instance.sensitive_attributes.iter().flatten().filter_map(|it| it[0]["value"].as_str());
+                self.format
+                    .marked
+                    .extend(marked.map(|it| (Address::instance(&path, &name, &Key::None), it.into())));
                 let attributes = match instance.attributes {
                     Some(Json(Value::Map(attributes))) => attributes,
                     _ => flat::nest(&instance.attributes_flat.unwrap_or_default()),
@@ -173,8 +196,15 @@ struct StateFile {
     serial: Option<u64>,
     modules: Option<Vec<FlatModule>>,
     resources: Option<Vec<Resource>>,
+    outputs: Option<BTreeMap<SmolStr, Output>>,
     backend: Option<IgnoredAny>,
     encrypted_data: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Output {
+    #[serde(default)]
+    sensitive: bool,
 }
 
 #[derive(Deserialize)]
@@ -187,6 +217,7 @@ struct FlatModule {
 
 #[derive(Deserialize)]
 struct FlatResource {
+    provider: Option<String>,
     primary: Option<FlatInstance>,
     deposed: Option<Vec<IgnoredAny>>,
     depends_on: Option<Vec<String>>,
@@ -221,6 +252,7 @@ struct Instance {
     deposed: Option<String>,
     attributes: Option<Json>,
     attributes_flat: Option<BTreeMap<String, String>>,
+    sensitive_attributes: Option<Vec<serde_json::Value>>,
     dependencies: Option<Vec<String>>,
     depends_on: Option<Vec<String>>,
     #[serde(default)]

@@ -15,6 +15,7 @@ use smol_str::SmolStr;
 
 use crate::{
     address::{Address, Key, ModuleInstance, ResourceName},
+    release::Release,
     value::Map,
 };
 
@@ -33,9 +34,34 @@ pub(crate) struct State {
     pub(crate) outputs: BTreeSet<(ModuleInstance, SmolStr)>,
     /// The instances that have an old object, which `create_before_destroy` has yet to destroy.
     pub(crate) deposed: BTreeSet<Address>,
+    pub(crate) format: Format,
+}
+
+/// What an upgrade changes in a state, besides the release that wrote it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Format {
+    /// The names of the providers that have no source address.
+    pub(crate) legacy_providers: BTreeSet<SmolStr>,
+    /// An object is still as 0.11 stored it.
+    pub(crate) is_flat: bool,
+    /// The attributes in which some instance of a resource has something marked as sensitive.
+    pub(crate) marked: BTreeSet<(Address, SmolStr)>,
+    /// The root outputs that are not sensitive.
+    pub(crate) plain_outputs: BTreeSet<SmolStr>,
 }
 
 impl State {
+    /// Whether a release of that series has written it.
+    pub(crate) fn is_by(&self, release: Release) -> bool {
+        let is_opentofu = if self.has_resources() { self.by_opentofu } else { release.is_opentofu() };
+        let writer = self.written_by.as_ref().and_then(|it| Release::named(it, is_opentofu));
+        writer.is_some_and(|it| it.series() == release.series())
+    }
+
+    pub(crate) fn is_applied(&self) -> bool {
+        self.has_resources() || !self.outputs.is_empty() || !self.format.plain_outputs.is_empty()
+    }
+
     /// As in Terraform, an entry with no instances counts.
     pub(crate) fn has_resources(&self) -> bool {
         !self.resources.is_empty()

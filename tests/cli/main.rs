@@ -5,6 +5,7 @@ mod atlantis;
 mod check;
 mod destroys;
 #[cfg(unix)]
+mod direct_upgrade;
 mod environment;
 mod eval;
 mod explain;

@@ -349,3 +349,11 @@ fn json_loses_what_0_12_refuses_and_is_marked_in_its_own_settings() {
     assert_eq!(after["data"]["null_data_source"]["a"], serde_json::json!({"inputs": {}}));
     assert_eq!(after["terraform"]["required_version"], ">= 0.12.20");
 }
+
+#[test]
+fn an_ignore_changes_that_named_nothing_is_dropped_whole() {
+    let code = "resource \"random_pet\" \"a\" {\n  lifecycle {\n    ignore_changes = [\"nothing\"]\n  }\n}\n";
+    let sandbox = Sandbox::new().file("main.tf", code);
+    sandbox.run("migrate --write");
+    assert!(!sandbox.read("main.tf").contains("ignore_changes"), "{}", sandbox.read("main.tf"));
+}

@@ -28,6 +28,22 @@ fn a_switch_decides_what_an_update_does() {
 }
 
 #[test]
+fn a_switch_that_is_turned_off_no_longer_makes_anything_unknown() {
+    let stored =
+        |switch| json!({"id": "i", "name": "t", "default_version": 1, "update_default_version": switch});
+    let edit = |old, new| {
+        after_edit(
+            "6.46.0",
+            "aws_launch_template",
+            &stored(old),
+            &format!("name = \"t\"\n{new}"),
+            "default_version",
+        )
+    };
+    assert_eq!([edit(true, ""), edit(false, "update_default_version = true")], ["none", "error"]);
+}
+
+#[test]
 fn a_field_of_a_block_has_its_own_effect() {
     let stored = json!({"id": "i", "root_block_device": [{"volume_size": 8, "encrypted": false}]});
     let edit = |field| {

@@ -142,3 +142,15 @@ fn plans<'a>(fixture: &str, releases: &'a str) -> impl Iterator<Item = (&'a str,
 fn elements(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().unwrap().iter()
 }
+
+#[test]
+fn a_count_that_is_gone_needs_a_move_on_0_12_only() {
+    let state = r#"{"version": 4, "resources": [{"mode": "managed", "type": "null_resource", "name": "a", "instances": [{"index_key": 0}]}]}"#;
+    let code = "resource \"null_resource\" \"a\" {}\noutput \"o\" {\n  value = null_resource.a.id\n}\n";
+    let sandbox = Sandbox::new().file("main.tf", code).file("terraform.tfstate", state);
+    let first = |release| {
+        sandbox.run(&format!("plan --terraform {release} --format json")).json()["commands"][0].clone()
+    };
+    assert_eq!(first("0.12"), "terraform state mv 'null_resource.a[0]' null_resource.a && terraform apply");
+    assert_eq!(first("0.13"), "terraform apply");
+}

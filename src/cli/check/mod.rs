@@ -9,7 +9,6 @@ use std::{
 };
 
 use clap::{Args, ValueEnum};
-use indicatif::ProgressBar;
 use rayon::{iter::Either, prelude::*};
 use records::{RecordFlags, Records};
 use selection::{Callers, Selection};
@@ -101,10 +100,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
 }
 
 fn analyse_all(folders: &[&PathBuf], shared: &Shared, pool: &Pool) -> (Vec<Root>, Vec<Failure>) {
-    // It draws on standard error, and only where that is a terminal.
-    let progress =
-        if folders.len() > 1 { ProgressBar::new(folders.len() as u64) } else { ProgressBar::hidden() };
-    let results = folders.par_iter().with_max_len(1).partition_map(|folder| {
+    let progress = output::progress(folders.len());
+    folders.par_iter().with_max_len(1).partition_map(|folder| {
         let folder = load::from_working_folder(folder);
         let result = analyse(&folder, shared, pool);
         progress.inc(1);
@@ -112,9 +109,7 @@ fn analyse_all(folders: &[&PathBuf], shared: &Shared, pool: &Pool) -> (Vec<Root>
             Ok(root) => Either::Left(root),
             Err(error) => Either::Right(Failure { path: slashed(&folder), message: error.to_string() }),
         }
-    });
-    progress.finish_and_clear();
-    results
+    })
 }
 
 fn analyse(folder: &Path, shared: &Shared, pool: &Pool) -> Result<Root, Error> {

@@ -31,14 +31,14 @@ impl Evaluator<'_> {
                     {
                         return Err(EvalError::too_large(step.span));
                     }
-                    self.splat(inner, std::mem::take(&mut rest))?
+                    self.splat(inner, std::mem::take(&mut rest), step.span)?
                 }
                 StepKind::AttributeSplat => {
                     let dotted =
                         |step: &&Step| matches!(step.kind, StepKind::Attribute(_) | StepKind::Position(_));
                     let each;
                     (each, rest) = rest.split_at(rest.iter().take_while(dotted).count());
-                    self.splat(inner, each)?
+                    self.splat(inner, each, step.span)?
                 }
             };
             (value, steps) = (next.marked(marks), rest);
@@ -145,8 +145,11 @@ impl Evaluator<'_> {
         if opaque.element.is_some() { opaque.picked() } else { opaque.like(ty.unwrap_or_default()).into() }
     }
 
-    fn splat(&mut self, source: &Value, each: &[Step]) -> EvalResult {
+    fn splat(&mut self, source: &Value, each: &[Step], span: Span) -> EvalResult {
         match source {
+            Value::Null(Some(ty)) if ty.is_sequence() => {
+                Err(EvalError::invalid(span, "this splats a list that is null"))
+            }
             Value::Null(_) => Ok(Value::list(ListKind::Tuple, [])),
             Value::List(list) if each.is_empty() && list.kind != ListKind::Set => Ok(source.clone()),
             Value::List(list) => {

@@ -118,7 +118,7 @@ impl<'a> InstanceScope<'a> {
             ("path", "module", _) => project.modules[self.module].path.clone().into(),
             ("path", "root", _) => project.modules[0].path.clone().into(),
             ("path", ..) => project.files.root.to_string_lossy().as_ref().into(),
-            (_, "workspace" | "env", _) => project.workspace.clone().into(),
+            (_, "workspace" | "env", _) => self.walk.context.workspace.clone(),
             (_, "applying", _) => false.into(),
             (_, "value", Some(member)) => member.value.clone(),
             (_, _, Some(member)) => member.index.clone(),

@@ -261,8 +261,9 @@ impl<'w> Walk<'w> {
 
     /// The arguments of each instance, where we know which instances there are.
     pub(crate) fn arguments_of(&self, resource: ObjectId) -> Option<Vec<Value>> {
-        let expanded = self.expanded_resources(resource).next().filter(|it| it.expansion.vague.is_none())?;
-        Some(expanded.instances.iter().map(|instance| Value::Map(instance.arguments.clone())).collect())
+        let mut all = self.expanded_resources(resource).peekable();
+        let is_known = all.peek().is_some() && all.all(|it| it.expansion.vague.is_none());
+        is_known.then(|| self.instance_arguments(resource).cloned().map(Value::Map).collect())
     }
 
     /// The arguments of each instance, in any instance of its module.

@@ -99,7 +99,19 @@ impl Instance {
         let has = |names: &[smol_str::SmolStr]| names.iter().any(|it| it == name);
         let beside = changes().flat_map(|it| &it.beside).filter(|it| has(&it.makes_unknown));
         let beside = beside.filter_map(|it| it.applies(schema, &self.arguments)).min();
-        let certainty = if spec.changed.unknown_on_update || changes().any(|it| has(&it.makes_unknown)) {
+        // A switch that makes it unknown beside other changes does so by itself only at that same value.
+        let is_off = |switch: &str| {
+            let mut rules = schema.fields.iter().flat_map(|(_, it)| &it.changed.beside);
+            rules.any(|it| {
+                it.argument == switch
+                    && has(&it.makes_unknown)
+                    && it.applies(schema, &self.arguments).is_none()
+            })
+        };
+        let makes_unknown = |it: &smol_str::SmolStr| {
+            schema.field(it).is_some_and(|spec| has(&spec.changed.makes_unknown)) && !is_off(it)
+        };
+        let certainty = if spec.changed.unknown_on_update || updated.iter().any(makes_unknown) {
             Certainty::Certain
         } else if spec.changed.may_be_unknown_on_update || changes().any(|it| has(&it.may_make_unknown)) {
             Certainty::HingesOn(self.provider())

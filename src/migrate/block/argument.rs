@@ -52,7 +52,7 @@ impl Rewriter<'_> {
             (Resource(_), "environment") if self.owner_is("terraform_remote_state") => {
                 return Some(("workspace".into(), self.merged(values, &Want::Text)));
             }
-            (Lifecycle(schema), "ignore_changes") => self.ignored(values, schema),
+            (Lifecycle(schema), "ignore_changes") => self.ignored(values, schema)?,
             (Provisioner(_), "when" | "on_failure") => Code::word(first.as_str()?.as_str(), first.span),
             (Provisioner(_), "source" | "script") => self.merged(values, &Want::Path),
             (Provider(..), "alias") => Code::string(&names::plain(first.as_str()?), first.span),

@@ -36,13 +36,14 @@ impl Rewriter<'_> {
         })
     }
 
-    pub(super) fn ignored(&self, values: &[&Expr], schema: Option<&Schema>) -> Code {
+    /// `None` where it ignores nothing.
+    pub(super) fn ignored(&self, values: &[&Expr], schema: Option<&Schema>) -> Option<Code> {
         let entries = values.iter().flat_map(|value| elements_of(value));
         let paths = entries.filter_map(|entry| Some(entry.as_str()?.as_str())).collect_vec();
         if paths.contains(&"*") {
-            return Code::word("all", values[0].span);
+            return Some(Code::word("all", values[0].span));
         }
-        self.entries(values, |entry| {
+        let code = self.entries(values, |entry| {
             let path = entry.as_str()?.as_str();
             // The size of a map, beside some of its keys, is no wish to ignore them all.
             let whole = path.strip_suffix('%').unwrap_or(path);
@@ -50,6 +51,9 @@ impl Rewriter<'_> {
                 return Some(String::new());
             }
             ignored_path(&path.split('.').collect_vec(), schema)
+        });
+        Some(code).filter(|it| {
+            paths.is_empty() || !it.text.chars().all(|it| it.is_whitespace() || "[]".contains(it))
         })
     }
 

@@ -1,5 +1,6 @@
 //! Calls: those that become syntax, and those whose arguments or results changed.
 
+use crate::migrate::modern::may_be_zero;
 use itertools::Itertools;
 
 use super::{collection::key_text, flag, result};
@@ -69,7 +70,20 @@ impl Rewriter<'_> {
                 let text = format!(r#"floor(length(replace({encoded}, "=", "")) * 3 / 4)"#);
                 return Code::new(text, shape, span).of_kind(kind);
             }
-            ("substr", [text, ..]) => self.check_bytes(text, span),
+            ("substr", [text, _, length]) => {
+                self.check_bytes(text, span);
+                // For a length of 0, 0.12 gives all the rest.
+                let is_nonzero =
+                    length.literal.is_some() || !may_be_zero(&self.graph.project.files.sources, call);
+                if !is_nonzero && !self.estate.roots[self.root].destination.has_empty_substrings() {
+                    let [whole, length] = [&*text, length].map(|it| it.followed(self.line_break));
+                    *text = Code::new(
+                        format!(r#"tonumber({length}) == 0 ? "" : {whole}"#),
+                        text.shape.clone(),
+                        text.span,
+                    );
+                }
+            }
             ("format" | "formatlist", [format, values @ ..]) => self.keep_misprints(format, values),
             _ => {}
         }

@@ -22,7 +22,7 @@ pub(crate) fn render(report: &Report) -> String {
                 Severity::Note => "info",
             },
             "location": {"path": place.path, "lines": {"begin": place.line, "end": place.end_line}},
-            "content": {"body": super::markdown::fenced("text", &prose(&report.sources, &finding))},
+            "content": {"body": crate::report::markdown::fenced("text", &prose(&report.sources, &finding))},
         })
     });
     json::document(&issues.collect())

@@ -12,18 +12,12 @@ pub(crate) mod text;
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
-use super::{findings, inert};
+use super::{findings::plain, inert};
 use crate::{
     check::{Entry, MOST_NAMES, Report, annotated, for_readers, slashed},
     diagnostic::Finding,
     source::{Sources, Span},
 };
-
-/// A finding with its source, as a terminal without colour shows it.
-fn plain(sources: &Sources, finding: &Finding) -> String {
-    let styled = findings::text(sources, std::slice::from_ref(finding), true);
-    anstream::adapter::strip_str(&styled).to_string().trim_end().into()
-}
 
 /// The message, causes, notes and help, a line for each, for a reader who sees the source beside them.
 fn prose(sources: &Sources, finding: &Finding) -> String {

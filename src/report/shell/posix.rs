@@ -44,9 +44,23 @@ fn command(command: &Command) -> String {
         Command::MakeIgnoredFolder(folder) => {
             format!("mkdir -p {0} && echo '*' > {0}/.gitignore", quote(folder))
         }
-        Command::SaveToNewFile(it, start) => format!("{} > \"$(mktemp {}XXXXXX)\"", call(it), quote(start)),
+        Command::SaveState { copy, folder, workspace } => {
+            let start = match workspace {
+                Setting::Text(name) => quote(&format!("{folder}/{name}.tfstate.")),
+                _ => format!("{}/\"$workspace\".tfstate.", quote(folder)),
+            };
+            format!("{} > \"$(mktemp {start}XXXXXX)\"", call(copy))
+        }
+        Command::IfApplied { pull, commands } => {
+            format!(
+                "{0} >/dev/null && if {0} | grep -Ee '\"(primary|instances|value)\":' >/dev/null; then {1}; fi",
+                call(pull),
+                chain(commands)
+            )
+        }
+        // Terraform prints its warnings among the names.
         Command::InOtherWorkspaces { list, current, commands } => format!(
-            "( for workspace in $({} | tr -d '*'); do [ \"$workspace\" = {} ] || {{ {}; }} || exit; done )",
+            "( for workspace in $({} | sed -n 's/^[* ] \\([^ ]*\\)$/\\1/p'); do [ \"$workspace\" = {} ] || {{ {}; }} || exit; done )",
             call(list),
             quote(current),
             chain(commands)

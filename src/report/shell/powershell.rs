@@ -23,9 +23,10 @@ pub(in crate::report) fn command(command: &Command) -> String {
             format!("$null = New-Item -Force -Value '*' {}", quote(&format!("{folder}/.gitignore")))
         }
         // Only an upgrade has these, and `migrate` prints no PowerShell.
-        Command::When(..) | Command::SaveToNewFile(..) | Command::InOtherWorkspaces { .. } => {
-            "throw 'this step needs a POSIX shell'".into()
-        }
+        Command::When(..)
+        | Command::SaveState { .. }
+        | Command::IfApplied { .. }
+        | Command::InOtherWorkspaces { .. } => "throw 'this step needs a POSIX shell'".into(),
     }
 }
 

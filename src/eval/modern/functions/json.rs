@@ -28,6 +28,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 fn jsonencode(call: &Call) -> OpResult {
     let value = call.value(0);
+    crate::eval::stop::require(
+        !matches!(value, Value::Null(_)) || call.release.encodes_null(),
+        "the value is null",
+    )?;
     let Some(trace) = value.trace() else { return Ok(encode(value, call.release)?.into()) };
     let prefix = match (value, value.ty()) {
         _ if !value.refinements().not_null => "",

@@ -52,6 +52,9 @@ fn abs(call: &Call) -> OpResult {
 fn rounded(call: &Call, round: fn(f64) -> f64) -> OpResult {
     let (least, most) = bounds(call.value(0));
     Ok(match call.value(0) {
+        Value::Number(Number::Integer(whole)) if !call.release.rounds_exactly() => {
+            (*whole as f64 as i64).into()
+        }
         whole @ Value::Number(Number::Integer(_)) => whole.clone(),
         _ => within(call, (round(least), round(most))),
     })

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     eval::{
         go::time::{add, parse},
-        stop::{OpResult, Stop},
+        stop::{OpResult, Stop, require},
     },
     value::Opaque,
 };
@@ -17,11 +17,20 @@ use crate::{
 pub(super) const FUNCTIONS: &[Function] = &[
     function("timestamp", &[], Returns::String, |call| Ok(call.unpredictable())),
     function("plantimestamp", &[], Returns::String, plantimestamp),
-    function("timeadd", &[STRING, STRING], Returns::FilledString, |call| add(call.text(0)?, call.text(1)?))
-        .nullable(),
+    function("timeadd", &[STRING, STRING], Returns::FilledString, |call| {
+        add(strict(call, 0)?, call.text(1)?)
+    })
+    .nullable(),
     function("timecmp", &[STRING, STRING], Returns::Number, timecmp),
     function("formatdate", &[STRING, STRING], Returns::String, formatdate),
 ];
+
+fn strict<'a>(call: &'a Call, at: usize) -> OpResult<&'a str> {
+    let text = call.text(at)?;
+    let has_short_hour = text.split_once('T').is_some_and(|(_, clock)| clock.find(':') == Some(1));
+    require(!has_short_hour || call.release.takes_short_hours(), "the hour needs two digits")?;
+    Ok(text)
+}
 
 fn plantimestamp(call: &Call) -> OpResult {
     Ok(Opaque { volatile: true, ..call.opaque(Some(FILLED)) }.into())
@@ -42,7 +51,7 @@ fn minutes(zone: &str) -> i64 {
 }
 
 fn formatdate(call: &Call) -> OpResult {
-    let (clock, zone) = parse(call.text(1)?)?;
+    let (clock, zone) = parse(strict(call, 1)?)?;
     let zone = if minutes(zone) == 0 { "+00:00" } else { zone };
     let mut format = call.text(0)?.chars().peekable();
     let mut text = String::new();
