@@ -27,14 +27,22 @@ With --to, each is applied on 0.11 or 0.12:
 upgrade               the steps of `migrate --to` work, also when they are asked for again midway, and
                       end in an empty plan with the same objects and outputs, and in code that passes
                       `fmt -check`; or else a warning is upstream of the change
+
+With --apply and --rekey, only the seeds count that need stages, and for --rekey that have unknown keys:
+
+apply                 `tfstage apply` gets to a plan that passes, and `--destroy` then leaves nothing,
+                      also of what is half applied
+rekey                 after `fix --rekey` the plan only moves, every value stays, and where tfstage finds
+                      nothing blocked any more, one apply makes it all from nothing
 """
 
 import argparse
+import itertools
 import re
 import shutil
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
@@ -42,6 +50,7 @@ from pathlib import Path
 
 import cli
 import toolchain
+from generated.apply_judge import is_staged, judge_apply
 from generated.aws import generate_estate
 from generated.aws_judge import Cloud, judge_estate
 from generated.edit_judge import judge_edit
@@ -67,6 +76,8 @@ def main() -> int:
     add("--edits", action="store_true", help="judge edits to what has been applied")
     add("--aws", action="append", choices=toolchain.AWS, help="judge estates on this version of the provider")
     add("--to", choices=("1", "tofu"), help="judge the upgrade to this release")
+    add("--apply", action="store_true", help="judge `tfstage apply`")
+    add("--rekey", action="store_true", help="judge `tfstage fix --rekey`")
     cli.add_shared_options(parser)
     options = parser.parse_args()
 
@@ -75,22 +86,28 @@ def main() -> int:
         toolchain.install_release("1")
         with ExitStack() as stack:
             cloud = Cloud(toolchain.AWS[major], options.binary, stack)
-            disagreements += tally(options, f"aws {major}", partial(attempt_estate, options, cloud, major))
+            attempt_one = partial(attempt_estate, options, cloud, major)
+            disagreements += tally(options, f"aws {major}", attempt_one, itertools.count(options.seed))
     releases = options.release or (BEFORE_UPGRADE if options.to else toolchain.RELEASES)
     if options.to and not set(releases) <= BEFORE_UPGRADE.keys():
         parser.error("--to starts from 0.11 or 0.12")
+    if options.rekey and not set(options.release or ["none"]) <= {"1", "tofu"}:
+        parser.error("--rekey needs --release 1 or --release tofu")
     for release in [] if options.aws else releases:
         for needed in {release, options.to or ("0.12" if release == "0.11" else release)}:
             toolchain.install_providers(toolchain.install_release(needed).providers, PROVIDERS)
         chosen = attempt_upgrade if options.to else attempt_edit if options.edits else attempt
-        disagreements += tally(options, release, partial(chosen, options, release))
+        seeds: Iterable[int] = itertools.count(options.seed)
+        if options.apply or options.rekey:
+            chosen, seeds = attempt_apply, filter(partial(needs_stages, options, release), seeds)
+        disagreements += tally(options, release, partial(chosen, options, release), seeds)
     return 1 if disagreements else 0
 
 
-def tally(options: argparse.Namespace, name: str, attempt: Callable[[int], Verdict]) -> int:
+def tally(options: argparse.Namespace, name: str, attempt: Callable[[int], Verdict], seeds: Iterable[int]) -> int:
     """Prints the figures, and returns how many disagree."""
     with ThreadPoolExecutor(options.jobs) as pool:
-        verdicts = list(pool.map(attempt, range(options.seed, options.seed + options.count)))
+        verdicts = list(pool.map(attempt, itertools.islice(seeds, options.count)))
     words = Counter(word for verdict in verdicts for word in verdict.words)
     broken = sum(bool(verdict.broken) for verdict in verdicts)
     details = ", ".join(f"{count} {word}" for word, count in words.most_common())
@@ -143,6 +160,19 @@ def attempt_upgrade(options: argparse.Namespace, release: str, seed: int) -> Ver
         folder = options.out / f"{release}-to-{options.to}-{seed}"
         command = f"just differential --to {options.to} --release {release} --seed {seed} --count 1"
         write(folder, verdict, command)
+        print(f"{folder}: {verdict.complaint}", flush=True)
+    return verdict
+
+
+def needs_stages(options: argparse.Namespace, release: str, seed: int) -> bool:
+    return is_staged(generate(release, seed), options.binary, "unknown-for-each" if options.rekey else None)
+
+
+def attempt_apply(options: argparse.Namespace, release: str, seed: int) -> Verdict:
+    verdict = judge_apply(generate(release, seed), options.binary, options.rekey)
+    if verdict.broken:
+        folder = options.out / f"{release}-{verdict.broken}-{seed}"
+        write(folder, verdict, f"just differential --{verdict.broken} --release {release} --seed {seed} --count 1")
         print(f"{folder}: {verdict.complaint}", flush=True)
     return verdict
 

@@ -16,6 +16,7 @@ mod load;
 mod migrate;
 mod provider;
 mod record;
+mod rekey;
 mod release;
 mod report;
 mod rewrite;

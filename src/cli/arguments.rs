@@ -4,11 +4,13 @@ use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
-use super::{backend_config, check, eval, explain, fix, graph, inputs, manual, migrate, plan, verify_plan};
+use super::{
+    apply, backend_config, check, eval, explain, fix, graph, inputs, manual, migrate, plan, verify_plan,
+};
 
 /// Finds what unknown values block in a Terraform plan, and prints the applies that get through.
 ///
-/// It runs no Terraform, no provider and nothing on the network.
+/// Only `apply` starts another program. The rest need no Terraform, provider or network.
 #[derive(Debug, Parser)]
 #[command(name = "tfstage", version, max_term_width = 100)]
 #[command(after_long_help = "\
@@ -26,6 +28,7 @@ pub(super) struct Arguments {
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
     Plan(plan::Arguments),
+    Apply(apply::Arguments),
     Check(check::Arguments),
     Fix(fix::Arguments),
     Inputs(inputs::Arguments),
@@ -39,10 +42,15 @@ pub(super) enum Command {
     Man(manual::Man),
 }
 
-/// People paste `-var` and `-var-file` from their Terraform commands.
+/// People paste these flags from their Terraform commands.
 pub(super) fn with_two_dashes(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Vec<OsString> {
     let respell = |argument: OsString| match argument.to_str() {
-        Some(text) if matches!(text.split('=').next(), Some("-var" | "-var-file")) => {
+        Some(text)
+            if matches!(
+                text.split('=').next(),
+                Some("-auto-approve" | "-destroy" | "-replace" | "-target" | "-var" | "-var-file")
+            ) =>
+        {
             format!("-{text}").into()
         }
         _ => argument,

@@ -30,6 +30,30 @@ pub(super) enum Error {
     NoPlan(usize, usize),
     #[error("these settings may hold secrets; pipe them into `terraform init -backend-config=/dev/stdin`")]
     SecretsOnTerminal,
+    #[error("--import: {0}")]
+    Import(String),
+    #[error(
+        "a backend keeps the state of {0}, and new keys would destroy what it holds; run `{1} state pull | tfstage fix --rekey --state -`, or pass --no-state if nothing is live"
+    )]
+    StateNotShown(String, &'static str),
+    #[error(
+        "{0} may have other workspaces, and new keys would destroy what they hold; pass each with --other-state WORKSPACE=FILE, or --no-other-state"
+    )]
+    WorkspacesNotShown(String),
+    #[error("cannot run `{0}`: {1}; --command names another program")]
+    Start(String, io::Error),
+    #[error("`{0}` has failed; if it asks for `init`, run that and then this again")]
+    Terraform(String),
+    #[error("the program's `version` names no release of Terraform or OpenTofu")]
+    NoRelease,
+    #[error(
+        "tfstage finds no further stage for what Terraform refuses; all that was applied is in the state"
+    )]
+    NoStage,
+    #[error("interrupted; run the same command to go on")]
+    Stopped,
+    #[error("cannot listen for Ctrl-C: {0}")]
+    Signals(io::Error),
     #[error("cannot print: {0}")]
     Output(io::Error),
     #[error("cannot start threads: {0}")]

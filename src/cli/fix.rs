@@ -8,6 +8,7 @@ use super::{
     Error, Status,
     changes::Changes,
     output,
+    rekey::{self, RekeyFlags},
     rewriting::Extent,
     shared::{Loaded, Shared, StateFlags},
 };
@@ -15,6 +16,7 @@ use crate::{
     diagnostic::Finding,
     fix::{self, Edits},
     report::{counted, findings, json},
+    rewrite,
     rules::{self, Analysis},
 };
 
@@ -27,6 +29,7 @@ use crate::{
 Examples:
   tfstage fix
   tfstage fix envs/prod --write
+  tfstage fix --rekey --write
   tfstage fix --recursive | git apply")]
 pub(super) struct Arguments {
     #[command(flatten)]
@@ -34,6 +37,8 @@ pub(super) struct Arguments {
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    #[command(flatten)]
+    keys: RekeyFlags,
     #[command(flatten)]
     shared: Shared,
     #[command(flatten)]
@@ -52,6 +57,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let Arguments { extent, shared, state, .. } = arguments;
     let (loaded, status) =
         extent.load_each(|it| shared.for_many(extent.recursive).load(it, state.source()))?;
+    if arguments.keys.rekey {
+        return Ok(with_new_keys(arguments, &loaded)?.max(status));
+    }
     let mut roots = loaded.iter().map(|it| (it, rules::analyse(&it.project))).collect_vec();
     let has_edits = roots.iter().flat_map(|(_, analysis)| &analysis.findings).any(Finding::is_fixable);
     let repository = has_edits.then(|| extent.repository(shared, &loaded)).transpose()?;
@@ -96,6 +104,46 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
         }
     }
     Ok(statuses.into_iter().fold(status, Status::max))
+}
+
+/// What blocks a new environment counts here, whatever the state holds.
+fn with_new_keys(arguments: &Arguments, loaded: &[Loaded]) -> Result<Status, Error> {
+    let Arguments { extent, shared, keys, .. } = arguments;
+    let called = rewrite::called_folders(loaded.iter().map(|it| &it.project));
+    let is_root = |it: &&Loaded| !called.contains(&it.project.files.root) || rewrite::is_run(&it.project);
+    let roots = loaded.iter().filter(is_root).collect_vec();
+    let mut changes = Changes::default();
+    let (rekeyed, left) = keys.rekey(&roots, &extent.repository(shared, loaded)?, &mut changes)?;
+    if extent.write {
+        changes.write(&extent.folder)?;
+    }
+    let status = left.iter().map(|it| {
+        if it.findings.iter().any(rekey::is_blocked) { Status::Findings } else { it.outcome.into() }
+    });
+    let status = status.chain((!extent.write && !changes.is_empty()).then_some(Status::Findings)).max();
+    let roots = roots.into_iter().zip(left).collect_vec();
+    if arguments.format == Format::Json {
+        output::exact(&document(&roots, &changes, extent.write))?;
+    } else {
+        output::diff(&changes.diff())?;
+        let errors =
+            |analysis: &Analysis| analysis.findings.iter().filter(|it| it.is_error()).cloned().collect_vec();
+        output::aside(
+            &roots
+                .iter()
+                .map(|(it, left)| findings::text(&it.project.files.sources, &errors(left), false))
+                .collect::<String>(),
+        );
+        let left = roots.iter().map(|(_, it)| errors(it).len()).sum();
+        output::aside(&summary(rekeyed.cured.len(), &changes, extent.write, left));
+        if rekeyed.moves > 0 {
+            output::aside(&format!(
+                "Keep its {} until every workspace has applied them.\n",
+                counted(rekeyed.moves, "`moved` block")
+            ));
+        }
+    }
+    Ok(status.unwrap_or(Status::Clean))
 }
 
 /// The errors that no edit of ours clears.

@@ -1,5 +1,6 @@
 //! The command line: arguments, exit codes, and the only writer of files.
 
+mod apply;
 mod arguments;
 mod atomic;
 mod backend_config;
@@ -15,8 +16,10 @@ mod inputs;
 mod journal;
 mod manual;
 mod migrate;
+mod options;
 mod output;
 mod plan;
+mod rekey;
 mod rewriting;
 mod shared;
 mod variables;
@@ -55,6 +58,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
 fn dispatch(command: &Command) -> Result<Status, Error> {
     match command {
         Command::Plan(arguments) => plan::run(arguments),
+        Command::Apply(arguments) => apply::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Fix(arguments) => fix::run(arguments),
         Command::Inputs(arguments) => inputs::run(arguments),

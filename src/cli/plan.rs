@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::{
-    Error, Status, output,
+    Error, Status,
+    options::{self, OptionFlags},
+    output, rekey,
     shared::{Shared, StateFlags},
 };
 use crate::{
@@ -41,6 +43,11 @@ pub(super) struct Arguments {
     /// Show every warning, cause and hop in full
     #[arg(long, short)]
     verbose: bool,
+    /// Say whether `terraform import` of this resource gets through, and how
+    #[arg(long, num_args = 2, value_names = ["ADDRESS", "ID"], conflicts_with_all = ["destroy", "target", "replace"])]
+    import: Vec<String>,
+    #[command(flatten)]
+    options: OptionFlags,
     #[command(flatten)]
     shared: Shared,
     #[command(flatten)]
@@ -63,18 +70,27 @@ enum Format {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let (folder, state) = (&arguments.folder, arguments.state.source());
+    let mut options = arguments.options.options();
+    if let [address, id] = arguments.import.as_slice() {
+        options.import = Some((options::resource(address).map_err(Error::Import)?, id.clone()));
+    }
     let (loaded, project) = if let Format::Atlantis = arguments.format {
-        let (loaded, project) =
-            arguments.shared.load_for_atlantis(folder, state, arguments.atlantis_project.as_deref())?;
+        let (loaded, project) = arguments.shared.load_for_atlantis(
+            folder,
+            state,
+            arguments.atlantis_project.as_deref(),
+            options,
+        )?;
         (loaded, Some(project))
     } else {
-        (arguments.shared.load(folder, state)?, None)
+        (arguments.shared.load_with(folder, state, options)?, None)
     };
     let invocation = loaded.invocation(if project.is_some() { Audience::Public } else { Audience::Operator });
     if let Some(refusal) = invocation.refusal() {
         return Err(refusal.into());
     }
-    let analysis = rules::analyse_then(&loaded.project, Memory::Abandoned);
+    let mut analysis = rules::analyse_then(&loaded.project, Memory::Abandoned);
+    rekey::suggest(&loaded, &mut analysis.findings);
     let runbook = invocation.stages(&analysis, arguments.saved_plans);
     match (arguments.format, &project) {
         (_, Some(project)) => {

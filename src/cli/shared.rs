@@ -7,7 +7,7 @@ use clap::Args;
 use super::{Error, variables::Variables};
 use crate::{
     eval,
-    load::{self, Project, Request, StateSource, VariableSource},
+    load::{self, Options, Project, Request, StateSource, VariableSource},
     provider::Exports,
     release::Release,
     runbook::{Audience, Invocation},
@@ -74,6 +74,18 @@ impl Shared {
         self.read(folder, state, false, |_| Ok(()))
     }
 
+    pub(super) fn load_with(
+        &self,
+        folder: &Path,
+        state: StateSource,
+        options: Options,
+    ) -> Result<Loaded, Error> {
+        self.read(folder, state, false, |request| {
+            request.options = options;
+            Ok(())
+        })
+    }
+
     /// As 0.11, whatever release the folder is on its way to.
     pub(super) fn load_for_migration(&self, folder: &Path, state: StateSource) -> Result<Loaded, Error> {
         let terraform = self.terraform.filter(|release| release.needs_migration()).or(Some(Release::V0_11));
@@ -86,11 +98,13 @@ impl Shared {
         folder: &Path,
         state: StateSource,
         name: Option<&str>,
+        options: Options,
     ) -> Result<(Loaded, AtlantisProject), Error> {
         let mut project = AtlantisProject::default();
         let loaded = self.read(folder, state, false, |request| {
             project = AtlantisProject::find(request, name)?;
             project.add_to(request);
+            request.options = options;
             Ok(())
         })?;
         Ok((loaded, project))

@@ -31,6 +31,8 @@ pub(crate) struct EvalContext<'p> {
     /// With every pending move made.
     pub(super) state: std::borrow::Cow<'p, State>,
     pub(crate) moves: Vec<PendingMove>,
+    /// What the user's own targets pull in, if there are any.
+    targeted: Option<Objects>,
     /// Values that stand in for root variables, to ask what they would block.
     pub(crate) supposed: FxHashMap<ObjectId, Value>,
     pub(super) workspace: Value,
@@ -61,6 +63,7 @@ impl<'p> EvalContext<'p> {
             release: project.release,
             state,
             moves,
+            targeted: graph.targeted(),
             supposed,
             workspace: project.workspace.clone().into(),
             symbols: None,
@@ -70,6 +73,22 @@ impl<'p> EvalContext<'p> {
             schemas,
             types: graph.ids().map(|_| OnceLock::new()).collect(),
         }
+    }
+
+    /// Whether the run that the user has asked for plans it.
+    pub(crate) fn is_asked_for(&self, object: ObjectId) -> bool {
+        self.targeted.as_ref().is_none_or(|it| it.contains(object))
+    }
+
+    /// The same for a change to an instance. A target on one instance leaves the others of its resource alone.
+    pub(super) fn asks_for(&self, address: &Address, object: Option<ObjectId>) -> bool {
+        let targets = &self.project.options.targets;
+        let is_pulled_in = |object: ObjectId| {
+            self.graph.dependents(object).any(|(it, edge)| edge.kind.pulls() && self.is_asked_for(it))
+        };
+        targets.is_empty()
+            || targets.iter().any(|it| it.contains(address))
+            || object.is_some_and(is_pulled_in)
     }
 
     /// For what holds in every workspace.

@@ -15,6 +15,8 @@ pub(crate) struct SimulatedState {
     pub(crate) changes: Arc<[Change]>,
     /// Each new id is a text of its own, so that a walk can tell which keys and arguments it changes.
     pub(crate) has_symbolic_ids: bool,
+    /// A refresh takes each data source from the state.
+    pub(crate) has_stored_answers: bool,
     /// The state holds a resource by now.
     pub(crate) has_state: bool,
     /// 0.11 did all the applying, and a later release has yet to write the state.

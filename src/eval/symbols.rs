@@ -1,7 +1,7 @@
 //! Stand-ins for the values that we were not shown, so that two configurations can be compared on them.
 
 use crate::{
-    address::{Key, ObjectId},
+    address::{Key, ModuleInstance, ObjectId},
     value::{ListKind, MapKind, Type, Value},
 };
 
@@ -31,9 +31,16 @@ impl Symbols {
     }
 
     /// A string that a provider computes.
-    pub(super) fn attribute(&self, resource: ObjectId, key: &Key, name: &str) -> Value {
+    pub(super) fn attribute(
+        &self,
+        resource: ObjectId,
+        module: &ModuleInstance,
+        key: &Key,
+        name: &str,
+    ) -> Value {
         // 0.11 does not tell the first instance from the only one.
         let key = if *key == Key::Index(0) { &Key::None } else { key };
-        format!("({}{key}.{name})", self.addresses[resource.index()]).into()
+        let copy: String = module.steps().iter().map(|(_, key)| key.to_string()).collect();
+        format!("({}{copy}{key}.{name})", self.addresses[resource.index()]).into()
     }
 }

@@ -7,6 +7,7 @@ mod edges;
 mod object;
 mod providers;
 mod resolve;
+mod targets;
 
 use fixedbitset::FixedBitSet;
 pub(crate) use object::{Kind, Object};

@@ -9,6 +9,7 @@ mod hints;
 mod inherited;
 mod installed;
 mod listing;
+mod options;
 mod parse;
 mod paths;
 mod pins;
@@ -38,6 +39,7 @@ pub(crate) use self::{
     files::Files,
     inherited::{Inherited, Supplier, VariableSource, inherited_arguments},
     listing::{folders_below, holds_configuration, is_override, search_below},
+    options::{Options, Refused},
     paths::*,
     pins::{pins_for, terraform_version_file},
     project::*,
@@ -111,7 +113,8 @@ impl<'a> Loader<'a> {
     fn project(&self) -> Result<Project, LoadError> {
         let settings = self.root_terraform_block()?;
         let (state_origin, state) = self.state(&settings)?.unzip();
-        let state = state.unwrap_or_default();
+        let mut state = state.unwrap_or_default();
+        state.taint(&self.request.options.replace);
         let mut project = match self.request.release {
             Some(release) => {
                 self.read_as(release, self.request.release_file.as_deref().unwrap_or("--terraform"))?
@@ -147,6 +150,7 @@ impl<'a> Loader<'a> {
             variable_files: Vec::new(),
             has_unseen_values: false,
             state: State::default(),
+            options: self.request.options.clone(),
             state_origin: None,
             state_layout: StateLayout::default(),
             environment: self.environment.settings(),

@@ -34,6 +34,7 @@ pub(crate) struct Project {
     /// One of them is encrypted, and may set any variable.
     pub(crate) has_unseen_values: bool,
     pub(crate) state: State,
+    pub(crate) options: super::Options,
     /// The file that the state came from, or `-`.
     pub(crate) state_origin: Option<String>,
     pub(crate) state_layout: StateLayout,
@@ -99,6 +100,14 @@ impl Project {
                 module = Some(caller.0).filter(|it| self.modules[*it].downloaded);
             }
         }
+    }
+
+    /// The file of configuration with this real path.
+    pub(crate) fn code_file(&self, path: &std::path::Path) -> Option<FileId> {
+        let (files, code) = (&self.files, self.modules.iter().flat_map(|it| it.files.iter().copied()));
+        let is_alike =
+            |&it: &FileId| files.sources.file(it).path.file_name() == path.file_name() || files.is_linked(it);
+        code.filter(is_alike).find(|&it| files.key(it) == path)
     }
 
     /// The variable of the root that a `--var` sets.

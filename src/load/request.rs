@@ -24,6 +24,7 @@ pub(crate) struct Request {
     pub(crate) shares_variables: bool,
     pub(crate) workspace: Option<String>,
     pub(crate) state: StateSource,
+    pub(crate) options: super::Options,
     /// The provider schemas that the user gave.
     pub(crate) exports: Arc<Exports>,
     /// A file that only 0.12 parses is read as 0.12, since a migration may have got that far.
@@ -75,12 +76,14 @@ impl Request {
     }
 }
 
-#[derive(Clone, Debug, Default, Eq, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) enum StateSource {
     /// The workspace's local state, if there is one.
     #[default]
     Local,
     File(PathBuf),
     StandardInput,
+    /// What Terraform has just printed.
+    Pulled(Arc<crate::state::State>),
     None,
 }

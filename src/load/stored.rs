@@ -47,6 +47,7 @@ impl Loader<'_> {
                 return Ok(state.map(|state| (files.shown_path(&path).display().to_string(), state)));
             }
             StateSource::File(path) => (path.display().to_string(), decode(&read_named_file(path)?)),
+            StateSource::Pulled(state) => return Ok(Some(("`state pull`".into(), State::clone(state)))),
             StateSource::StandardInput => {
                 return piped_state(io::stdin()).map(|state| Some(("-".into(), state)));
             }
@@ -119,7 +120,7 @@ impl Loader<'_> {
             .at(backend.span)
             .help(format!("run `{program} state pull | tfstage plan --state -`"))
             .help("pass --no-state if nothing has been applied yet");
-        (self.request.state == StateSource::Local).then_some(finding)
+        matches!(self.request.state, StateSource::Local).then_some(finding)
     }
 }
 

@@ -32,6 +32,7 @@ use rayon::prelude::*;
 use smol_str::SmolStr;
 
 pub(crate) use self::modern::{Arrival, Change, Marking, Route, backend_config, backup_folder, tally};
+pub(crate) use self::tidy::tidy_for;
 use self::{
     code::Want,
     dialect::Verdict,

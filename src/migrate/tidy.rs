@@ -22,7 +22,7 @@ pub(super) fn tidy(source: &str) -> String {
 }
 
 /// Of a file or one expression. What does not parse stays as it is.
-pub(super) fn tidy_for(source: &str, release: Release) -> String {
+pub(crate) fn tidy_for(source: &str, release: Release) -> String {
     let Some(tokens) = modern::tokens(source) else { return source.into() };
     let mut levels = Vec::new();
     let lines = tokens.split_inclusive(|token| token.kind == Kind::LineBreak);

@@ -3,6 +3,10 @@
 use super::ALWAYS;
 
 questions! {
+    /// Whether `apply` takes `-destroy` and `-replace`. The last 0.15 has them.
+    has_planning_flags: since([0, 15], ALWAYS),
+    /// Whether `import` works out the `count` and `for_each` of every resource, and not only those of modules.
+    import_expands_resources: since([1, 3], ALWAYS),
     has_chdir: since([0, 14], ALWAYS),
     /// Whether the apply of a saved plan takes `-var` and `-var-file`.
     saved_plans_take_variables: since([1, 10], [1, 11]),

@@ -62,6 +62,11 @@ impl super::Release {
         self.since([0, 14], ALWAYS) && !self.between([1, 8], [1, 13])
     }
 
+    /// Whether a stage validates a module's variable that nothing in the stage reads, and so expands that module.
+    pub(crate) fn stages_validate_variables(self) -> bool {
+        self.is_opentofu() && self.since([1, 9], [1, 9])
+    }
+
     /// Whether a stage evaluates an output that also reads a resource outside it.
     pub(crate) fn stages_evaluate_partial_outputs(self) -> bool {
         self.between([1, 3], [1, 10]) || self.is_opentofu()

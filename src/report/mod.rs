@@ -12,6 +12,7 @@ pub(crate) mod json;
 mod markdown;
 pub(crate) mod migration;
 pub(crate) mod plan;
+pub(crate) mod progress;
 pub(crate) mod script;
 pub(crate) mod shell;
 mod snippet;

@@ -34,6 +34,9 @@ fn verdict(analysis: &Analysis) -> String {
             _ => format!("no commands get through until the code is edited ({errors})"),
         };
     };
+    if analysis.plain.skips_refresh && analysis.outcome == Outcome::Single {
+        return "1 destroy, with no refresh".into();
+    }
     let applies = match analysis.unnamed {
         None if !analysis.moves.is_empty() => {
             format!(

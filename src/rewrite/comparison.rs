@@ -27,6 +27,8 @@ pub(crate) struct Pair<'a> {
     pub(crate) result: &'a Graph<'a>,
     /// The objects of the original whose own arguments may differ.
     pub(crate) exempt: Objects,
+    /// The instances of a resource have other keys, and so come in another order.
+    pub(crate) is_rekeyed: bool,
     /// What each message says before the address.
     pub(crate) lead: String,
     successors: FxHashMap<ObjectId, ObjectId>,
@@ -56,7 +58,15 @@ impl<'a> Pair<'a> {
             .collect();
         let predecessors = successors.iter().map(|(&old, &new)| (new, old)).collect();
         let lead = "nothing of this root is written, since the rewrite would change".into();
-        Self { original, result, exempt: Objects::default(), lead, successors, predecessors }
+        Self {
+            original,
+            result,
+            exempt: Objects::default(),
+            is_rekeyed: false,
+            lead,
+            successors,
+            predecessors,
+        }
     }
 
     /// What an object of the result was in the original.
@@ -89,10 +99,14 @@ impl<'a> Pair<'a> {
         let lacks_value = |it: &crate::config::Variable| {
             it.default.is_none() && !original.project.variables.contains_key(&it.name)
         };
+        // A symbol names the key of its instance.
+        let has_symbols = !self.is_rekeyed;
         let has_open_variable = original.project.modules[0].config.variables.iter().any(lacks_value);
         let numerals = NUMERALS.into_iter().filter(|_| has_open_variable).map(Some);
         // An object that fails on a symbol is still compared where its inputs are left open.
-        let mut tries = [[None, None]].into_iter().chain([None].into_iter().chain(numerals).map(symbols));
+        let mut tries = [[None, None]]
+            .into_iter()
+            .chain([None].into_iter().chain(numerals).filter(|_| has_symbols).map(symbols));
         let found = tries.find_map(|symbols| {
             let [mut before, mut after] = [original, result].map(|graph| EvalContext::new(graph));
             [before.symbols, after.symbols] = symbols;
@@ -129,7 +143,9 @@ impl<'a> Pair<'a> {
             let failure = new_failures.get(&object);
             let Difference { mut path, values } = match failure {
                 Some(_) => Difference { path: String::new(), values: None },
-                None => in_object((&before, object), (&after, *self.successors.get(&object)?))?,
+                None => {
+                    in_object((&before, object), (&after, *self.successors.get(&object)?), self.is_rekeyed)?
+                }
             };
             let sources =
                 graph.ancestors([object], |_, kind| matches!(kind, EdgeKind::Reference | EdgeKind::Presumed));
@@ -193,7 +209,11 @@ fn may_hold_secret(graph: &Graph, object: ObjectId, is_compared: bool) -> bool {
         }
 }
 
-fn in_object((before, old): (&Walk, ObjectId), (after, new): (&Walk, ObjectId)) -> Option<Difference> {
+fn in_object(
+    (before, old): (&Walk, ObjectId),
+    (after, new): (&Walk, ObjectId),
+    is_rekeyed: bool,
+) -> Option<Difference> {
     let graph = before.context.graph;
     let likeness = |is_typed| match () {
         () if !before.context.release.has_loose_variables() => Likeness::Exact,
@@ -221,7 +241,18 @@ fn in_object((before, old): (&Walk, ObjectId), (after, new): (&Walk, ObjectId)) 
                 return Some(Difference { path: ".count".into(), values: Some(values) });
             }
             let schema = before.context.schema(old).map(|schema| &**schema);
-            was.iter().zip(&is).find_map(|(was, is)| between(was, is, schema, likeness(true)))
+            let difference = |was, is| between(was, is, schema, likeness(true));
+            if !is_rekeyed {
+                return was.iter().zip(&is).find_map(|(was, is)| difference(was, is));
+            }
+            let mut unmatched = is.iter().collect_vec();
+            was.iter().find_map(|was| match unmatched.iter().position(|is| difference(was, is).is_none()) {
+                Some(at) => {
+                    unmatched.remove(at);
+                    None
+                }
+                None => difference(was, unmatched.first()?),
+            })
         }
         _ => None,
     }

@@ -4,6 +4,7 @@
 mod comparison;
 pub(crate) mod dialect;
 mod named_files;
+mod placing;
 mod repository;
 
 use std::{
@@ -17,6 +18,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::{
     comparison::Pair,
     named_files::NamedFiles,
+    placing::{original_file, placed_in},
     repository::{Reader, Repository, called_folders, is_run},
 };
 use crate::{

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::{
-    advisory, blockers, collapsed_list, cycle, failure, prevent_destroy, stale_index, unknown_function,
+    advisory, blockers, collapsed_list, cycle, destroy, failure, import, prevent_destroy, stale_index,
+    unknown_function,
 };
 use crate::{
     address::Address,
@@ -81,7 +82,14 @@ pub(crate) fn analyse_then(project: &Project, memory: Memory) -> Analysis {
     }
     let context = EvalContext::new(&graph);
     let first = FirstRun::new(&context);
-    let analysis = judge(&context, &first, findings, is_whole);
+    findings.extend(unmatched(&graph));
+    let mut analysis = judge(&context, &first, findings, is_whole);
+    analysis.place_replacements(project);
+    let analysis = match &project.options.import {
+        Some(imported) => import::instead(&first, imported, analysis),
+        None if project.options.destroy => destroy::instead(&first, analysis),
+        None => analysis,
+    };
     memory.release(first);
     analysis
 }
@@ -126,12 +134,47 @@ fn judge<'w>(
         outcome,
         moves: moves.into_iter().flatten().collect(),
         stages: gets_through.then_some(schedule.stages),
-        plain: Stage::plain(schedule.destroys),
+        plain: schedule.last.unwrap_or_else(|| Stage::plain(schedule.destroys)),
         unnamed: schedule.unnamed.filter(|_| gets_through).map(|cause| context.graph.address(cause)),
     }
 }
 
+/// Terraform passes over an address that names nothing, and so hides a slip.
+fn unmatched<'g>(graph: &'g Graph) -> impl Iterator<Item = Finding> + 'g {
+    let (options, state) = (&graph.project.options, &graph.project.state);
+    let stored = || {
+        state
+            .resources
+            .keys()
+            .map(|(module, name)| Address::instance(module, name, &crate::address::Key::None))
+    };
+    let targets = options
+        .targets
+        .iter()
+        .filter(move |it| graph.named(it).is_none() && !stored().any(|own| it.without_key().contains(&own)));
+    let replaced = options.replace.iter().filter(|it| !state.holds(it));
+    let messages = targets
+        .map(|it| format!("--target {it} names nothing"))
+        .chain(replaced.map(|it| format!("--replace {it} names no instance in the state that was read")));
+    messages.map(|it| Finding::new(Rule::InvalidConfiguration, Severity::Warning, it))
+}
+
 impl Analysis {
+    /// Each goes to the first apply that holds its instance, and to no other.
+    fn place_replacements(&mut self, project: &Project) {
+        for address in &project.options.replace {
+            let holds =
+                |it: &&mut Stage| it.destroys.certain().chain(&it.destroys.possible).contains(address);
+            self.stages
+                .iter_mut()
+                .flatten()
+                .find(holds)
+                .unwrap_or(&mut self.plain)
+                .replaces
+                .push(address.clone());
+        }
+    }
+
     fn invalid(project: &Project, findings: Vec<Finding>) -> Self {
         Self {
             findings: in_order(project, findings),

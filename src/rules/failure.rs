@@ -22,7 +22,8 @@ pub(super) fn undeclared<'a>(graph: &'a Graph) -> impl Iterator<Item = Finding> 
 }
 
 pub(super) fn find(context: &EvalContext, first: &FirstRun) -> Vec<Finding> {
-    let failures = first.validate.iter().flat_map(|walk| &walk.notes.failures).chain(first.run.failures());
+    let planned = first.run.failures().filter(|it| context.is_asked_for(it.object));
+    let failures = first.validate.iter().flat_map(|walk| &walk.notes.failures).chain(planned);
     // An instance that waits for a stage may never exist, and nothing that the user passes settles that.
     let failures = failures.filter(|failure| {
         !matches!(failure.certainty.hinge(), Some(MissingInput::Applied | MissingInput::Undeclared))

@@ -42,6 +42,16 @@ pub(super) fn reason(graph: &Graph, route: &Route) -> String {
     match reason {
         Reason::Created if name.is_empty() => "yet to be created".into(),
         Reason::Updated if name.is_empty() => "about to change".into(),
+        Reason::Tainted
+            if graph.project.options.replace.iter().any(|it| graph.named(it) == Some(*object)) =>
+        {
+            if name.is_empty() {
+                "about to be replaced, as --replace asks"
+            } else {
+                "unknown until it is replaced, as --replace asks"
+            }
+            .into()
+        }
         Reason::Tainted if name.is_empty() => "tainted, and about to be replaced".into(),
         Reason::Replaced(argument) if route.certainty.hinge() == Some(&MissingInput::Provider(*object)) => {
             if name.is_empty() {

@@ -3,12 +3,15 @@
 use crate::{
     diagnostic::{Finding, Rule},
     graph::Graph,
-    stage::Schedule,
+    stage::{Destroys, Schedule},
 };
 
 pub(super) fn find(graph: &Graph, schedule: &Schedule) -> Vec<Finding> {
-    let applies = schedule.stages.iter().map(|stage| &stage.destroys).chain([&schedule.destroys]);
-    let findings = applies.flat_map(|destroys| &destroys.prevented).map(|(object, instance)| {
+    among(graph, schedule.stages.iter().map(|stage| &stage.destroys).chain([&schedule.destroys]))
+}
+
+pub(super) fn among<'a>(graph: &Graph, applies: impl IntoIterator<Item = &'a Destroys>) -> Vec<Finding> {
+    let findings = applies.into_iter().flat_map(|destroys| &destroys.prevented).map(|(object, instance)| {
         let message = format!("the apply would destroy {instance}, which has `prevent_destroy`");
         Finding::error(Rule::PreventDestroy, graph[*object].span(), message)
             .about(graph.address(*object))

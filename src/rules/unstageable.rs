@@ -57,6 +57,14 @@ pub(super) fn explain(
                 ))
                 .help(format!("split {output} in two, or set TF_WARN_OUTPUT_ERRORS=1 for an apply that targets the cause"))
         }
+        Some(&UnstageableReason::Module { output: variable, .. }) if !graph[variable].is_output() => {
+            let (place, variable) = (sources.locate(graph[variable].span()), graph.address(variable));
+            finding
+                .note(format!(
+                    "no stage helps: in one that targets the cause, OpenTofu also validates {variable} ({place}), and so expands this module"
+                ))
+                .help(format!("to allow a stage, take the `validation` of {variable} out until the cause is applied"))
+        }
         Some(&UnstageableReason::Module { output, .. }) => {
             let (place, output) = (sources.locate(graph[output].span()), graph.address(output));
             finding

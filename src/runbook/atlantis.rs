@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Invocation, Step, Word, stages::targets, variables::Reader};
+use super::{Invocation, Step, Word, variables::Reader};
 use crate::{check::slashed, rules::Analysis, settings::AtlantisProject, words::is_active};
 
 pub(crate) struct Comments {
@@ -55,7 +55,12 @@ impl Invocation<'_> {
             let comments = step.stage.iter().flat_map(|stage| {
                 // With automerge on, the first apply would merge the pull request and leave the rest unapplied.
                 let hold = (!stage.targets.is_empty()).then_some("--auto-merge-disabled");
-                let plan = variables.iter().cloned().chain(targets(stage)).collect();
+                let plan = variables
+                    .iter()
+                    .cloned()
+                    .chain(self.project.options.destroy.then(|| "-destroy".into()))
+                    .chain(self.flags(stage))
+                    .collect();
                 [comment("plan", None, plan), comment("apply", hold, again.clone())]
             });
             let comments = comments.collect();

@@ -24,7 +24,8 @@ impl Invocation<'_> {
         }
         if self.wrapper.is_empty() {
             call.words.push(release.program().into());
-            if release.has_chdir() {
+            // A version manager goes by the working directory, and the release was asked for there.
+            if release.has_chdir() && self.audience != super::Audience::Program {
                 call.words.extend(call.folder.take().map(|folder| Word::Flag("-chdir", folder)));
             }
         }
@@ -39,8 +40,22 @@ impl Invocation<'_> {
         flags: impl IntoIterator<Item = Word>,
     ) -> (Vec<Command>, Call) {
         let Values { flags: variables, environment, requirements } = self.values(reader);
-        let verb = if reader == Reader::Plan { "plan" } else { "apply" };
-        let words = [verb.into()].into_iter().chain(self.state_flag("-state")).chain(variables).chain(flags);
+        let verb: &[&str] = match (reader, self.project.options.destroy) {
+            (Reader::Plan, false) => &["plan"],
+            (Reader::Plan, true) => &["plan", "-destroy"],
+            (_, false) => &["apply"],
+            _ if self.project.release.has_planning_flags() => &["apply", "-destroy"],
+            _ => &["destroy"],
+        };
+        let approval =
+            (reader == Reader::Apply && self.audience == super::Audience::Program).then_some(Word::Approval);
+        let words = verb
+            .iter()
+            .map(|&it| it.into())
+            .chain(approval)
+            .chain(self.state_flag("-state"))
+            .chain(variables)
+            .chain(flags);
         let mut call = self.terraform(words);
         call.environment.extend(environment);
         (requirements, call)
@@ -51,8 +66,24 @@ impl Invocation<'_> {
         Some(Word::Flag(flag, self.seen_from_root(path, false)))
     }
 
+    pub(crate) fn version(&self) -> Call {
+        let mut call = self.terraform(["version".into()]);
+        // It would ask a server for the newest release.
+        call.environment.push(("CHECKPOINT_DISABLE".into(), Setting::Text("1".into())));
+        call
+    }
+
+    /// The plan of an apply, which asks nothing.
+    pub(crate) fn trial(&self, stage: &crate::stage::Stage) -> Call {
+        self.operation(
+            Reader::Plan,
+            self.flags(stage).into_iter().chain([Word::Flag("-input", "false".into())]),
+        )
+        .1
+    }
+
     /// What prints the state.
-    pub(super) fn pull(&self) -> Call {
+    pub(crate) fn pull(&self) -> Call {
         if let Ok(StateUse::File(path)) = &self.state {
             return Call::of(&["cat", "--", &path.display().to_string()]);
         }
@@ -117,13 +148,16 @@ impl Invocation<'_> {
     }
 
     /// `tfstage plan`, on the state as the stages have left it.
-    pub(super) fn plan_again(&self, saves_plans: bool) -> Vec<Command> {
+    pub(super) fn plan_again(&self, saves_plans: bool, replace: &[crate::address::Address]) -> Vec<Command> {
         let (mut commands, mut call) = self.tfstage(&["plan"]);
         if !self.wrapper.is_empty() {
             let words = self.wrapper.iter().map(String::as_str);
             call.words.push(Word::Flag("--command", shlex::try_join(words).unwrap_or_default()));
         }
         call.words.extend(saves_plans.then(|| "--saved-plans".into()));
+        call.words
+            .extend(self.project.options.targets.iter().map(|it| Word::Flag("--target", it.to_string())));
+        call.words.extend(replace.iter().map(|it| Word::Flag("--replace", it.to_string())));
         let was_handed_over = matches!(self.request.state, StateSource::File(_) | StateSource::StandardInput);
         if let Ok(StateUse::File(path)) = &self.state {
             call.words.push(Word::Flag("--state", path.display().to_string()));

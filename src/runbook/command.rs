@@ -59,6 +59,21 @@ pub(crate) struct Call {
 }
 
 impl Call {
+    /// The program and its command, with no flag, since that may hold a secret.
+    pub(crate) fn title(&self) -> String {
+        let words = self
+            .words
+            .iter()
+            .filter_map(|it| if let Word::Text(text) = it { Some(text.as_str()) } else { None });
+        words.collect::<Vec<_>>().join(" ")
+    }
+
+    /// The same call of another program, if it is one of `old`.
+    pub(crate) fn renamed(&self, old: &str, new: &str) -> Option<Self> {
+        let (Word::Text(program), rest) = self.words.split_first()? else { return None };
+        (program == old).then(|| Self { words: [&[new.into()], rest].concat(), ..self.clone() })
+    }
+
     pub(super) fn of(words: &[&str]) -> Self {
         Self { words: words.iter().map(|&it| it.into()).collect(), ..Self::default() }
     }
@@ -81,6 +96,8 @@ pub(crate) enum Word {
     Flag(&'static str, String),
     /// `flag=name=…`, with the value of the variable `name` taken from `TF_VAR_name`.
     Secret(&'static str, String),
+    /// Where `-auto-approve` goes, if the user has asked for that.
+    Approval,
 }
 
 impl From<&str> for Word {

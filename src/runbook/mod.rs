@@ -29,6 +29,8 @@ pub(crate) enum Audience {
     Operator,
     /// The readers of a log or a pull request.
     Public,
+    /// Nobody: `apply` runs them, in our own environment.
+    Program,
 }
 
 #[derive(Default)]

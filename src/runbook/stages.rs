@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::{Call, Command, Invocation, Runbook, Setting, Step, Word, state::StateUse, variables::Reader};
 use crate::{
+    address::{Address, Key},
     load::Supplier,
     rules::{Analysis, Outcome},
     stage::{Purpose, Stage, Tie},
@@ -17,6 +18,18 @@ impl Invocation<'_> {
     /// With `wants_saved_plans`, each apply is that of a saved plan, where Terraform can do that.
     pub(crate) fn stages(&self, analysis: &Analysis, wants_saved_plans: bool) -> Runbook {
         let Some(stages) = &analysis.stages else { return Runbook::default() };
+        if let Some((address, id)) = &self.project.options.import {
+            let (requirements, mut call) =
+                self.operation(Reader::Apply, ["--", &address.to_string(), id].map(Word::from));
+            call.words
+                .iter_mut()
+                .filter(|it| matches!(it, Word::Text(it) if it == "apply"))
+                .take(1)
+                .for_each(|it| *it = "import".into());
+            let commands =
+                self.state_requirement(false).into_iter().chain(requirements).chain([Command::Run(call)]);
+            return Runbook { notes: Vec::new(), steps: vec![Step::new(commands.collect(), None)] };
+        }
         let wants_saved_plans = wants_saved_plans || self.needs_saved_plans();
         let blocker = self.reason_against_saved_plans().filter(|_| wants_saved_plans);
         let saves_plans = wants_saved_plans && blocker.is_none();
@@ -26,13 +39,19 @@ impl Invocation<'_> {
             Step::new([requirements, vec![Command::Run(call)]].concat(), None)
         });
         let apply = |(stage, number): (&Stage, usize)| {
-            let check = self.state_requirement(number == 1 && !stage.targets.is_empty());
+            let check = self.state_requirement(number == 1 && !stages.is_empty());
             let moves = analysis.moves.iter().filter(|_| number == 1);
             let moves =
                 moves.map(|it| self.state_move(&[it.to_string(), it.without_key().to_string()], false));
+            let taints = stage.replaces.iter().filter(|_| !self.project.release.has_planning_flags());
+            let edits = moves.chain(taints.map(|it| self.taint(it))).collect_vec();
+            let asks = !edits.is_empty() && self.audience == super::Audience::Program;
+            let question = asks
+                .then(|| Command::Confirm("This stage first edits the state. Only yes is accepted: ".into()));
             let commands = check
                 .into_iter()
-                .chain(moves)
+                .chain(question)
+                .chain(edits)
                 .chain(self.apply(stage, saves_plans.then_some(number)))
                 .collect();
             Step { commands, reason: self.reason(stage, needs_edit), stage: Some(stage.clone()) }
@@ -46,7 +65,7 @@ impl Invocation<'_> {
                 } else {
                     format!("the next stage needs {cause}, whose module keys are known only by then")
                 };
-                Step::new(self.plan_again(saves_plans), Some(&reason))
+                Step::new(self.plan_again(saves_plans, &analysis.plain.replaces), Some(&reason))
             }
             None => apply((&analysis.plain, stages.len() + 1)),
         };
@@ -58,9 +77,39 @@ impl Invocation<'_> {
         }
     }
 
+    /// Its planning options.
+    pub(super) fn flags(&self, stage: &Stage) -> Vec<Word> {
+        let replaced = stage.replaces.iter().filter(|_| self.project.release.has_planning_flags());
+        let refresh = stage.skips_refresh.then(|| Word::Flag("-refresh", "false".into()));
+        targets(stage)
+            .chain(replaced.map(|it| Word::Flag("-replace", it.to_string())))
+            .chain(refresh)
+            .collect()
+    }
+
+    /// What stands for `-replace` before 0.15. 0.11 names the module apart, and an index after a dot.
+    fn taint(&self, address: &Address) -> Command {
+        let mut words = Vec::from_iter(["taint".into()].into_iter().chain(self.state_flag("-state")));
+        match &address.resource {
+            Some((name, key)) if self.project.release.has_flat_attributes() => {
+                let module = address.module.steps().iter().map(|(name, _)| name).join(".");
+                words.extend((!module.is_empty()).then_some(Word::Flag("-module", module)));
+                words.push(Word::Text(if let Key::Index(at) = key {
+                    format!("{name}.{at}")
+                } else {
+                    name.to_string()
+                }));
+            }
+            _ => words.push(Word::Text(address.to_string())),
+        }
+        Command::Run(self.terraform(words))
+    }
+
     /// `number` is that of the plan to save, if any.
     fn apply(&self, stage: &Stage, number: Option<usize>) -> Vec<Command> {
-        let has_failing_output = stage.failing_output.is_some();
+        // On 0.11 an output fails as what it reads goes.
+        let is_half_gone = stage.skips_refresh && self.project.release.can_pass_over_output_errors();
+        let has_failing_output = stage.failing_output.is_some() || is_half_gone;
         let passes_over = has_failing_output && self.project.release.can_pass_over_output_errors();
         let adjusted = |mut call: Call| {
             call.environment
@@ -73,13 +122,14 @@ impl Invocation<'_> {
                 let is_exposed = !self.is_wrapped() && self.project.files.would_be_tracked(&file);
                 let file = if is_exposed { format!("{PLANS}/{file}") } else { file };
                 let out = Word::Flag("-out", file.clone());
-                let (mut commands, plan) = self.operation(Reader::Plan, targets(stage).chain([out]));
+                let (mut commands, plan) =
+                    self.operation(Reader::Plan, self.flags(stage).into_iter().chain([out]));
                 let question = format!("Apply {file}? Only yes is accepted: ");
                 commands.extend(is_exposed.then(|| Command::MakeIgnoredFolder(self.in_root(PLANS))));
                 commands.extend([Command::Run(adjusted(plan)), Command::Confirm(question)]);
                 (commands, self.apply_saved(file))
             }
-            None => self.operation(Reader::Apply, targets(stage)),
+            None => self.operation(Reader::Apply, self.flags(stage)),
         };
         commands.push(if has_failing_output && !passes_over {
             // The output fails last, so an empty plan shows that nothing else has.
@@ -93,7 +143,10 @@ impl Invocation<'_> {
 
     pub(super) fn apply_saved(&self, file: String) -> Call {
         let release = self.project.release;
-        let mut call = if self.needs_variables_again() && release.saved_plans_take_variables() {
+        let mut call = if self.needs_variables_again()
+            && !self.project.options.destroy
+            && release.saved_plans_take_variables()
+        {
             self.operation(Reader::Apply, [Word::Text(file)]).1
         } else {
             let state =
@@ -167,6 +220,11 @@ impl Invocation<'_> {
             let (dependent, with) = (it.address.without_key(), &it.with.address);
             format!("answer no if its plan destroys {with}, since {dependent} cannot join this stage")
         }));
+        reasons.extend(
+            stage.skips_refresh.then(|| {
+                "a refresh would fail on a count or for_each that reads what was never applied".into()
+            }),
+        );
         if !stage.required {
             reasons.push(if follows_edit { "optional after the edit" } else { "only a precaution" }.into());
         }
@@ -174,7 +232,7 @@ impl Invocation<'_> {
     }
 }
 
-pub(super) fn targets(stage: &Stage) -> impl Iterator<Item = Word> {
+fn targets(stage: &Stage) -> impl Iterator<Item = Word> {
     stage.targets.iter().map(|target| Word::Flag("-target", target.address.to_string()))
 }
 
@@ -192,7 +250,10 @@ fn purposes(stage: &Stage) -> Vec<String> {
             Purpose::Cause(attributes) if attributes.is_empty() => {
                 "applies the dependencies that block the next plan".into()
             }
-            Purpose::Cause(_) => return None,
+            Purpose::Cause(_) | Purpose::Asked => return None,
+            Purpose::Refused(blocked) => {
+                format!("Terraform has found {blocked} blocked, which reads {address}")
+            }
             Purpose::Found(source) => format!("{source} finds {address} only once it exists"),
             Purpose::Read => "a first stage reads only the data sources that it names".into(),
             Purpose::Output(output) => format!("{output} also reads {address}"),

@@ -51,6 +51,10 @@ pub(super) fn choose(
     is_wrapped: bool,
     audience: Audience,
 ) -> Result<StateUse, Refusal> {
+    if audience == Audience::Program {
+        let inherited = request.inherited.iter().rev().find_map(|it| it.state.clone());
+        return Ok(inherited.map_or(StateUse::Own, StateUse::File));
+    }
     let (given, local) = (&project.state, &project.state_layout.local);
     let read = |path: &Path| load::read_state(&project.files, path);
     let checked = || match &given.lineage {
@@ -63,7 +67,7 @@ pub(super) fn choose(
         StateSource::File(path) if request.inherited.iter().any(|it| it.state.is_some()) => {
             return Ok(StateUse::File(path.clone()));
         }
-        StateSource::Local => return Ok(StateUse::Own),
+        StateSource::Local | StateSource::Pulled(_) => return Ok(StateUse::Own),
         StateSource::None => {
             let exists = audience == Audience::Operator
                 && read(own).is_ok_and(|it| it.is_some_and(|it| it.has_instances()));

@@ -30,6 +30,13 @@ impl Invocation<'_> {
         let (var, var_file) =
             if reader == Reader::Tfstage { ("--var", "--var-file") } else { ("-var", "-var-file") };
         let mut values = Values::default();
+        if self.audience == Audience::Program {
+            let flag = |source: &VariableSource| match source {
+                VariableSource::Assignment(text) => Word::Flag(var, text.clone()),
+                VariableSource::File(path) => Word::Flag(var_file, self.seen_from_root(path, false)),
+            };
+            return Values { flags: self.request.variables.iter().map(flag).collect(), ..values };
+        }
         for variable in &self.project.modules[0].config.variables {
             let name = variable.name.as_str();
             let holder = format!("TF_VAR_{}", self.request.former_names.get(name).unwrap_or(&variable.name));
@@ -81,7 +88,8 @@ impl Invocation<'_> {
 
     /// Whether `TF_CLI_ARGS_plan` holds a value that we cannot print, and that only a saved plan brings to an apply.
     pub(super) fn needs_saved_plans(&self) -> bool {
-        self.hidden_inherited().next().is_some()
+        self.audience != Audience::Program
+            && self.hidden_inherited().next().is_some()
             && !self.inherits_all(Reader::Apply)
             && self.inherits_all(Reader::Plan)
     }

@@ -66,7 +66,10 @@ impl<'w> Assembly<'_, 'w> {
                 }
                 Effects::InOrder { destroys, at_risk, after } => {
                     let required = self.required;
-                    return Ok((Stage { targets, required, failing_output, destroys, at_risk }, after));
+                    return Ok((
+                        Stage { targets, required, failing_output, at_risk, ..Stage::plain(destroys) },
+                        after,
+                    ));
                 }
             }
         }
@@ -147,8 +150,7 @@ impl<'w> Assembly<'_, 'w> {
         let (graph, call) = (self.graph(), blocker.object);
         graph.child_of(call).filter(|_| blocker.is_certain())?;
         let mut below = graph.descendants([call]).iter();
-        let output =
-            below.find(|&it| trailing.contains(it) && graph[it].is_output() && graph[it].module == 0)?;
+        let output = below.find(|&it| trailing.contains(it) && graph.outlasts_targets(it))?;
         Some(UnstageableReason::Module { output, call })
     }
 

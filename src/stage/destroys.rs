@@ -23,7 +23,7 @@ impl Destroys {
         self.deleted.iter().merge(&self.replaced)
     }
 
-    pub(super) fn of<'a>(graph: &Graph, changes: impl IntoIterator<Item = &'a Change>) -> Self {
+    pub(crate) fn of<'a>(graph: &Graph, changes: impl IntoIterator<Item = &'a Change>) -> Self {
         let all = changes.into_iter().filter(|it| it.destroys());
         let mut destroys = Self::default();
         for change in

@@ -9,6 +9,7 @@ mod effects;
 mod need;
 mod order;
 mod planner;
+mod refused;
 mod rounds;
 mod search;
 mod target;
@@ -34,6 +35,8 @@ pub(crate) struct Schedule {
     pub(crate) stages: Vec<Stage>,
     /// What that plain apply destroys.
     pub(crate) destroys: Destroys,
+    /// What takes its place where the user has targets.
+    pub(crate) last: Option<Stage>,
     pub(crate) unstageable: Vec<UnstageableReason>,
     /// Why a warning gets no stage as a precaution.
     pub(crate) withheld: Option<Dependent>,
@@ -61,12 +64,23 @@ pub(crate) struct Stage {
     pub(crate) destroys: Destroys,
     /// A blocked dependent of an object that the stage may destroy.
     pub(crate) at_risk: Option<Box<Dependent>>,
+    /// The instances that it replaces since the user has asked for that.
+    pub(crate) replaces: Vec<crate::address::Address>,
+    pub(crate) skips_refresh: bool,
 }
 
 impl Stage {
     /// The apply that ends every sequence.
     pub(crate) fn plain(destroys: Destroys) -> Self {
-        Self { targets: Vec::new(), required: true, failing_output: None, destroys, at_risk: None }
+        Self {
+            targets: Vec::new(),
+            required: true,
+            failing_output: None,
+            destroys,
+            at_risk: None,
+            replaces: Vec::new(),
+            skips_refresh: false,
+        }
     }
 }
 
@@ -77,7 +91,7 @@ pub(crate) enum UnstageableReason {
     AlwaysUnknown { blocked: ObjectId, route: Route },
     /// Each stage would evaluate an output that reads something blocked.
     Output(PartialOutput),
-    /// Each stage would evaluate this output, and with it the blocked module that it reads.
+    /// Each stage would evaluate this output or validated variable, and with it the blocked module.
     Module { output: ObjectId, call: ObjectId },
     /// Each stage would have to hold a move, and with it something blocked.
     Move(PendingMove),
@@ -107,7 +121,11 @@ pub(crate) fn plan<'w>(context: &'w EvalContext<'w>, first: &FirstRun<'w>, is_fi
             schedule = Schedule { needs_edit: true, ..after_fix };
         }
     }
-    let all = first.refused().iter().cloned().chain(schedule.blockers);
+    let all = first
+        .refused()
+        .iter()
+        .cloned()
+        .chain(schedule.blockers.into_iter().filter(|it| context.is_asked_for(it.object)));
     let certain_first = all.sorted_by_key(|blocker| !blocker.is_certain());
     let hinges_on_stage = |it: &Blocker| it.trace.certainty().hinge() == Some(&MissingInput::Applied);
     let place = |it: &Blocker| (it.object, it.span, std::mem::discriminant(&it.sink), hinges_on_stage(it));

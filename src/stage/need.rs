@@ -37,6 +37,9 @@ pub(super) struct Need {
 impl Need {
     pub(super) fn purpose(&self, graph: &Graph) -> Purpose {
         match self.sought_by {
+            Some(source) if self.attributes.is_empty() && !graph.project.options.refused.is_empty() => {
+                Purpose::Refused(graph.address(source))
+            }
             Some(source) if self.attributes.is_empty() => Purpose::Found(graph.address(source)),
             _ => Purpose::Cause(self.attributes.clone()),
         }

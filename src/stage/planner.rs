@@ -1,7 +1,7 @@
 //! What the search for stages works from, in all its rounds and in one.
 
 use super::{
-    Dependent, UnstageableReason,
+    Dependent, UnstageableReason, refused,
     search::{Search, searches},
 };
 use crate::{
@@ -37,7 +37,10 @@ pub(super) struct Planner<'a, 'w> {
 impl<'a, 'w> Planner<'a, 'w> {
     pub(super) fn new(context: &'w EvalContext<'w>, first: &'a FirstRun<'w>, is_fixed: IsFixed<'a>) -> Self {
         let at_risk = context.graph.ids().filter(|&object| context.may_be_blocked(object));
-        let watched: Objects = at_risk.chain(first.run.blockers().map(|blocker| blocker.object)).collect();
+        let watched: Objects = at_risk
+            .chain(first.run.blockers().map(|blocker| blocker.object))
+            .filter(|&it| context.is_asked_for(it))
+            .collect();
         let above_watched = context.graph.ancestors(watched.iter(), |_, _| true);
         Self {
             context,
@@ -58,7 +61,11 @@ impl<'a, 'w> Planner<'a, 'w> {
                 .collect(),
             above_watched,
             start: first.state(),
-            searches: searches(&first.run),
+            searches: searches(&first.run)
+                .into_iter()
+                .chain(refused::causes(&first.run.plan))
+                .filter(|it| context.is_asked_for(it.source) && context.is_asked_for(it.found))
+                .collect(),
         }
     }
 
@@ -79,7 +86,7 @@ impl<'a, 'w> Planner<'a, 'w> {
     }
 
     pub(super) fn stands(&self, blocker: &Blocker) -> bool {
-        !(self.is_fixed)(blocker)
+        self.context.is_asked_for(blocker.object) && !(self.is_fixed)(blocker)
     }
 
     /// Whether no stage may hold the object of `blocker`.

@@ -32,7 +32,7 @@ impl Planner<'_, '_> {
         {
             let other = Self { forgives_outputs: true, ..self.clone() }.earliest();
             if other.improves_on(&best) && forgiving(&other) <= forgiving(&best) {
-                (best.stages, best.destroys) = (other.stages, other.destroys);
+                (best.stages, best.destroys, best.last) = (other.stages, other.destroys, other.last);
             }
         }
         best
@@ -48,7 +48,7 @@ impl Planner<'_, '_> {
             if !other.improves_on(&best) {
                 break;
             }
-            (best.stages, best.destroys) = (other.stages, other.destroys);
+            (best.stages, best.destroys, best.last) = (other.stages, other.destroys, other.last);
             late = still_late;
         }
         best
@@ -120,6 +120,7 @@ impl Planner<'_, '_> {
                         _ => {}
                     }
                     schedule.destroys = Destroys::of(graph, current.changes.iter());
+                    schedule.last = self.asked_for(&assembly);
                     return (schedule, late);
                 }
             };
@@ -129,6 +130,34 @@ impl Planner<'_, '_> {
             let options = PlanOptions { filter: Filter::All, watched: Some(&watched), base };
             later_run = Some(self.first.simulate(&options, &current).run);
         }
+    }
+
+    /// The apply of the user's own targets, with what the release needs beside them.
+    fn asked_for(&self, round: &Assembly) -> Option<Stage> {
+        let (graph, targets) = (self.context.graph, &self.context.project.options.targets);
+        targets.first()?;
+        let candidate = |address: &crate::address::Address| {
+            let node = graph.named(address)?;
+            Some(TargetCandidate {
+                object: node,
+                node,
+                addresses: vec![address.clone()],
+                purpose: Purpose::Asked,
+            })
+        };
+        let assembled =
+            round.assemble(targets.iter().filter_map(candidate).collect()).map(|(stage, _)| stage);
+        let mut stage = assembled.unwrap_or_else(|_| Stage::plain(Destroys::default()));
+        stage.destroys = Destroys::of(graph, round.before.changes.iter());
+        let others = targets
+            .iter()
+            .filter(|it| stage.targets.iter().all(|own| own.address != **it))
+            .cloned()
+            .collect_vec();
+        stage
+            .targets
+            .extend(others.into_iter().map(|address| super::Target { address, purpose: Purpose::Asked }));
+        Some(stage)
     }
 
     /// Makes a stage of as many of `candidates` as can go now.

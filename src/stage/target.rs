@@ -22,6 +22,10 @@ pub(crate) enum Purpose {
     Cause(Vec<SmolStr>),
     /// This data source is to find it in the next plan.
     Found(String),
+    /// A real plan has found this object blocked, which reads it.
+    Refused(String),
+    /// The user has named it.
+    Asked,
     /// With an empty state, refresh reads only the data sources that a target names.
     Read,
     /// This output is evaluated in the stage, and reads it.

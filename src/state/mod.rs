@@ -58,6 +58,22 @@ impl State {
         writer.is_some_and(|it| it.series() == release.series())
     }
 
+    /// A plan replaces a tainted instance just as one that `-replace` names.
+    pub(crate) fn taint(&mut self, instances: &[Address]) {
+        for Address { module, resource } in instances {
+            let stored = resource.as_ref().and_then(|(name, key)| {
+                self.resources.get_mut(&(module.clone(), name.clone()))?.get_mut(key)
+            });
+            stored.into_iter().for_each(|it| it.tainted = true);
+        }
+    }
+
+    pub(crate) fn holds(&self, Address { module, resource }: &Address) -> bool {
+        resource.as_ref().is_some_and(|(name, key)| {
+            self.resources.get(&(module.clone(), name.clone())).is_some_and(|it| it.contains_key(key))
+        })
+    }
+
     pub(crate) fn is_applied(&self) -> bool {
         self.has_resources() || !self.outputs.is_empty() || !self.format.plain_outputs.is_empty()
     }

@@ -204,6 +204,26 @@ impl Value {
         }
     }
 
+    /// With the marks that `other` has, each in the same place, or else on the whole.
+    pub(crate) fn marked_like(&self, other: &Self) -> Self {
+        match (self, other) {
+            _ if !other.contents().marks.any() => self.clone(),
+            (_, Self::Marked(marks, inner)) => self.marked_like(inner).marked(*marks),
+            (Self::Map(own), Self::Map(others)) => {
+                let entry = |(key, it): (&SmolStr, &Self)| {
+                    (key.clone(), others.get(key).map_or_else(|| it.clone(), |other| it.marked_like(other)))
+                };
+                Self::map(own.kind, own.iter().map(entry))
+            }
+            (Self::List(own), Self::List(others))
+                if own.kind != ListKind::Set && own.len() == others.len() =>
+            {
+                Self::list(own.kind, own.iter().zip(others.iter()).map(|(it, other)| it.marked_like(other)))
+            }
+            _ => self.clone().marked(other.contents().marks),
+        }
+    }
+
     pub(crate) fn marks(&self) -> Marks {
         self.unmarked().1
     }

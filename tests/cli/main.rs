@@ -1,6 +1,8 @@
 //! What a user sees: each command's streams, exit code and files.
 
 mod advice;
+#[cfg(unix)]
+mod apply;
 mod atlantis;
 mod check;
 mod destroys;
@@ -16,11 +18,13 @@ mod inputs;
 mod limits;
 mod manual;
 mod migrate;
+mod options;
 mod plan;
 mod properties;
 mod providers;
 mod real_code;
 mod record;
+mod rekey;
 mod releases;
 mod rewrite_safety;
 mod sandbox;

@@ -16,6 +16,18 @@ cat "$HOME/prints-$1" 2>/dev/null
 test ! -e "$HOME/fails-$1"
 "#;
 
+/// Puts a script in `.bin`.
+pub fn install(sandbox: &Sandbox, name: &str, script: &str) {
+    fs::create_dir_all(sandbox.path(".bin")).unwrap();
+    let path = sandbox.path(".bin").join(name);
+    // A copy made by another process, since a file that a forking thread has open cannot be run.
+    let mut writer =
+        Command::new("tee").arg(&path).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    writer.stdin.take().unwrap().write_all(script.as_bytes()).unwrap();
+    writer.wait().unwrap();
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
 pub struct Shell<'a> {
     sandbox: &'a Sandbox,
     environment: Vec<(&'a str, &'a str)>,
@@ -24,15 +36,8 @@ pub struct Shell<'a> {
 
 impl<'a> Shell<'a> {
     pub fn new(sandbox: &'a Sandbox) -> Self {
-        fs::create_dir_all(sandbox.path(".bin")).unwrap();
         for name in ["terraform", "tofu", "tfstage"] {
-            let path = sandbox.path(".bin").join(name);
-            // A copy made by another process, since a file that a forking thread has open cannot be run.
-            let mut writer =
-                Command::new("tee").arg(&path).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
-            writer.stdin.take().unwrap().write_all(TERRAFORM.as_bytes()).unwrap();
-            writer.wait().unwrap();
-            fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+            install(sandbox, name, TERRAFORM);
         }
         Self { sandbox, environment: Vec::new(), answers: "" }
     }

@@ -143,6 +143,12 @@ impl<'w> Run<'w> {
             .visit(&context.graph.ancestors([object], |_, _| true), None)
     }
 
+    /// The same for all objects, with the answers of the data sources from the state too.
+    pub(crate) fn all_as_stored(context: &'w EvalContext<'w>) -> Walk<'w> {
+        let simulated = SimulatedState { has_stored_answers: true, ..SimulatedState::new(context) };
+        Walk::new(context, Phase::Refresh, simulated, None).visit(&context.graph.ids().collect(), None)
+    }
+
     /// Those of the plan come first, since they explain the most.
     pub(crate) fn blockers(&self) -> impl Iterator<Item = &Blocker> + Clone {
         self.plan.notes.blockers.iter().chain(self.refresh.iter().flat_map(|walk| &walk.notes.blockers))

@@ -13,7 +13,8 @@ use crate::{
     source::Span,
     value::{
         Attributes, Cause, Certainty, Contents, Hop, Map, MapKind, Marks, MissingInput, Opaque, Reason,
-        Refinements, Trace, Type, Unknown, Value, convert::convert,
+        Refinements, Trace, Type, Unknown, Value,
+        convert::{convert, without_marks},
     },
 };
 
@@ -102,6 +103,26 @@ impl Instance {
         }
     }
 
+    /// What a state would hold of it, as far as we know that.
+    pub(super) fn as_stored(&self) -> crate::state::Stored {
+        let names = self
+            .schema()
+            .into_iter()
+            .flat_map(|it| &it.fields)
+            .map(|(name, _)| name)
+            .chain(self.arguments.keys());
+        let known = names.filter_map(|name| {
+            Some((name.clone(), self.get(name).filter(Value::is_concrete)?.unmarked().0.clone()))
+        });
+        let attributes = Map::new(MapKind::Object, known.collect::<std::collections::BTreeMap<_, _>>());
+        crate::state::Stored {
+            tainted: false,
+            attributes,
+            dependencies: [].into(),
+            create_before_destroy: false,
+        }
+    }
+
     pub(super) fn hop(&self) -> Hop {
         Hop { object: self.object, span: self.span }
     }
@@ -121,7 +142,7 @@ impl Instance {
                     && self.path.is_empty()
                     && ty == Type::String =>
             {
-                symbols.attribute(self.object, &self.key, name)
+                symbols.attribute(self.object, &self.module, &self.key, name)
             }
             (Status::Settled(_), None)
                 if ty == Type::String
@@ -254,15 +275,18 @@ impl Attributes for Instance {
         let spec = self.schema().and_then(|schema| schema.field(name));
         let worked_out = self.worked_out.iter().find(|(known, _)| *known == name);
         let value = match (worked_out, &self.status, self.arguments.get_key_value(name)) {
+            // What a provider computes has no mark, but `eval` must still not show it.
+            (Some((_, value)), ..) if self.texts.is_none() => without_marks(value),
             (Some((_, value)), ..) => value.clone(),
             _ if spec.is_some_and(|it| it.write_only) => Value::NULL,
             (.., None) if let Some(value) = spec.and_then(|spec| self.recomputed(name, spec)) => value,
-            (_, Status::Stored { attributes, updated }, _)
+            (_, Status::Stored { attributes, updated }, argument)
                 if self.path.is_empty()
                     && let Some(value) = attributes.get(name)
                     && !updated.iter().any(|argument| argument == name) =>
             {
-                self.stored(value, spec)
+                let stored = self.stored(value, spec);
+                argument.map_or_else(|| stored.clone(), |(_, it)| stored.marked_like(it))
             }
             (_, _, Some((name, value))) => self.configured(name, value, spec),
             _ => self.unset(name, spec)?,

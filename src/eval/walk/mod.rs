@@ -266,6 +266,30 @@ impl<'w> Walk<'w> {
         is_known.then(|| self.instance_arguments(resource).cloned().map(Value::Map).collect())
     }
 
+    /// The managed instances whose keys we know, with all that we know of each.
+    pub(crate) fn as_state(&self) -> crate::state::State {
+        let (graph, mut state) = (self.context.graph, crate::state::State::default());
+        for scope in graph
+            .ids()
+            .filter(|&it| graph[it].is(crate::address::Mode::Managed))
+            .flat_map(|it| self.scopes(it))
+        {
+            let module = &scope.expanded_module().address;
+            let expanded = self
+                .expanded_resource(scope.object, scope.copy)
+                .filter(|it| it.expansion.vague.is_none() && module.is_exact());
+            let Some((expanded, resource)) = expanded.zip(graph[scope.object].resource()) else { continue };
+            let instances = expanded
+                .expansion
+                .list
+                .iter()
+                .zip(&expanded.instances)
+                .map(|(member, it)| (member.key.clone(), it.as_stored()));
+            state.resources.insert((module.clone(), resource.name.clone()), instances.collect());
+        }
+        state
+    }
+
     /// The arguments of each instance, in any instance of its module.
     pub(crate) fn instance_arguments(&self, resource: ObjectId) -> impl Iterator<Item = &Map> {
         self.expanded_resources(resource).flat_map(|it| &it.instances).map(|it| &it.arguments)

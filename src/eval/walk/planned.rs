@@ -100,6 +100,7 @@ impl Walk<'_> {
             let object = declared(graph, &(address.module.clone(), name, key));
             Some(Change::new(address.clone(), object, (Action::DeleteDeposed, true)))
         }));
+        changes.retain(|it| context.asks_for(&it.address, it.object));
         changes
     }
 

@@ -102,9 +102,8 @@ impl InstanceScope<'_> {
         let (phase, key) = (self.walk.phase, member.key.clone());
         let is_applied = self.walk.simulated.applied.contains(self.object);
         let found = stored.and_then(|stored| stored.get(&key));
-        if let (Some(found), Phase::Refresh, Mode::Managed, false) =
-            (found, phase, resource.name.mode, is_applied)
-        {
+        let is_stored = resource.name.mode == Mode::Managed || self.walk.simulated.has_stored_answers;
+        if let (Some(found), Phase::Refresh, true, false) = (found, phase, is_stored, is_applied) {
             let status = Status::Stored { attributes: found.attributes.clone(), updated: Vec::new() };
             return Ok(self.instance(key, Map::new(MapKind::Object, []), status));
         }

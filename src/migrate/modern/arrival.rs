@@ -80,7 +80,7 @@ impl Arrival {
 impl Arrival {
     /// Whether the file with this real path is among its code.
     pub(crate) fn reads(&self, path: &std::path::Path) -> bool {
-        super::drafts::code_file(&self.after, path).is_some()
+        self.after.code_file(path).is_some()
     }
 }
 

@@ -7,7 +7,6 @@ use std::{
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use similar::{DiffTag, TextDiff};
 
 use super::{
     Change, Origin, Route,
@@ -16,10 +15,10 @@ use super::{
 use crate::{
     diagnostic::{Edit, Finding, Rule, Severity, apply_edits},
     graph::Graph,
-    load::{Files, LoadError, Project, Request},
+    load::{LoadError, Project, Request},
     migrate::{Migration, Rewritten, Root, estate::Estate, renames, tidy::tidy_for},
     release::Release,
-    rewrite::{self, Repository, Texts},
+    rewrite::{self, Repository, Texts, original_file},
     source::{FileId, Span},
     state::State,
 };
@@ -236,63 +235,12 @@ impl Draft<'_> {
 
     /// Takes findings that are placed in `project`, which is this root with some of the new texts.
     pub(super) fn report(&mut self, project: &Project, findings: impl IntoIterator<Item = Finding>) {
-        let place = |span: Span| {
-            let file = original_file(self.original, &project.files.key(span.file))?;
-            Some(place_in(&self.original.files, file, &project.files.sources.file(span.file).text, span))
-        };
-        let placed = findings.into_iter().map(|it| Finding {
-            span: it.span.and_then(place),
-            labels: Vec::new(),
-            causes: [].into(),
-            call: None,
-            fix: None,
-            ..it
-        });
-        self.findings.extend(placed.collect_vec());
+        self.findings.extend(rewrite::placed_in(self.original, project, findings));
     }
 
     pub(super) fn is_stopped(&self) -> bool {
         self.findings.iter().any(Finding::is_error)
     }
-}
-
-pub(super) fn original_file(original: &Project, path: &Path) -> Option<FileId> {
-    code_file(original, path).or_else(|| original.files.add_named(path.to_str()?))
-}
-
-/// The file of configuration with this real path.
-pub(super) fn code_file(project: &Project, path: &Path) -> Option<FileId> {
-    let (files, code) = (&project.files, project.modules.iter().flat_map(|it| it.files.iter().copied()));
-    let is_alike =
-        |&it: &FileId| files.sources.file(it).path.file_name() == path.file_name() || files.is_linked(it);
-    code.filter(is_alike).find(|&it| files.key(it) == path)
-}
-
-/// Where `span` of a later text of `file` was: the same words near the same line, or else that line.
-fn place_in(files: &Files, file: FileId, later: &str, span: Span) -> Span {
-    let text = files.sources.file(file).text.as_str();
-    if text == later {
-        return Span { file, ..span };
-    }
-    let line = later[..span.start as usize].matches('\n').count();
-    let squeezed = |text: &str| text.lines().map(|it| it.replace([' ', '\t'], "") + "\n").collect::<String>();
-    let (old, new) = (squeezed(text), squeezed(later));
-    let diff = TextDiff::from_lines(&old, &new);
-    let lines = diff.ops().iter().find(|it| it.new_range().contains(&line)).map_or(0..1, |it| {
-        let near = it.old_range().start + (line - it.new_range().start);
-        if it.tag() == DiffTag::Equal || it.old_range().len() == it.new_range().len() {
-            near..near + 1
-        } else {
-            it.old_range().start..it.old_range().end.max(it.old_range().start + 1)
-        }
-    });
-    let offset = |line: usize| text.split_inclusive('\n').take(line).map(str::len).sum::<usize>();
-    let (start, region) = (offset(lines.start), &text[offset(lines.start)..offset(lines.end)]);
-    let words = later[span.range()].lines().next().unwrap_or_default();
-    let words =
-        Some(words).filter(|it| region.contains(it)).or(region.lines().next()).unwrap_or_default().trim();
-    let start = start + region.find(words).unwrap_or_default();
-    Span::new(file, start..start + words.len())
 }
 
 /// Two neighbours that are removed may both take the blank line between them.

@@ -3,14 +3,14 @@
 use itertools::Itertools;
 
 use super::{
-    drafts::{Changed, Drafts, original_file},
+    drafts::{Changed, Drafts},
     note, verify, warning,
 };
 use crate::{
     diagnostic::{Finding, Rule},
     load::{self, Request},
     release::{Constraint, Release},
-    rewrite::{self, Reader, Repository, shared_file},
+    rewrite::{self, Reader, Repository, original_file, shared_file},
 };
 
 pub(super) fn agree(drafts: &mut Drafts, repository: &Repository) {

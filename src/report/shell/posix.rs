@@ -98,6 +98,7 @@ fn call(it: &Call) -> String {
 pub(in crate::report) fn word(word: &Word) -> String {
     match word {
         Word::Text(text) => quote(text),
+        Word::Approval => "-auto-approve".into(),
         Word::Flag(flag, value) => format!("{flag}={}", quote(value)),
         Word::Secret(flag, name) => format!("{flag}={}=\"${{{}:?}}\"", quote(name), holder(name)),
     }

@@ -78,6 +78,7 @@ fn word(word: &Word) -> String {
             text.clone()
         }
         Word::Text(text) => quote(text),
+        Word::Approval => quote("-auto-approve"),
         // Unquoted, PowerShell would split `-target=a.b` at the dot.
         Word::Flag(flag, value) => quote(&format!("{flag}={value}")),
         Word::Secret(flag, name) => {

@@ -141,7 +141,7 @@ impl Stage<'_> {
 }
 
 /// Each root output that lies below kept resources only, with what leads to it. Of all that,
-/// only the `count` or `for_each` of a module can be blocked.
+/// only the `count` or `for_each` of a module can be blocked. OpenTofu keeps a variable with a validation likewise.
 pub(super) fn evaluated(graph: &Graph, kept: &Objects) -> Objects {
     let mut calls = (0..graph.project.modules.len()).filter_map(|module| graph.call_of(module));
     if !calls.any(|call| graph[call].repetition().and_then(Repetition::expr).is_some()) {
@@ -150,7 +150,7 @@ pub(super) fn evaluated(graph: &Graph, kept: &Objects) -> Objects {
     let resources = graph.ids().filter(|&it| graph[it].resource().is_some() || graph.is_uninstalled(it));
     let (inside, outside): (Vec<_>, Vec<_>) = resources.partition(|&it| kept.contains(it));
     let (below_kept, below_others) = (graph.descendants(inside), graph.descendants(outside));
-    let outputs = graph.objects_of(0).filter(|&it| graph[it].is_output());
+    let outputs = graph.ids().filter(|&it| graph.outlasts_targets(it));
     let evaluated = outputs.filter(|&it| below_kept.contains(it) && !below_others.contains(it));
     graph.pulled_in(evaluated).iter().filter(|&it| !kept.contains(it)).collect()
 }
