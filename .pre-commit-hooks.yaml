@@ -3,8 +3,8 @@
   description: Checks that the folder of each changed file would apply from nothing, in one go.
   entry: tfstage check
   language: rust
-  files: \.(tf|tofu|tfvars)(\.json)?$
-  exclude: (^|/)\.terraform/
+  files: \.(tf|tofu|tfvars)(\.json)?$|(^|/)terragrunt\.hcl$
+  exclude: (^|/)\.(terraform|terragrunt-cache)/
   # One process, so that a shared module's finding is reported once.
   require_serial: true
 
@@ -13,5 +13,5 @@
   description: Checks every root of the repository, and so every caller of a changed module.
   entry: tfstage check --recursive
   language: rust
-  files: \.(tf|tofu|tfvars)(\.json)?$|(^|/)\.tfstage(-record)?\.toml$
+  files: \.(tf|tofu|tfvars)(\.json)?$|\.hcl$|(^|/)\.tfstage(-record)?\.toml$
   pass_filenames: false

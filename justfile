@@ -34,7 +34,7 @@ releases *arguments:
     cargo build
     scripts/releases.py --binary {{ quote(binary) }} "$@"
 
-# Time the published build beside Terraform and tflint; name real roots to time those too
+# Time the published build beside Terraform, tflint and Terragrunt; name real roots to time those too
 bench *arguments:
     cargo build --profile dist
     scripts/bench.py --binary {{ quote(target / "dist/tfstage") }} "$@"

@@ -20,6 +20,7 @@ import toolchain
 from workspace import Failure, Workspace
 
 RESOURCES = 5_000
+UNITS = 1_000
 RELEASES = ("0.11", "1")
 SHAPES: dict[str, estate.Shape] = {
     "resources of the estate": estate.estate,
@@ -47,9 +48,11 @@ def main() -> None:
     parser.add_argument("--binary", type=cli.program, required=True, help="a release build of tfstage")
     parser.add_argument("--runs", type=cli.positive, default=5, metavar="N", help="in a round (default: 5)")
     parser.add_argument("--rounds", type=cli.positive, default=5, metavar="N", help="(default: 5)")
+    tables = {table.__name__: table for table in (beside_peers, growth, units, real_roots, hard)}
+    parser.add_argument("--table", action="append", choices=tables, help="print only these")
     options = parser.parse_args()
-    for table in (beside_peers, growth, real_roots, hard):
-        for row in table(options):
+    for name in options.table or tables:
+        for row in tables[name](options):
             print("|", " | ".join(map(str, row)), "|", flush=True)
         print()
 
@@ -85,6 +88,18 @@ def growth(options: argparse.Namespace) -> Iterator[list[object]]:
                 costs = in_turn(sizes, options.rounds * options.runs)
             ratios = [f"{more / less:.1f}x" for less, more in zip(*costs, strict=True)]
             yield [name, release, *costs, *ratios]
+
+
+def units(options: argparse.Namespace) -> Iterator[list[object]]:
+    yield ["Units", "`plan --recursive`", "`terragrunt find --dependencies`", "Times faster"]
+    yield ["---"] * 4
+    own = [str(options.binary), "plan", "--recursive", "--terraform", "1"]
+    peer = [str(toolchain.install_terragrunt()), "find", "--dependencies", "--format=json"]
+    for count in (UNITS // 10, UNITS):
+        with holding(options.binary, estate.units(count)) as space:
+            runs = [[partial(run, space, own)] * options.runs, [partial(run, space, peer)]]
+            ours, theirs = in_turn(runs, options.rounds)
+            yield [f"{count:,}", ours, theirs, f"{theirs.seconds / ours.seconds:.1f}"]
 
 
 def real_roots(options: argparse.Namespace) -> Iterator[list[object]]:

@@ -104,7 +104,9 @@ def main() -> int:
     return 1 if disagreements else 0
 
 
-def tally(options: argparse.Namespace, name: str, attempt: Callable[[int], Verdict], seeds: Iterable[int]) -> int:
+def tally(
+    options: argparse.Namespace, name: str, attempt: Callable[[int], Verdict], seeds: Iterable[int]
+) -> int:
     """Prints the figures, and returns how many disagree."""
     with ThreadPoolExecutor(options.jobs) as pool:
         verdicts = list(pool.map(attempt, itertools.islice(seeds, options.count)))
@@ -172,7 +174,11 @@ def attempt_apply(options: argparse.Namespace, release: str, seed: int) -> Verdi
     verdict = judge_apply(generate(release, seed), options.binary, options.rekey)
     if verdict.broken:
         folder = options.out / f"{release}-{verdict.broken}-{seed}"
-        write(folder, verdict, f"just differential --{verdict.broken} --release {release} --seed {seed} --count 1")
+        write(
+            folder,
+            verdict,
+            f"just differential --{verdict.broken} --release {release} --seed {seed} --count 1",
+        )
         print(f"{folder}: {verdict.complaint}", flush=True)
     return verdict
 

@@ -80,3 +80,27 @@ def chain(depth: int, legacy: bool) -> Files:
 
 def value(expression: str, legacy: bool) -> str:
     return f'"${{{expression}}}"' if legacy else expression
+
+
+def units(count: int) -> Files:
+    """Terragrunt units in chains of four, over one module of 50 resources. Each reads the one before it."""
+    files = {
+        "modules/service/main.tf": module(legacy=False),
+        "root.hcl": 'remote_state {\n  backend  = "local"\n'
+        '  generate = { path = "backend.tf", if_exists = "overwrite" }\n'
+        '  config   = { path = "${get_terragrunt_dir()}/terraform.tfstate" }\n}\n\n'
+        "inputs = { name = basename(path_relative_to_include()) }\n",
+    }
+    for index in range(count):
+        blocks = [
+            'include "root" {\n  path = find_in_parent_folders("root.hcl")\n}',
+            'terraform {\n  source = "../../../modules//service"\n}',
+            'inputs = { upstream = "on" }',
+        ]
+        if index % CHAIN:
+            blocks[-1:] = [
+                f'dependency "before" {{\n  config_path = "../u{index - 1}"\n}}',
+                "inputs = { upstream = dependency.before.outputs.id }",
+            ]
+        files[f"live/e{index // CHAIN}/u{index}/terragrunt.hcl"] = "\n\n".join(blocks) + "\n"
+    return files

@@ -17,6 +17,7 @@ from typing import NamedTuple
 ROOT = Path(os.environ.get("TFSTAGE_TOOLCHAIN", Path.home() / ".cache/tfstage-toolchain")).resolve()
 MOTO = "moto[server]==5.2.7"
 TFLINT = "tflint=0.62.1"
+TERRAGRUNT = "terragrunt=1.0.6"
 TIME = "time=1.10"
 
 
@@ -157,6 +158,11 @@ def plugin_files(group: str, name: str) -> list[Path]:
 def install_tflint() -> Path:
     """Installs a peer for the benchmarks, and returns its program."""
     return install_package("tflint", TFLINT) / "bin/tflint"
+
+
+def install_terragrunt() -> Path:
+    """Installs a peer for the benchmarks, and returns its program."""
+    return install_package("terragrunt", TERRAGRUNT) / "bin/terragrunt"
 
 
 def install_time() -> Path:

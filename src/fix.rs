@@ -99,7 +99,7 @@ struct Other<'a> {
 
 impl Other<'_> {
     /// Whether it keeps its values after the edits that `asker` has for a file which it reads too.
-    fn takes(&self, asker: &Project, asked: &[&Part]) -> bool {
+    fn takes(&self, asker: &Project, wanted: &[&Part]) -> bool {
         let Reader { request, project, .. } = self.reader;
         let is_asker = project.files.root == asker.files.root;
         let suits = |part: &&Part| match part.fix.applicability {
@@ -112,7 +112,7 @@ impl Other<'_> {
             _ => true,
         };
         let compare = || differences(request, project, self.texts).is_empty();
-        asked.iter().all(suits) && (is_asker || *self.found.1.get_or_init(compare))
+        wanted.iter().all(suits) && (is_asker || *self.found.1.get_or_init(compare))
     }
 }
 

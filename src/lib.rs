@@ -6,6 +6,7 @@ mod cli;
 mod config;
 mod diagnostic;
 mod diagram;
+mod estate;
 mod eval;
 mod fix;
 #[cfg(any(test, fuzzing))]
@@ -27,6 +28,7 @@ mod source;
 mod stage;
 mod state;
 mod syntax;
+mod terragrunt;
 mod value;
 mod words;
 

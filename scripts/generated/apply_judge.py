@@ -49,12 +49,17 @@ class ApplyTrial:
 
     def apply(self, *flags: str) -> None:
         program = self.space.release.program
-        done = self.space.execute(str(self.space.binary), "apply", "--auto-approve", "--command", program, *flags)
+        done = self.space.execute(
+            str(self.space.binary), "apply", "--auto-approve", "--command", program, *flags
+        )
         require(done.ok, f"tfstage apply {' '.join(flags)} exited {done.code}: {squeeze(done.stderr)[-700:]}")
 
     def converge_and_destroy(self) -> None:
         targets = [self.configuration.targets()[name] for name in self.configuration.applied]
-        if targets and self.space.terraform("apply", "-auto-approve", *(f"-target={it}" for it in targets)).ok:
+        if (
+            targets
+            and self.space.terraform("apply", "-auto-approve", *(f"-target={it}" for it in targets)).ok
+        ):
             self.words.append("half applied first")
             with self.space.aside("A destroy of what is half applied:"):
                 self.destroy()
@@ -97,5 +102,7 @@ class ApplyTrial:
     def portrait(self) -> object:
         """Every managed object and every output, without the addresses."""
         state = json.loads((self.space.folder / "terraform.tfstate").read_text())
-        managed = [it for entry in state["resources"] if entry["mode"] == "managed" for it in entry["instances"]]
+        managed = [
+            it for entry in state["resources"] if entry["mode"] == "managed" for it in entry["instances"]
+        ]
         return sorted(json.dumps(it["attributes"]) for it in managed), state["outputs"]

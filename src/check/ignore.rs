@@ -82,7 +82,7 @@ pub(super) fn unused(name: &str) -> Finding {
         return warning(format!("this comment silences no {name} finding"))
             .help("remove it, or put it above the argument or block that has the finding");
     }
-    let help = match nearest(name, crate::rules::all().map(|rule| rule.name())) {
+    let help = match nearest(name, crate::rules::all().map(Rule::name)) {
         Some(near) => format!("did you mean `{near}`?"),
         None => format!("write the name in a finding's brackets, as in `# {MARK}: unknown-count`"),
     };

@@ -22,14 +22,18 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// Of `folders`, and of all that they call.
-    pub(crate) fn of(folders: impl IntoIterator<Item = PathBuf>) -> Self {
+    /// Of `folders`, and of all that they call. A unit calls what `source` gives for it.
+    pub(crate) fn of(
+        folders: impl IntoIterator<Item = PathBuf>,
+        source: impl Fn(&Path) -> Option<PathBuf> + Sync,
+    ) -> Self {
+        let called = |it: &PathBuf| load::local_calls(it).into_iter().chain(source(it)).collect::<Vec<_>>();
         let (mut calls, mut nodes) = (DiGraph::new(), BTreeMap::new());
         let mut unread: BTreeSet<PathBuf> = folders.into_iter().collect();
         let mut edges = Vec::new();
         while !unread.is_empty() {
             nodes.extend(unread.iter().map(|folder| (folder.clone(), calls.add_node(folder.clone()))));
-            let level: Vec<_> = unread.par_iter().map(|it| (nodes[it], load::local_calls(it))).collect();
+            let level: Vec<_> = unread.par_iter().map(|it| (nodes[it], called(it))).collect();
             let called = level.iter().flat_map(|(_, called)| called);
             unread = called.filter(|folder| !nodes.contains_key(*folder)).cloned().collect();
             edges.extend(level);

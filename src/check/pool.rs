@@ -24,14 +24,8 @@ pub(crate) struct Pool {
 impl Pool {
     /// `finding`, with each span moved from `files` to here.
     pub(super) fn finding(&self, files: &Files, mut finding: Finding) -> Finding {
-        let causes = std::sync::Arc::make_mut(&mut finding.causes).iter_mut();
-        let spans = (finding.span.iter_mut())
-            .chain(&mut finding.call)
-            .chain(finding.labels.iter_mut().map(|label| &mut label.span))
-            .chain(causes.flat_map(|it| it.path.iter_mut().map(|hop| &mut hop.span).chain([&mut it.span])))
-            .chain(finding.fix.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.span));
         let mut moved = FxHashMap::default();
-        for span in spans {
+        for span in finding.spans_mut() {
             span.file = *moved.entry(span.file).or_insert_with(|| self.span(files, *span).file);
         }
         finding

@@ -1,7 +1,8 @@
 //! What is kept of one root's analysis.
 
-use itertools::Itertools;
 use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
 
 use super::{
     Pool,
@@ -66,11 +67,12 @@ impl Root {
         let main = own.min_by_key(|&file| !files.sources.file(file).path.ends_with("main.tf"));
         let mut root = Self {
             name: slashed(&files.shown_root),
-            folder: files.root.clone(),
+            folder: files.own_folder().into(),
             release: project.release,
             release_origin: project.release_origin.clone(),
             analysis,
-            anchor: pool.span(files, Span::new(main.unwrap_or_default(), 0..0)),
+            anchor: pool
+                .span(files, files.source_span().unwrap_or(Span::new(main.unwrap_or_default(), 0..0))),
             summary: String::new(),
             commands: Vec::new(),
             ignored: total - found.len(),

@@ -30,6 +30,12 @@ struct Change {
 impl Changes {
     pub(super) fn add(&mut self, files: &Files, file: FileId, text: &str) -> Result<(), Error> {
         let source = files.sources.file(file);
+        if files.is_generated(file) && text != source.text {
+            return Err(Error::Unwritable(
+                source.path.clone(),
+                std::io::Error::other("Terragrunt writes it"),
+            ));
+        }
         let Some(path) = files.real_path(file).filter(|_| text != source.text) else { return Ok(()) };
         if files.is_encrypted(file) {
             return Err(Error::Unwritable(source.path.clone(), std::io::Error::other("it is encrypted")));

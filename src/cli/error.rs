@@ -30,6 +30,8 @@ pub(super) enum Error {
     NoPlan(usize, usize),
     #[error("these settings may hold secrets; pipe them into `terraform init -backend-config=/dev/stdin`")]
     SecretsOnTerminal,
+    #[error("Atlantis plans one project at a time; leave out --recursive")]
+    AtlantisEstate,
     #[error("--import: {0}")]
     Import(String),
     #[error(

@@ -26,7 +26,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
 
 fn rule(name: &str) -> Result<Rule, String> {
     crate::rules::all().find(|rule| rule.name() == name).ok_or_else(|| {
-        let names = || crate::rules::all().map(|rule| rule.name());
+        let names = || crate::rules::all().map(Rule::name);
         let spelled = name.to_lowercase().replace('_', "-");
         let mut near: Vec<&str> = names().filter(|it| spelled.len() > 3 && it.contains(&spelled)).collect();
         if near.is_empty() {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{
     Error, Status,
     changes::Changes,
-    output,
+    estate, output,
     rekey::{self, RekeyFlags},
     rewriting::Extent,
     shared::{Loaded, Shared, StateFlags},
@@ -55,8 +55,11 @@ enum Format {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let Arguments { extent, shared, state, .. } = arguments;
+    let start = crate::load::real_path(&extent.folder)?;
+    let units =
+        if extent.recursive { shared.reader.tree(&start).units.into_keys().collect() } else { Vec::new() };
     let (loaded, status) =
-        extent.load_each(|it| shared.for_many(extent.recursive).load(it, state.source()))?;
+        extent.load_each(&units, |it| shared.for_many(extent.recursive).load(it, state.source()))?;
     if arguments.keys.rekey {
         return Ok(with_new_keys(arguments, &loaded)?.max(status));
     }
@@ -110,10 +113,17 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
 fn with_new_keys(arguments: &Arguments, loaded: &[Loaded]) -> Result<Status, Error> {
     let Arguments { extent, shared, keys, .. } = arguments;
     let called = rewrite::called_folders(loaded.iter().map(|it| &it.project));
-    let is_root = |it: &&Loaded| !called.contains(&it.project.files.root) || rewrite::is_run(&it.project);
+    let units = estate::load_units_around(shared, &extent.folder)?;
+    let is_source = |it: &Loaded| {
+        extent.recursive && units.iter().any(|unit| unit.project.files.root == it.project.files.root)
+    };
+    let is_root = |it: &&Loaded| {
+        it.project.files.working.is_some()
+            || (!is_source(it) && (!called.contains(&it.project.files.root) || rewrite::is_run(&it.project)))
+    };
     let roots = loaded.iter().filter(is_root).collect_vec();
     let mut changes = Changes::default();
-    let (rekeyed, left) = keys.rekey(&roots, &extent.repository(shared, loaded)?, &mut changes)?;
+    let (rekeyed, left) = keys.rekey(&roots, (&extent.repository(shared, loaded)?, &units), &mut changes)?;
     if extent.write {
         changes.write(&extent.folder)?;
     }

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::{
-    Error, Status, output,
+    Error, Status, estate, output,
     shared::{Shared, StateFlags},
     view,
 };
-use crate::{diagram::Diagram, graph::Graph, report::graph::Drawing, rules, runbook::Audience};
+use crate::{
+    diagram::Diagram, graph::Graph, report::graph::Drawing, rules, runbook::Audience, source::Sources,
+};
 
 /// Draw the stages, and why each waits
 ///
@@ -28,6 +30,9 @@ pub(super) struct Arguments {
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Dot)]
     format: Format,
+    /// Draw the roots below DIR, and mark those that need stages
+    #[arg(long, short, conflicts_with_all = ["all", "state"])]
+    recursive: bool,
     /// Show every resource and data source too
     #[arg(long)]
     all: bool,
@@ -48,6 +53,14 @@ enum Format {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
+    if arguments.recursive {
+        let style = (Audience::Public, false, true);
+        let plan = estate::plan(&arguments.shared, &arguments.folder, &arguments.state.source(), style)?;
+        let sources = Sources::default();
+        let (diagram, status) = estate::graph(&plan, &sources);
+        diagram.map_or(Ok(()), |it| print(&Drawing::of_estate(&plan, &it, &sources), arguments.format))?;
+        return Ok(status);
+    }
     let loaded = arguments.shared.load(&arguments.folder, arguments.state.source())?;
     let analysis = &rules::analyse(&loaded.project);
     let status = view::tell_faults(&loaded.project, analysis);
@@ -58,12 +71,15 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
         if let (Format::Html, Some(refusal)) = (arguments.format, invocation.refusal()) {
             return Err(refusal.into());
         }
-        let drawing = Drawing { invocation, analysis, diagram };
-        output::exact(&match arguments.format {
-            Format::Dot => drawing.dot(),
-            Format::Mermaid => drawing.mermaid(),
-            Format::Html => drawing.html(),
-        })?;
+        print(&Drawing::of_root(invocation, analysis, diagram), arguments.format)?;
     }
     Ok(status)
+}
+
+fn print(drawing: &Drawing, format: Format) -> Result<(), Error> {
+    output::exact(&match format {
+        Format::Dot => drawing.dot(),
+        Format::Mermaid => drawing.mermaid(),
+        Format::Html => drawing.html(),
+    })
 }

@@ -8,20 +8,20 @@ use itertools::Itertools;
 use super::{
     Error, Status,
     changes::Changes,
-    output,
+    estate, output,
     rewriting::Extent,
     shared::{Loaded, Shared, StateFlags},
 };
 use crate::{
     diagnostic::{Finding, Rule, Severity},
     graph::Graph,
-    load::StateSource,
+    load::{self, StateSource, WorkingFolder},
     migrate::{self, Arrival, Migration, Root, Route, Upgrade},
     release::Release,
     report::migration::{Report, RootReport},
     rewrite::{self, Repository},
     rules::{self, Analysis},
-    runbook::{Audience, DirectUpgrade, Progress},
+    runbook::{Audience, DirectUpgrade, Phase, Progress},
 };
 
 /// Rewrite old code for 0.12, a 1.x or OpenTofu, without changing a value
@@ -70,14 +70,17 @@ fn target(text: &str) -> Result<Release, String> {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
-    let (loaded, mut status) = load_roots(arguments)?;
+    let units = estate::units_around(&arguments.shared, &arguments.extent.folder)?;
+    let units = units.into_values().map(|it| it.working).filter(|it| !it.is_downloaded).collect_vec();
+    let (loaded, mut status) = load_roots(arguments, &units)?;
     if let Some(refusal) = loaded.iter().find_map(|it| it.invocation(Audience::Operator).refusal()) {
         return Err(refusal.into());
     }
     let Extent { folder, write, recursive } = &arguments.extent;
     let repository = arguments.extent.repository(&arguments.shared, &loaded)?;
     let graphs = loaded.iter().map(|it| Graph::new(&it.project)).collect_vec();
-    let roots: Vec<_> = graphs.iter().map(|it| root(arguments, it, &repository)).collect::<Result<_, _>>()?;
+    let roots: Vec<_> =
+        graphs.iter().map(|it| root(arguments, it, &repository, &units)).collect::<Result<_, _>>()?;
     let requests = loaded.iter().map(|it| &it.request).collect_vec();
     let route = Route { declared: arguments.shared.terraform, target: arguments.to };
     let mut migration = migrate::migrate(&roots, &requests, &repository, route)?;
@@ -97,7 +100,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let is_pending = !write && !changes.is_empty();
     let report = Report {
         target: arguments.to,
-        roots: reports(arguments, &loaded, &migration, is_pending),
+        roots: reports(arguments, &loaded, &roots, &migration, is_pending),
         files: changes.paths().collect(),
         changes: migrate::tally(migration.files.iter().map(|it| &it.changes)),
         is_written: *write,
@@ -129,7 +132,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     Ok(if is_pending { status.max(Status::Findings) } else { status })
 }
 
-fn root<'a>(arguments: &Arguments, graph: &'a Graph, repository: &'a Repository) -> Result<Root<'a>, Error> {
+fn root<'a>(
+    arguments: &Arguments,
+    graph: &'a Graph,
+    repository: &'a Repository,
+    units: &'a [WorkingFolder],
+) -> Result<Root<'a>, Error> {
     let (project, later) = (graph.project, repository.later(graph.project));
     let elsewhere = if later.is_none() { repository.variable_files(project) } else { Vec::new() };
     let all = [project.variable_files.clone(), project.other_variable_files()?, elsewhere].concat();
@@ -140,13 +148,27 @@ fn root<'a>(arguments: &Arguments, graph: &'a Graph, repository: &'a Repository)
         variable_files: all.into_iter().unique_by(|&file| project.files.key(file)).collect(),
         later,
         is_named: !arguments.extent.recursive,
+        units: units.iter().filter(|it| it.module.as_ref() == Some(&project.files.root)).collect(),
     })
 }
 
-fn load_roots(arguments: &Arguments) -> Result<(Vec<Loaded>, Status), Error> {
-    let shared = arguments.shared.for_many(arguments.extent.recursive);
-    let (mut all, status) =
-        arguments.extent.load_each(|folder| shared.load_for_migration(folder, arguments.state.source()))?;
+/// A unit stands for its source.
+fn load_roots(arguments: &Arguments, units: &[WorkingFolder]) -> Result<(Vec<Loaded>, Status), Error> {
+    let (shared, start) =
+        (arguments.shared.for_many(arguments.extent.recursive), load::real_path(&arguments.extent.folder)?);
+    let below = units.iter().filter(|it| arguments.extent.recursive && it.own.starts_with(&start));
+    let sources = below.filter_map(|it| it.module.clone()).unique().collect_vec();
+    let (mut all, status) = arguments.extent.load_each(&sources, |folder| {
+        let real = load::real_path(folder)?;
+        let source = units
+            .iter()
+            .find(|it| it.own == real)
+            .and_then(|it| it.module.as_deref())
+            .filter(|it| *it != real);
+        let folder = source.map_or_else(|| folder.to_owned(), load::from_working_folder);
+        shared.load_for_migration(&folder, arguments.state.source())
+    })?;
+    all = all.into_iter().unique_by(|it| it.project.files.root.clone()).collect();
     let called = rewrite::called_folders(all.iter().map(|it| &it.project));
     all.retain(|it| !called.contains(&it.project.files.root) || rewrite::is_run(&it.project));
     // A folder has its variable files only where it is read as a root, so that has to come first.
@@ -157,6 +179,7 @@ fn load_roots(arguments: &Arguments) -> Result<(Vec<Loaded>, Status), Error> {
 fn reports<'a>(
     arguments: &Arguments,
     loaded: &'a [Loaded],
+    roots: &[Root],
     migration: &Migration,
     is_pending: bool,
 ) -> Vec<RootReport<'a>> {
@@ -181,6 +204,11 @@ fn reports<'a>(
         let mut phases = match arrival {
             _ if upgrade.is_stopped() => Vec::new(),
             None => loaded.invocation(audience).upgrade(upgrade, analysis.as_ref(), arguments.extent.write),
+            // Terraform by itself would act on another state than Terragrunt does.
+            Some(_) if !roots[at].units.is_empty() => {
+                let (heading, release) = (format!("With {}", arguments.to.title()), arguments.to);
+                Vec::from_iter(rewrites.then(|| Phase { heading, release, steps: Vec::new() }))
+            }
             Some(arrival) => {
                 let has_edits = migration.files.iter().any(|it| it.root == at || arrival.reads(&it.path));
                 let progress = Progress {

@@ -7,6 +7,7 @@ mod backend_config;
 mod changes;
 mod check;
 mod error;
+mod estate;
 mod eval;
 mod explain;
 mod fix;

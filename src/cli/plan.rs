@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::{
-    Error, Status,
+    Error, Status, estate,
     options::{self, OptionFlags},
     output, rekey,
     shared::{Shared, StateFlags},
@@ -26,11 +26,15 @@ Examples:
   tfstage plan
   tfstage plan envs/prod --var-file prod.tfvars
   terraform state pull | tfstage plan --state -
+  tfstage plan --recursive live
   tfstage plan --saved-plans --format sh > stages.sh")]
 pub(super) struct Arguments {
     /// The root module
     #[arg(default_value = ".", value_name = "DIR")]
     folder: PathBuf,
+    /// Plan every root below DIR, each after those that it reads
+    #[arg(long, short, conflicts_with_all = ["state", "import", "destroy", "target", "replace", "atlantis_project"])]
+    recursive: bool,
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -70,6 +74,9 @@ enum Format {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     let (folder, state) = (&arguments.folder, arguments.state.source());
+    if arguments.recursive {
+        return of_estate(arguments);
+    }
     let mut options = arguments.options.options();
     if let [address, id] = arguments.import.as_slice() {
         options.import = Some((options::resource(address).map_err(Error::Import)?, id.clone()));
@@ -104,4 +111,17 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     drop(invocation);
     Memory::Abandoned.release(loaded);
     Ok(analysis.outcome.into())
+}
+
+fn of_estate(arguments: &Arguments) -> Result<Status, Error> {
+    let style = (Audience::Operator, arguments.saved_plans, arguments.verbose);
+    let plan = estate::plan(&arguments.shared, &arguments.folder, &arguments.state.source(), style)?;
+    match arguments.format {
+        Format::Text => output::styled(&(plan.findings_text() + &plan.commands_text())),
+        Format::Json => output::exact(&plan.json()),
+        Format::Sh => output::exact(&plan.posix()),
+        Format::Powershell => output::exact(&plan.powershell()),
+        Format::Atlantis => Err(Error::AtlantisEstate),
+    }?;
+    Ok(plan.outcome().into())
 }

@@ -21,7 +21,7 @@ const EFFORT: usize = 4_000;
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "New keys")]
 pub(super) struct RekeyFlags {
-    /// Give constant keys to each for_each whose keys are unknown, with `moved` blocks for what exists
+    /// Give constant keys to each `for_each` whose keys are unknown, with `moved` blocks for what exists
     #[arg(long)]
     pub(super) rekey: bool,
     /// The state of another workspace that a backend keeps
@@ -43,7 +43,7 @@ impl RekeyFlags {
     pub(super) fn rekey(
         &self,
         roots: &[&Loaded],
-        repository: &Repository,
+        (repository, units): (&Repository, &[Loaded]),
         changes: &mut Changes,
     ) -> Result<(Rekeyed, Vec<Analysis>), Error> {
         let all = roots.iter().map(|it| {
@@ -55,10 +55,14 @@ impl RekeyFlags {
         });
         let all: Vec<Root> = all.collect::<Result<_, Error>>()?;
         let other_reader = |path: &PathBuf| {
-            let mut readers = repository.readers(path);
-            readers
-                .find(|it| all.iter().all(|own| own.project.files.root != it.project.files.root))
-                .map(rewrite::Reader::name)
+            let is_other = |it: &load::Project| {
+                all.iter().all(|own| own.project.files.own_folder() != it.files.own_folder())
+            };
+            let is_source =
+                |it: &load::Project| units.iter().any(|unit| unit.project.files.root == it.files.root);
+            let plain = repository.readers(path).map(|it| &it.project).filter(|it| !is_source(it));
+            let units = units.iter().map(|it| &it.project).filter(|it| it.code_file(path).is_some());
+            units.chain(plain).find(|it| is_other(it)).map(|it| rewrite::name(&it.files))
         };
         let rekeyed = rekey::rekey(&all, &other_reader, usize::MAX)?;
         for (path, text) in &rekeyed.texts {
@@ -94,7 +98,7 @@ impl RekeyFlags {
         match &request.state {
             StateSource::None if self.other_state.is_empty() => return Ok(states),
             StateSource::Local if local.is_empty() => {
-                return Err(Error::StateNotShown(name(), project.release.program()));
+                return Err(Error::StateNotShown(name(), project.program()));
             }
             _ => states.push((project.workspace.clone(), project.state.clone())),
         }

@@ -1,6 +1,9 @@
 //! What `fix` and `migrate` share.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use clap::Args;
 
@@ -8,7 +11,7 @@ use super::{
     Error, Status, folders, journal, output,
     shared::{Loaded, Shared},
 };
-use crate::{release::Release, rewrite::Repository, settings};
+use crate::{load, release::Release, rewrite::Repository, settings};
 
 #[derive(Debug, Args)]
 pub(super) struct Extent {
@@ -24,14 +27,18 @@ pub(super) struct Extent {
 }
 
 impl Extent {
-    /// Loads DIR, or each folder below it. Among several, one that cannot be read does not stop the rest.
+    /// Loads DIR, or each folder below it and each of `units`. Among several, one that cannot be read does not stop the rest.
     ///
     /// A write that was killed there is undone first, with `--write`.
     pub(super) fn load_each(
         &self,
+        units: &[PathBuf],
         load: impl Fn(&Path) -> Result<Loaded, Error>,
     ) -> Result<(Vec<Loaded>, Status), Error> {
         let mut folders = if self.recursive { folders::below(&self.folder)? } else { Vec::new() };
+        let found: BTreeSet<_> = folders.iter().filter_map(|it| load::real_path(it).ok()).collect();
+        let units = units.iter().filter(|it| !found.contains(*it)).map(|it| load::from_working_folder(it));
+        folders.extend(folders::without_excluded(&self.folder, units.collect())?);
         if folders.is_empty() {
             folders.push(self.folder.clone());
         }

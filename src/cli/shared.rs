@@ -1,17 +1,23 @@
 //! The flags that commands share, and the reading that they ask for.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use clap::Args;
 
-use super::{Error, variables::Variables};
+use super::{Error, estate, variables::Variables};
 use crate::{
+    estate::stored_outputs,
     eval,
-    load::{self, Options, Project, Request, StateSource, VariableSource},
+    load::{self, Options, Project, RemoteOutputs, Request, StateSource, VariableSource, WorkingFolder},
     provider::Exports,
     release::Release,
     runbook::{Audience, Invocation},
     settings::{self, AtlantisProject, SettingsFile, Severities},
+    terragrunt::{self, Outputs, Reader, Unit},
 };
 
 /// How Terraform would be run.
@@ -21,6 +27,9 @@ pub(super) struct Shared {
     /// The release: 0.11, 0.12.31, 1.5.7, tofu-1.11.5 [default: found from the folder]
     #[arg(long, value_name = "VERSION")]
     pub(super) terraform: Option<Release>,
+    /// What has named it, if not the flag.
+    #[arg(skip)]
+    pub(super) release_origin: Option<String>,
     #[command(flatten)]
     variables: Variables,
     /// The workspace [default: the selected one]
@@ -34,6 +43,21 @@ pub(super) struct Shared {
     command: Option<Words>,
     #[arg(skip)]
     is_for_many: bool,
+    #[arg(skip)]
+    pub(super) reader: Arc<Reader>,
+    /// `None` where a unit has to find that out for itself.
+    #[arg(skip)]
+    upstream: Option<Arc<Upstream>>,
+}
+
+/// What the roots before this one give it.
+#[derive(Debug, Default)]
+pub(super) struct Upstream {
+    /// By their folders. Those of any other are unseen.
+    pub(super) units: BTreeMap<PathBuf, Outputs>,
+    pub(super) states: RemoteOutputs,
+    /// The units that are sure to be applied by then.
+    pub(super) applied: BTreeSet<PathBuf>,
 }
 
 /// Which state to start from.
@@ -64,6 +88,8 @@ pub(super) struct Loaded {
     pub(super) request: Request,
     pub(super) project: Project,
     pub(super) severities: Severities,
+    /// The units whose outputs it reads.
+    pub(super) dependencies: Vec<PathBuf>,
     command: Words,
     schemas: Vec<PathBuf>,
 }
@@ -119,7 +145,13 @@ impl Shared {
     ) -> Result<Loaded, Error> {
         let real = load::real_path(folder)?;
         let settings = SettingsFile::find(&real)?.settings_for(&real);
-        let command = self.command.clone().or(settings.command).unwrap_or_default();
+        // An upgrade rewrites modules, and takes each as it is on the disk.
+        let unit = (!is_half_migrated && terragrunt::is_unit(&real)).then(|| self.unit(&real, &state));
+        let (working, dependencies) = unit.map(|it| (Arc::new(it.working), it.dependencies)).unzip();
+        let is_plain = |words: &Words| matches!(&**words, [it] if it == "terraform" || it == "tofu");
+        let named = self.command.clone().or(settings.command).filter(|it| working.is_none() || !is_plain(it));
+        let command =
+            named.or(working.as_ref().map(|_| vec![WorkingFolder::PROGRAM.into()])).unwrap_or_default();
         let (release, release_file) = settings.release.filter(|_| self.terraform.is_none()).unzip();
         let schemas =
             if self.schema.is_empty() { settings.schemas.unwrap_or_default() } else { self.schema.clone() };
@@ -131,7 +163,9 @@ impl Shared {
         let mut request = Request {
             folder: folder.to_owned(),
             release: self.terraform.or(release),
-            release_file: release_file.map(|file| file.display().to_string()),
+            release_file: release_file
+                .map(|file| file.display().to_string())
+                .or_else(|| self.release_origin.clone()),
             runs_opentofu: command
                 .iter()
                 .any(|word| Path::new(word).file_stem().is_some_and(|it| it == "tofu")),
@@ -141,6 +175,8 @@ impl Shared {
             state,
             exports: exports.into(),
             is_half_migrated,
+            working,
+            remote_outputs: self.upstream.as_ref().map(|it| it.states.clone()).unwrap_or_default(),
             ..Request::default()
         };
         request.inherit(load::inherited_arguments(folder)?);
@@ -154,7 +190,51 @@ impl Shared {
                 variables.retain(|source| is_for(&project, source));
             }
         }
-        Ok(Loaded { request, project, severities: settings.severities, command, schemas })
+        let dependencies = dependencies.unwrap_or_default();
+        Ok(Loaded { request, project, severities: settings.severities, dependencies, command, schemas })
+    }
+
+    /// With no state its dependencies are taken as applied first, and otherwise as their states have them.
+    fn unit(&self, folder: &Path, state: &StateSource) -> Unit {
+        let upstream = self.upstream.clone().unwrap_or_else(|| {
+            let (all, shared) =
+                (self.reader.unit(folder, &|_| Outputs::Unseen).dependencies, self.for_many(true));
+            if matches!(state, StateSource::None) {
+                return Upstream { units: estate::outputs_of(&shared, &all), ..Upstream::default() }.into();
+            }
+            let units: BTreeMap<_, _> =
+                all.into_iter().map(|it| (it.clone(), self.stored_outputs(&it))).collect();
+            let applied =
+                units.iter().filter(|(_, it)| matches!(it, Outputs::Known(_))).map(|(it, _)| it.clone());
+            Upstream { applied: applied.collect(), units, ..Upstream::default() }.into()
+        });
+        let mut unit =
+            self.reader.unit(folder, &|it| upstream.units.get(it).cloned().unwrap_or(Outputs::Unseen));
+        unit.working.awaited.retain(|it| !upstream.applied.contains(it));
+        unit
+    }
+
+    /// What the local state of a unit holds.
+    pub(super) fn stored_outputs(&self, folder: &Path) -> Outputs {
+        let shared = self.for_many(true).after(Upstream::default());
+        let Ok(Loaded { project, .. }) = shared.load(folder, StateSource::Local) else {
+            return Outputs::Unread;
+        };
+        match stored_outputs(&project, &project.state) {
+            Some(outputs) => Outputs::Known(outputs),
+            _ if project.state_layout.local.is_empty() || project.has_unseen_code() => Outputs::Unread,
+            _ => Outputs::NotApplied,
+        }
+    }
+
+    pub(super) fn after(&self, upstream: Upstream) -> Self {
+        Self { upstream: Some(upstream.into()), ..self.clone() }
+    }
+
+    /// Only what the flags say, for a command that repeats them.
+    pub(super) fn request_for(&self, folder: &Path) -> Request {
+        let (variables, workspace) = (self.variables.or_files(Vec::new()), self.workspace.clone());
+        Request { folder: folder.into(), release: self.terraform, variables, workspace, ..Request::default() }
     }
 
     /// The same flags for many roots, each of which takes the variables that it declares.

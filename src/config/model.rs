@@ -1,12 +1,12 @@
 //! What a module declares. Each `span` is a block's header, or a local's or argument's name.
 
-use crate::value::Marks;
 use smol_str::SmolStr;
 
 use crate::{
     address::{Address, ProviderName, ResourceName},
     source::Span,
     syntax::{Attribute, Body, Expr, Name, Reference},
+    value::Marks,
 };
 
 /// The files of one folder. Names are unique within each list, which is in the order written.

@@ -1,6 +1,5 @@
 //! Variables and outputs.
 
-use crate::value::Marks;
 use smol_str::SmolStr;
 
 use super::{
@@ -11,6 +10,7 @@ use super::{
 use crate::{
     source::Span,
     syntax::{Block, Body, Expr, ExprKind, Item, Part, legacy},
+    value::Marks,
 };
 
 /// A module call would take such a name for a meta-argument.

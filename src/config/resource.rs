@@ -51,7 +51,7 @@ impl Decoder<'_> {
         let version = self.take(&mut body, "version").and_then(|it| it.as_str().cloned());
         let alias = self.take(&mut body, "alias").and_then(|alias| self.literal_text(&alias));
         let name = ProviderName { name: labels.pop()?.text, alias: alias.filter(|alias| !alias.is_empty()) };
-        let for_each = if !self.release.has_for_each() { None } else { self.take(&mut body, "for_each") };
+        let for_each = if self.release.has_for_each() { self.take(&mut body, "for_each") } else { None };
         Some(Provider { name, span, version, for_each, body: self.remainder(body) })
     }
 

@@ -4,12 +4,13 @@ mod edit;
 mod nearest;
 mod rule;
 
+use std::sync::Arc;
+
 pub(crate) use edit::{Applicability, Edit, Fix, apply_edits};
 pub(crate) use nearest::nearest;
 pub(crate) use rule::Rule;
 
 use crate::source::Span;
-use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -94,6 +95,15 @@ impl Finding {
     pub(crate) fn help(mut self, text: impl Into<String>) -> Self {
         self.help.push(text.into());
         self
+    }
+
+    pub(crate) fn spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
+        let causes = Arc::make_mut(&mut self.causes).iter_mut();
+        (self.span.iter_mut())
+            .chain(&mut self.call)
+            .chain(self.labels.iter_mut().map(|label| &mut label.span))
+            .chain(causes.flat_map(|it| it.path.iter_mut().map(|hop| &mut hop.span).chain([&mut it.span])))
+            .chain(self.fix.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.span))
     }
 
     /// Whether `tfstage fix` clears it.

@@ -13,6 +13,7 @@ pub(crate) enum Rule {
     NewerFeature,
     ModuleNotInstalled,
     StateNotRead,
+    MissingOutput,
     CollapsedList,
     CollapsedBlocks,
     BracketedMap,

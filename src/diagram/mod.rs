@@ -1,5 +1,6 @@
 //! What `graph` draws: the stages, and in them what waits for what. `report` decides how it looks.
 
+mod estate;
 mod merge;
 mod order;
 
@@ -8,6 +9,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::estate::Root;
 use crate::{
     address::{Address, ObjectId},
     diagnostic::{Finding, Rule, Severity},

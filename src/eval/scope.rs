@@ -16,6 +16,11 @@ pub(crate) trait Scope {
     /// The value that the start of a reference names, and the steps that are left to take from it.
     fn resolve<'a>(&self, reference: &'a Reference, span: Span) -> EvalResult<(Value, &'a [Step])>;
 
+    /// The result of a function that is not Terraform's, or that takes the place of one.
+    fn call(&self, _name: &str, _arguments: &[Value], _span: Span) -> Option<EvalResult> {
+        None
+    }
+
     /// Where parsed template files are kept from one expression to the next.
     fn templates(&self) -> Option<&super::modern::Templates> {
         None

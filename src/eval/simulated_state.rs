@@ -7,6 +7,7 @@ use crate::{address::Address, graph::Objects};
 
 /// What earlier stages have done, on top of the state that we were given.
 #[derive(Clone, Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct SimulatedState {
     pub(crate) applied: Objects,
     /// The instances among them that got a new object, even if their arguments ended up the same.

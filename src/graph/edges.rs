@@ -257,7 +257,7 @@ impl<'p> Collector<'_, 'p> {
                 _ => self.edge(Graph::whole_of(call), kind, span),
             },
             Ok((Referent::Builtin(_, "workspace" | "env"), _)) => {
-                self.found.workspace_readers.push(self.object)
+                self.found.workspace_readers.push(self.object);
             }
             Ok((Referent::Builtin(..) | Referent::OwnInstance, _)) => {}
             // The content of a `dynamic` block is looked at only where it has an element.

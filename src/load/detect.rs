@@ -19,12 +19,22 @@ impl Loader<'_> {
     /// Takes a pinned release, or else reads the project as each likely one until it fits.
     pub(super) fn detect(&self, settings: &TerraformBlock, state: &State) -> Result<Project, LoadError> {
         let required = constraints(settings);
-        let is_allowed = |release: &Release| {
-            release.leaves_required_version_to_terraform()
-                || required.iter().all(|constraint| release.meets(constraint))
+        let working = self.request.working.as_ref();
+        let chosen = working.and_then(|it| it.runs_opentofu());
+        let is_run = |release: &Release| {
+            working.is_none() || (!release.is_legacy() && chosen.is_none_or(|it| it == release.is_opentofu()))
         };
-        let opentofu = self.sign_of_opentofu()?.or(self.request.runs_opentofu.then_some("the command"));
-        let pins = pinned(&self.root).into_iter().filter(|(release, _)| is_allowed(release));
+        let is_allowed = |release: &Release| {
+            let is_required = required.iter().all(|constraint| release.meets(constraint));
+            is_run(release) && (release.leaves_required_version_to_terraform() || is_required)
+        };
+        let opentofu = match chosen {
+            Some(is_opentofu) => is_opentofu.then_some("the binary that Terragrunt picks"),
+            None => self.sign_of_opentofu()?.or(self.request.runs_opentofu.then_some("the command")),
+        };
+        let pins = pinned(working.map_or(&self.root, |it| &it.own))
+            .into_iter()
+            .filter(|(release, _)| is_allowed(release));
         let pin = pins
             .min_by_key(|(release, _)| release.is_opentofu() != (opentofu.is_some() || state.by_opentofu));
         if let Some((release, file)) = pin {
@@ -33,6 +43,7 @@ impl Loader<'_> {
 
         let writer = state.written_by.as_ref().and_then(|version| Release::named(version, state.by_opentofu));
         let mut trials = candidates(&required);
+        trials.retain(|(release, _)| is_run(release));
         let has_run_later = writer.is_some_and(|writer| !writer.is_legacy())
             || self.root.join(LOCK_FILE).exists()
             || self.files().left_by_later_release().is_some();
@@ -55,7 +66,8 @@ impl Loader<'_> {
             }
             best = best.filter(|(least, _)| *least <= misfit).or(Some((misfit, project)));
         }
-        best.map_or_else(|| self.read_as(Release::V1, SYNTAX), |(_, project)| Ok(project))
+        let newest = if chosen == Some(true) { Release::TOFU } else { Release::V1 };
+        best.map_or_else(|| self.read_as(newest, SYNTAX), |(_, project)| Ok(project))
     }
 
     fn sign_of_opentofu(&self) -> Result<Option<&'static str>, LoadError> {

@@ -26,3 +26,14 @@ impl Environment {
         self.variables.get(name).map(String::as_str).filter(|value| !value.is_empty())
     }
 }
+
+/// For a wrapper's files, which can read any.
+pub(crate) fn environment_variable(name: &str) -> Option<String> {
+    env::var_os(name).map(|it| it.to_string_lossy().into_owned())
+}
+
+pub(crate) fn is_on_path(program: &str) -> bool {
+    let (name, path) =
+        (format!("{program}{}", env::consts::EXE_SUFFIX), env::var_os("PATH").unwrap_or_default());
+    env::split_paths(&path).any(|folder| folder.join(&name).is_file())
+}

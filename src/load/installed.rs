@@ -1,8 +1,8 @@
 //! The modules that `terraform init` fetched, as `modules.json` records them.
 
-use itertools::Itertools;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;

@@ -27,14 +27,18 @@ mod text;
 mod tree;
 mod variables;
 mod vfs;
+mod working;
 
-use crate::provider::Providers;
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use smol_str::SmolStr;
 
 use self::environment::Environment;
 pub(crate) use self::{
+    environment::{environment_variable, is_on_path},
     error::LoadError,
     files::Files,
     inherited::{Inherited, Supplier, VariableSource, inherited_arguments},
@@ -46,12 +50,15 @@ pub(crate) use self::{
     read::{decode, read_named_file, read_own_file},
     repository::*,
     request::*,
+    secrecy::is_ignored,
     stored::{read_state, standard_input},
     surroundings::sets_only_old_name,
     vfs::Vfs,
+    working::{Input, WorkingFolder},
 };
 use crate::{
     diagnostic::{Finding, Rule, Severity},
+    provider::Providers,
     release::{Constraint, Release},
     state::State,
     syntax::Expr,
@@ -88,6 +95,8 @@ struct Loader<'a> {
     resolve_source: ResolveSource<'a>,
     /// The root module's folder, with every link followed.
     root: PathBuf,
+    /// That of the request, with what a wrapper lays over the root.
+    vfs: Vfs,
     /// Where `terraform init` keeps what it fetched.
     data_folder: PathBuf,
     workspace: SmolStr,
@@ -96,17 +105,23 @@ struct Loader<'a> {
 impl<'a> Loader<'a> {
     fn new(
         request: &'a Request,
-        environment: Environment,
+        mut environment: Environment,
         resolve_source: ResolveSource<'a>,
     ) -> Result<Self, LoadError> {
-        let root = real_path(&request.folder)
+        let mut root = real_path(&request.folder)
             .or_else(|cause| request.vfs.real_path(&request.folder).or(Err(cause)))?;
         if request.vfs.is_file(&root) {
             return Err(LoadError::NotAFolder(path_clean::clean(&request.folder)));
         }
-        let data_folder = root.join(environment.get("TF_DATA_DIR").unwrap_or(".terraform"));
+        let mut vfs = request.vfs.clone();
+        if let Some(working) = &request.working {
+            environment.variables.extend(working.environment.clone());
+            (root, vfs) = working.laid_over(&vfs);
+        }
+        let name = Path::new(environment.get("TF_DATA_DIR").unwrap_or(".terraform"));
+        let data_folder = request.working.as_ref().map_or_else(|| root.join(name), |it| it.run_path(name));
         let workspace = SmolStr::default();
-        let loader = Self { request, environment, resolve_source, root, data_folder, workspace };
+        let loader = Self { request, environment, resolve_source, root, vfs, data_folder, workspace };
         Ok(Self { workspace: loader.selected_workspace()?, ..loader })
     }
 
@@ -121,7 +136,11 @@ impl<'a> Loader<'a> {
             }
             None => self.detect(&settings, &state)?,
         };
-        if project.modules.iter().all(|module| module.files.is_empty()) {
+        if let Some(working) = &self.request.working {
+            project.findings.extend(project.files.adopted(&working.findings));
+            project.objections = project.files.adopted(&working.objections);
+        }
+        if project.modules.iter().all(|module| module.files.is_empty()) && !project.has_unseen_code() {
             return Err(LoadError::NoConfiguration(project.files.shown_path(&self.root)));
         }
         self.add_providers(&mut project)?;
@@ -132,7 +151,16 @@ impl<'a> Loader<'a> {
         let is_chosen =
             self.named_workspace().is_some() || state_layout.has_selection || state_origin.is_some();
         let is_workspace_assumed = workspace == "default" && !is_chosen;
-        Ok(Project { workspace, is_workspace_assumed, state, state_origin, state_layout, ..project })
+        let state_location = self.state_location(&settings, &workspace)?;
+        Ok(Project {
+            workspace,
+            is_workspace_assumed,
+            state_location,
+            state,
+            state_origin,
+            state_layout,
+            ..project
+        })
     }
 
     /// The modules and variables as `release` reads them, with no state.
@@ -147,6 +175,10 @@ impl<'a> Loader<'a> {
             modules: Vec::new(),
             providers: Providers::default(),
             variables: BTreeMap::new(),
+            inputs: BTreeMap::new(),
+            remote_outputs: self.request.remote_outputs.clone(),
+            state_location: None,
+            objections: Vec::new(),
             variable_files: Vec::new(),
             has_unseen_values: false,
             state: State::default(),
@@ -163,7 +195,7 @@ impl<'a> Loader<'a> {
             files: root.files,
             caller: None,
             path: tree::module_path(&self.root, &self.root, release),
-            downloaded: false,
+            downloaded: self.request.working.as_ref().is_some_and(|it| it.is_downloaded),
             hints: root.hints,
         });
         self.add_variables(&mut project)?;
@@ -177,7 +209,8 @@ impl<'a> Loader<'a> {
             shown_root: self.request.folder.clone(),
             home: self.environment.home.clone(),
             is_half_migrated: self.request.is_half_migrated,
-            vfs: self.request.vfs.clone(),
+            vfs: self.vfs.clone(),
+            working: self.request.working.clone(),
             ..Files::default()
         }
     }

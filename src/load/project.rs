@@ -1,15 +1,21 @@
 //! A root module with everything that Terraform would read beside it.
 
-use crate::provider::Providers;
-use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::{Files, hints::VersionHints};
 use crate::{
-    config::Module, diagnostic::Finding, release::Release, source::FileId, state::State, syntax::Expr,
+    config::Module,
+    diagnostic::Finding,
+    provider::Providers,
+    release::Release,
+    source::FileId,
+    state::{Location, State},
+    syntax::Expr,
+    value::{Map, Value},
 };
 
 #[derive(Debug)]
@@ -29,6 +35,13 @@ pub(crate) struct Project {
     /// For each root variable that was given a value: literals, weakest first, without the default.
     /// Only 0.11 has more than one, and merges those that are maps over the default.
     pub(crate) variables: BTreeMap<SmolStr, Vec<Expr>>,
+    /// What a wrapper gives to root variables, which is weaker than all of those.
+    pub(crate) inputs: BTreeMap<SmolStr, Value>,
+    pub(crate) remote_outputs: super::RemoteOutputs,
+    /// Where its own state is, if we can tell.
+    pub(crate) state_location: Option<Location>,
+    /// Errors that are no fault of the configuration, and with which no command may be printed.
+    pub(crate) objections: Vec<Finding>,
     /// The variable files that were read, weakest first.
     pub(crate) variable_files: Vec<FileId>,
     /// One of them is encrypted, and may set any variable.
@@ -71,6 +84,15 @@ pub(crate) struct LoadedModule {
 }
 
 impl Project {
+    pub(crate) fn is_given(&self, variable: &str) -> bool {
+        self.variables.contains_key(variable) || self.inputs.contains_key(variable)
+    }
+
+    /// The state that a `terraform_remote_state` with these arguments reads.
+    pub(crate) fn state_read_by(&self, arguments: &Map) -> Option<Location> {
+        Location::read_by(arguments, |path| self.files.state_key(path))
+    }
+
     /// Gives each finding in a downloaded module the call that the user can edit.
     pub(crate) fn add_own_calls(&self, findings: &mut [Finding]) {
         let downloads = self.modules.iter().filter(|it| it.downloaded);

@@ -44,7 +44,7 @@ pub(crate) fn folders_of_repository(top: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) 
 }
 
 /// Whether it is a tool's own folder, or a hidden checkout such as a second work tree.
-fn is_foreign(path: &Path) -> bool {
+pub(crate) fn is_foreign(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     matches!(&*name, ".git" | ".terraform" | ".terragrunt-cache")
         || (name.starts_with('.') && path.join(".git").exists())

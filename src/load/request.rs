@@ -4,7 +4,10 @@ use itertools::Itertools;
 use smol_str::SmolStr;
 
 use super::{Inherited, VariableSource, Vfs};
-use crate::{provider::Exports, release::Release};
+use crate::{provider::Exports, release::Release, state::Location, value::Map};
+
+/// What the states of other roots will hold by the time this one is applied.
+pub(crate) type RemoteOutputs = Arc<BTreeMap<Location, Map>>;
 
 /// What the user asked for.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +35,9 @@ pub(crate) struct Request {
     /// The root has yet to leave this release, and keeps the providers that it has there.
     pub(crate) upgraded_from: Option<Release>,
     pub(crate) vfs: Vfs,
+    /// Present where a wrapper puts the working directory together.
+    pub(crate) working: Option<Arc<super::WorkingFolder>>,
+    pub(crate) remote_outputs: RemoteOutputs,
     /// By its new name, the name under which `TF_VAR_` still sets a variable that a migration renames.
     pub(crate) former_names: BTreeMap<SmolStr, SmolStr>,
 }

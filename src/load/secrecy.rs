@@ -35,7 +35,7 @@ impl Project {
         let downloaded: FxHashSet<_> = downloaded.flat_map(|module| module.files.iter()).collect();
         let spans = findings.iter().flat_map(|it| it.labels.iter().map(|label| label.span).chain(it.span));
         for file in spans.map(|span| span.file).unique() {
-            if !downloaded.contains(&file) && files.is_private(file) {
+            if !downloaded.contains(&file) && !files.is_generated(file) && files.is_private(file) {
                 files.sources.conceal(file);
             }
         }
@@ -95,7 +95,7 @@ impl Files {
     }
 }
 
-fn is_ignored(path: &Path) -> bool {
+pub(crate) fn is_ignored(path: &Path) -> bool {
     let rules = nearest_file(path, ".gitignore");
     let Some(top) = repository_of(path).or(rules.as_deref().and_then(Path::parent)) else { return false };
     let matchers = WalkBuilder::new(top).hidden(false).ignore(false).require_git(false).build_matchers();

@@ -1,6 +1,7 @@
 //! Finds the workspace and its state.
 
 use std::{
+    collections::BTreeMap,
     io::{self, Read},
     path::{Path, PathBuf},
 };
@@ -9,12 +10,14 @@ use serde_json::Value as Json;
 use smol_str::SmolStr;
 
 use super::{
-    Files, LoadError, Loader, Project, StateLayout, StateSource, decode, read::read_stream, read_named_file,
+    Files, LoadError, Loader, Project, StateLayout, StateSource, Vfs, decode, read::read_stream,
+    read_named_file,
 };
 use crate::{
     config::TerraformBlock,
     diagnostic::{Finding, Rule, Severity},
-    state::State,
+    state::{Location, State},
+    value::{Map, MapKind, MissingInput, Type, Value},
 };
 
 /// `None` where the file does not exist, or is as empty as Terraform leaves it when it moves the state to a backend.
@@ -41,6 +44,8 @@ impl Loader<'_> {
         let (origin, text) = match &self.request.state {
             StateSource::None => return Ok(None),
             StateSource::Local if settings.remote_backend().is_some() => return Ok(None),
+            // With no code in sight, all that it holds would seem to go.
+            _ if self.request.working.as_ref().is_some_and(|it| it.module.is_none()) => return Ok(None),
             StateSource::Local => {
                 let (files, path) = (self.files(), self.local_state(settings, &self.workspace)?);
                 let state = read_state(&files, &path)?;
@@ -101,26 +106,73 @@ impl Loader<'_> {
         name: &str,
         default: &str,
     ) -> Result<PathBuf, LoadError> {
-        let record = if settings.backend.is_some() { self.backend_record()? } else { Json::Null };
+        let record = if settings.backend.is_some() || self.given_backend().is_some() {
+            self.backend_record()?
+        } else {
+            Json::Null
+        };
         let initialised = record["config"][name].as_str().filter(|_| record["type"] == "local");
         let text = initialised.or(settings.backend_text(name).map(SmolStr::as_str));
-        Ok(self.root.join(text.filter(|text| !text.is_empty()).unwrap_or(default)))
+        Ok(self.files().run_path(text.filter(|text| !text.is_empty()).unwrap_or(default).as_ref()))
     }
 
+    fn given_backend(&self) -> Option<&(SmolStr, Map)> {
+        self.request.working.as_ref()?.backend.as_ref()
+    }
+
+    /// As `init` has left it, or as a wrapper will have it leave it.
     fn backend_record(&self) -> Result<Json, LoadError> {
-        backend_record(&self.files(), &self.data_folder)
+        let Some((kind, settings)) = self.given_backend() else {
+            return backend_record(&self.files(), &self.data_folder);
+        };
+        let texts =
+            settings.iter().filter_map(|(name, it)| Some((name.to_string(), it.as_str()?.as_str().into())));
+        Ok(serde_json::json!({"type": kind.as_str(), "config": Json::Object(texts.collect())}))
+    }
+
+    pub(super) fn state_location(
+        &self,
+        settings: &TerraformBlock,
+        workspace: &str,
+    ) -> Result<Option<Location>, LoadError> {
+        let (record, block) = (self.backend_record()?, settings.backend.as_ref());
+        let kind = block.map(|(kind, _)| kind.text.as_str()).or(record["type"].as_str()).unwrap_or("local");
+        let written = block.iter().flat_map(|(_, body)| &body.items).map(|it| it.name().text.clone());
+        let unseen = || Value::opaque(Type::String, MissingInput::Unseen("a setting".into()));
+        let mut all: BTreeMap<SmolStr, Value> = written
+            .map(|name| {
+                (name.clone(), settings.backend_text(&name).cloned().map_or_else(unseen, Value::from))
+            })
+            .collect();
+        let recorded = record["config"].as_object().into_iter().flatten().filter(|_| record["type"] == kind);
+        all.extend(recorded.filter_map(|(name, it)| Some((name.into(), it.as_str()?.into()))));
+        all.extend(
+            self.given_backend()
+                .into_iter()
+                .flat_map(|(_, it)| it.iter())
+                .map(|(name, it)| (name.clone(), it.clone())),
+        );
+        let files = self.files();
+        Ok(Location::of(kind, &Map::new(MapKind::Object, all), workspace, |path| files.state_key(path)))
     }
 
     pub(super) fn state_not_read(&self, project: &Project) -> Option<Finding> {
         let backend = project.modules.first()?.config.terraform.remote_backend()?;
         let message =
             format!("the `{}` backend keeps the state, so this plan starts from nothing", backend.text);
-        let program = project.release.program();
+        let program = project.program();
         let finding = Finding::new(Rule::StateNotRead, Severity::Warning, message)
             .at(backend.span)
             .help(format!("run `{program} state pull | tfstage plan --state -`"))
             .help("pass --no-state if nothing has been applied yet");
         matches!(self.request.state, StateSource::Local).then_some(finding)
+    }
+}
+
+impl Files {
+    /// One path for each local state, however it is named.
+    pub(super) fn state_key(&self, path: &Path) -> PathBuf {
+        Vfs::key(&path_clean::clean(self.run_path(path)))
     }
 }
 

@@ -13,7 +13,8 @@ use crate::source::FileId;
 
 impl Files {
     /// Adds the file at `path` to the sources.
-    pub(super) fn add(&self, path: &Path) -> Result<FileId, LoadError> {
+    pub(crate) fn add(&self, path: &Path) -> Result<FileId, LoadError> {
+        let path = &self.vfs.stored(path);
         let shown = self.shown_path(path);
         let bytes = self.vfs.read(path).map_err(|cause| LoadError::Unreadable(shown.clone(), cause))?;
         Ok(self.add_bytes(path, shown, &bytes))
@@ -49,7 +50,7 @@ impl Files {
         dunce::canonicalize(self.path(file)).ok()
     }
 
-    fn path(&self, file: FileId) -> PathBuf {
+    pub(super) fn path(&self, file: FileId) -> PathBuf {
         self.original(file).map_or_else(|| self.sources.file(file).path.clone(), |it| it.path)
     }
 

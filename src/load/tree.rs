@@ -31,7 +31,7 @@ const MAX_BLOCKS: usize = 5_000_000;
 
 impl Loader<'_> {
     fn real_folder(&self, path: &Path) -> Option<PathBuf> {
-        self.request.vfs.real_path(path).ok().filter(|it| !self.request.vfs.is_file(it))
+        self.vfs.real_path(path).ok().filter(|it| !self.vfs.is_file(it))
     }
 
     pub(super) fn add_called_modules(&self, project: &mut Project) -> Result<(), LoadError> {
@@ -209,7 +209,13 @@ impl Tree<'_> {
         // 0.11 makes a URL of the path, and so drops a query.
         let path =
             if release.links_modules() { source.split('?').next().unwrap_or_default() } else { source };
-        let folder = self.loader.real_folder(&path_clean::clean(caller.folder.join(path.replace('\\', "/"))));
+        let (written, working) = (Path::new(path), self.loader.request.working.as_ref());
+        let folder = path_clean::clean(caller.folder.join(path.replace('\\', "/")));
+        // A wrapper copies only the package.
+        let package =
+            working.and_then(|it| it.package.as_ref()).filter(|_| module == 0 && written.is_relative());
+        let folder =
+            self.loader.real_folder(&folder).filter(|_| package.is_none_or(|it| folder.starts_with(it)));
         let code = folder.map(|folder| Code {
             path: module_path(&folder, &self.loader.root, release),
             folder: folder.into(),
@@ -232,7 +238,7 @@ impl Tree<'_> {
             call.version.as_ref().and_then(|version| Constraint::parse(&self.resolve(module, version)?));
         let (root, release) = (&self.loader.root, self.project.release);
         let record = self.installed.find(&steps, wanted.as_ref(), release)?;
-        let folder = root.join(record.folder());
+        let folder = self.project.files.run_path(&record.folder());
         Some(Rc::new(Code {
             path: module_path(&folder, root, release),
             folder: self.loader.real_folder(&folder)?.into(),
@@ -306,7 +312,7 @@ impl Tree<'_> {
         let message = format!("{} {problem}, so nothing inside it is analysed", self.address(module, call));
         let finding = Finding::new(Rule::ModuleNotInstalled, Severity::Warning, message)
             .at(call.source.span)
-            .help(format!("run `{} init`, and then tfstage again", self.project.release.program()));
+            .help(format!("run `{} init`, and then tfstage again", self.project.program()));
         self.report(module, call, finding);
     }
 

@@ -24,18 +24,32 @@ impl Loader<'_> {
             release,
             declared: root.variables.iter().map(|variable| (variable.name.as_str(), variable)).collect(),
             knows_all_names: !self.request.shares_variables
+                && !project.has_unseen_code()
                 && !project.findings.iter().any(Finding::is_error),
             layer: BTreeMap::new(),
             read: Vec::new(),
             findings: Vec::new(),
         };
         let mut from_environment = Vec::new();
+        let working = self.request.working.as_deref();
         for variable in &root.variables {
             let name = self.request.former_names.get(&variable.name).unwrap_or(&variable.name);
             let name = format!("TF_VAR_{name}");
-            if let Some(text) = self.environment.variables.get(&name) {
-                given.text(variable, &name, text, takes_expression(variable, release));
-                from_environment.push((&variable.name, name, text.clone()));
+            let (input, is_parsed) =
+                (working.and_then(|it| it.inputs.get(&variable.name)), takes_expression(variable, release));
+            match (self.environment.variables.get(&name), input) {
+                (Some(text), _) if input.is_none_or(|it| !it.overrides) => {
+                    given.text(variable, &name, text, is_parsed);
+                    from_environment.push((&variable.name, name, text.clone()));
+                }
+                (_, Some(input)) if is_parsed && let Some(text) = input.value.as_str() => {
+                    given.text(variable, &format!("inputs.{}", variable.name), text, true);
+                }
+                (_, Some(input)) => {
+                    let value = if is_parsed { &input.value } else { &input.text };
+                    project.inputs.insert(variable.name.clone(), value.clone());
+                }
+                _ => {}
             }
         }
         let mut values = mem::take(&mut given.layer);
@@ -48,7 +62,7 @@ impl Loader<'_> {
             }
         }
         let mut strongest = mem::take(&mut given.layer);
-        for source in &self.request.variables {
+        for source in working.iter().flat_map(|it| &it.variables).chain(&self.request.variables) {
             match source {
                 VariableSource::Assignment(text) => given.assignment(text)?,
                 VariableSource::File(path) => {
@@ -72,7 +86,8 @@ impl Loader<'_> {
                 layers.drain(..layers.len() - 1);
             }
         }
-        project.has_unseen_values = given.read.iter().any(|&file| files.is_encrypted(file));
+        project.has_unseen_values = given.read.iter().any(|&file| files.is_encrypted(file))
+            || working.is_some_and(|it| it.has_unseen_inputs);
         project.findings.extend(given.findings);
         (project.variables, project.variable_files) = (values, given.read);
         Ok(())

@@ -23,6 +23,7 @@ mod shape;
 mod sharing;
 mod template;
 mod tidy;
+mod units;
 mod verify;
 
 use std::{collections::BTreeSet, path::PathBuf};
@@ -31,8 +32,6 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use smol_str::SmolStr;
 
-pub(crate) use self::modern::{Arrival, Change, Marking, Route, backend_config, backup_folder, tally};
-pub(crate) use self::tidy::tidy_for;
 use self::{
     code::Want,
     dialect::Verdict,
@@ -41,11 +40,15 @@ use self::{
     folder::Folder,
     rewriter::Rewriter,
 };
+pub(crate) use self::{
+    modern::{Arrival, Change, Marking, Route, backend_config, backup_folder, tally},
+    tidy::tidy_for,
+};
 use crate::{
     address::ObjectId,
     diagnostic::{Finding, Rule},
     graph::{Graph, Referent},
-    load::{Files, LoadError, Request},
+    load::{Files, LoadError, Request, WorkingFolder},
     release::Release,
     rewrite::{
         self, Repository,
@@ -65,11 +68,20 @@ pub(crate) struct Root<'a> {
     pub(crate) later: Option<&'a Later>,
     /// The user asked for this very folder.
     pub(crate) is_named: bool,
+    /// The Terragrunt units that take it as their source.
+    pub(crate) units: Vec<&'a WorkingFolder>,
 }
 
 impl<'a> Root<'a> {
     fn bare(graph: &'a Graph<'a>, destination: Release) -> Self {
-        Self { graph, destination, variable_files: Vec::new(), later: None, is_named: false }
+        Self {
+            graph,
+            destination,
+            variable_files: Vec::new(),
+            later: None,
+            is_named: false,
+            units: Vec::new(),
+        }
     }
 
     pub(crate) fn files(&self) -> &Files {
@@ -173,6 +185,10 @@ pub(crate) fn migrate(
         upgrade.findings.retain(Finding::is_problem);
     }
     migration.arrivals = modern::migrate(roots, requests, repository, route, &mut migration)?;
+    let changed: BTreeSet<_> = migration.files.iter().map(|it| it.root).collect();
+    for at in changed {
+        migration.upgrades[at].findings.extend(units::findings(&roots[at]));
+    }
     migration.hold_back(roots);
     Ok(migration)
 }

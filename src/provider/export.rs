@@ -48,7 +48,7 @@ struct Versioned {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, expecting = "a block")]
-#[expect(clippy::struct_excessive_bools, reason = "each is a key of the format")]
+#[expect(clippy::struct_excessive_bools, clippy::struct_field_names, reason = "each is a key of the format")]
 pub(super) struct Block {
     attributes: BTreeMap<SmolStr, Field>,
     block_types: BTreeMap<SmolStr, Field>,

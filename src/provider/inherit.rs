@@ -1,7 +1,8 @@
 //! One schema from two: a user's export over a record, or the records on both sides of a version.
 
-use super::{AttributeSchema, Changed, NestedSyntax, Outcome, Planned, Presence, Schema, Unset};
 use smol_str::SmolStr;
+
+use super::{AttributeSchema, Changed, NestedSyntax, Outcome, Planned, Presence, Schema, Unset};
 
 impl Schema {
     /// A user's schema wins on all that it can say. The rest comes from the shipped facts.
@@ -88,7 +89,7 @@ impl AttributeSchema {
             self.unset = Unset { planned: Some(planned), ..Unset::default() };
         }
         self.sensitive &= other.sensitive;
-        self.changed.agree_with(other.changed);
+        self.changed.agree_with(&other.changed);
         if let (Some(nested), Some(other)) = (&mut self.nested, other.nested) {
             nested.schema.agree_with(other.schema);
         }
@@ -106,7 +107,7 @@ impl AttributeSchema {
 }
 
 impl Changed {
-    fn agree_with(&mut self, other: Self) {
+    fn agree_with(&mut self, other: &Self) {
         for (own, other) in self.effects.iter_mut().zip(other.effects) {
             *own = match (*own, other) {
                 (Some(own), Some(other)) if own != other => Some(own.max(other).min(Outcome::Varies)),

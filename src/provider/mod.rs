@@ -93,8 +93,10 @@ pub(crate) struct Provider {
     pub(crate) is_past_records: bool,
     pub(crate) facts: &'static Facts,
     exports: Arc<Exports>,
-    built: RwLock<FxHashMap<(Section, SmolStr), Option<Arc<Schema>>>>,
+    built: RwLock<Schemas>,
 }
+
+type Schemas = FxHashMap<(Section, SmolStr), Option<Arc<Schema>>>;
 
 impl Provider {
     pub(crate) fn new(

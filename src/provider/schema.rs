@@ -19,6 +19,7 @@ pub(super) enum Section {
 
 /// A resource, data source, provider, provisioner or nested block.
 #[derive(Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct Schema {
     /// Sorted by name.
     pub(crate) fields: Vec<(SmolStr, AttributeSchema)>,

@@ -91,7 +91,7 @@ impl Readers<'_> {
             match (item, member) {
                 (Item::Block(inner), _) => self.body(&inner.body, top, member, is_static || on_destroy),
                 (Item::Attribute(it), Some(Member { each, tie, .. })) if it.value.span == each.span => {
-                    self.repetition(each, tie)
+                    self.repetition(each, tie);
                 }
                 (Item::Attribute(it), _) => self.value(
                     &it.value,

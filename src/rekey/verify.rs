@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::{Attempt, Root, family::Place, moves};
 use crate::{
     address::ObjectId,
+    diagnostic::Finding,
     eval::{Action, EvalContext, FirstRun, Run, Sink, Symbols},
     graph::Graph,
     load::Project,
@@ -88,7 +89,7 @@ impl Change<'_> {
     fn is_cured(&self, old: &Project, new: &Project) -> Attempt<Vec<String>> {
         let (original, result) = (Graph::new(old), Graph::new(new));
         let is_broken = |project: &Project, graph: &Graph| {
-            project.findings.iter().any(|it| it.is_error())
+            project.findings.iter().any(Finding::is_error)
                 || graph.has_cycle()
                 || !graph.undeclared.is_empty()
         };

@@ -105,6 +105,15 @@ impl Constraint {
     }
 }
 
+impl std::fmt::Display for Version {
+    /// `5.x` for the newest of a major version.
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let numbers = self.0.iter().take_while(|it| **it != LAST).map(u32::to_string);
+        let open = self.0.contains(&LAST).then(|| "x".to_owned());
+        f.write_str(&numbers.chain(open).collect::<Vec<_>>().join("."))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::{Constraint, Version};
@@ -129,14 +138,5 @@ mod tests {
         for text in ["", ">=", "=> 1", "1.2.3.4", "latest", "1,"] {
             assert!(Constraint::parse(text).is_none(), "{text}");
         }
-    }
-}
-
-impl std::fmt::Display for Version {
-    /// `5.x` for the newest of a major version.
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let numbers = self.0.iter().take_while(|it| **it != LAST).map(u32::to_string);
-        let open = self.0.contains(&LAST).then(|| "x".to_owned());
-        f.write_str(&numbers.chain(open).collect::<Vec<_>>().join("."))
     }
 }

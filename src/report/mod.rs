@@ -4,6 +4,7 @@ pub(crate) mod answer;
 pub(crate) mod atlantis;
 pub(crate) mod check;
 pub(crate) mod diff;
+pub(crate) mod estate;
 pub(crate) mod explanation;
 pub(crate) mod findings;
 pub(crate) mod graph;

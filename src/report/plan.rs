@@ -19,7 +19,27 @@ pub(crate) fn text(invocation: &Invocation, analysis: &Analysis, runbook: &Runbo
 }
 
 pub(crate) fn json(invocation: &Invocation, analysis: &Analysis, runbook: &Runbook) -> String {
+    let parts = [without_steps(invocation, analysis), steps(runbook)];
+    json::document(&Value::Object(parts.iter().filter_map(Value::as_object).flat_map(Clone::clone).collect()))
+}
+
+pub(super) fn without_steps(invocation: &Invocation, analysis: &Analysis) -> Value {
     let project = invocation.project;
+    let findings = analysis.findings.iter().map(|finding| json::finding(&project.files.sources, finding));
+    json!({
+        "format_version": json::FORMAT_VERSION,
+        "terraform": project.release.to_string(),
+        "terraform_from": project.release_origin,
+        "state": project.state_origin,
+        "workspace": project.workspace.as_str(),
+        "providers": project.providers.in_use().map(provider).collect::<Value>(),
+        "outcome": analysis.outcome.name(),
+        "complete": analysis.unnamed.is_none(),
+        "findings": findings.collect::<Value>(),
+    })
+}
+
+pub(super) fn steps(runbook: &Runbook) -> Value {
     let stages = runbook.steps.iter().filter_map(|step| {
         let stage = step.stage.as_ref()?;
         Some(json!({
@@ -31,21 +51,11 @@ pub(crate) fn json(invocation: &Invocation, analysis: &Analysis, runbook: &Runbo
             "reason": step.reason,
         }))
     });
-    let findings = analysis.findings.iter().map(|finding| json::finding(&project.files.sources, finding));
-    json::document(&json!({
-        "format_version": json::FORMAT_VERSION,
-        "terraform": project.release.to_string(),
-        "terraform_from": project.release_origin,
-        "state": project.state_origin,
-        "workspace": project.workspace.as_str(),
-        "providers": project.providers.in_use().map(provider).collect::<Value>(),
-        "outcome": analysis.outcome.name(),
-        "complete": analysis.unnamed.is_none(),
-        "findings": findings.collect::<Value>(),
+    json!({
         "stages": stages.collect::<Value>(),
         "commands": runbook.steps.iter().map(posix::line).collect::<Value>(),
         "notes": runbook.notes,
-    }))
+    })
 }
 
 /// `hashicorp/aws 5.80.0 (from the lock file): facts on which 5.58.0 and 5.100.0 agree`

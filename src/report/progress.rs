@@ -33,3 +33,11 @@ pub(crate) fn stopped(number: usize, is_interrupted: bool, replaced: &[Address])
         "\ntfstage: stage {number} {how}, and no other was started. Run the same command to go on from here.{again}\n"
     )
 }
+
+/// `awaited` is a root before it that is not applied.
+pub(crate) fn root(path: &str, [number, total]: [usize; 2], awaited: Option<&str>) -> String {
+    let why = awaited
+        .map(|it| format!("It is left out, since {} is not applied.\n", inert(it)))
+        .unwrap_or_default();
+    format!("\n{HEADING}tfstage: root {number} of {total}: {}{HEADING:#}\n{why}", inert(path))
+}

@@ -67,7 +67,7 @@ pub(super) fn comments(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Stri
 pub(crate) fn posix(invocation: &Invocation, analysis: &Analysis, runbook: &Runbook) -> String {
     let body: String = match runbook.steps.as_slice() {
         [] => format!("echo '{NO_WAY}' >&2\nexit 1\n"),
-        steps => steps.iter().map(|step| commented(step, &posix::script_lines(step))).collect(),
+        steps => posix_steps(steps),
     };
     let workspace = invocation.unnamed_workspace().filter(|_| !runbook.steps.is_empty());
     let workspace =
@@ -79,22 +79,32 @@ pub(crate) fn posix(invocation: &Invocation, analysis: &Analysis, runbook: &Runb
     )
 }
 
+pub(super) fn posix_steps(steps: &[Step]) -> String {
+    steps.iter().map(|step| commented(step, &posix::script_lines(step))).collect()
+}
+
 pub(crate) fn powershell(invocation: &Invocation, analysis: &Analysis, runbook: &Runbook) -> String {
-    let step = |step: &Step| {
-        let commands = step.commands.iter().map(powershell::command).join("\n");
-        comments(destroys(step).iter().chain(&step.reason)) + &commands
-    };
-    let body = runbook.steps.iter().map(step).join("\n");
+    let body = powershell_steps(&runbook.steps);
     let body = match invocation.unnamed_workspace() {
         _ if body.is_empty() => format!("throw '{NO_WAY}'"),
         Some(name) => powershell::with_variable("TF_WORKSPACE", &powershell::quote(name), &body, "\n"),
         None => body,
     };
-    // Earlier releases drop the quotes inside an argument.
+    powershell_file(&(heading(invocation, analysis) + &comments(&runbook.notes)), &body)
+}
+
+pub(super) fn powershell_steps(steps: &[Step]) -> String {
+    let step = |step: &Step| {
+        let commands = step.commands.iter().map(powershell::command).join("\n");
+        comments(destroys(step).iter().chain(&step.reason)) + &commands
+    };
+    steps.iter().map(step).join("\n")
+}
+
+/// Releases before 7.4 drop the quotes inside an argument.
+pub(super) fn powershell_file(heading: &str, body: &str) -> String {
     format!(
-        "#Requires -Version 7.4\n{}{}$ErrorActionPreference = 'Stop'\n$PSNativeCommandUseErrorActionPreference = $true\n\n{body}\n",
-        heading(invocation, analysis),
-        comments(&runbook.notes)
+        "#Requires -Version 7.4\n{heading}$ErrorActionPreference = 'Stop'\n$PSNativeCommandUseErrorActionPreference = $true\n\n{body}\n"
     )
 }
 

@@ -31,6 +31,13 @@ fn verdict(analysis: &Analysis) -> String {
     let Some(stages) = &analysis.stages else {
         return match analysis.outcome {
             Outcome::Invalid => format!("the configuration is invalid ({errors})"),
+            _ if analysis
+                .findings
+                .iter()
+                .any(|it| matches!(it.rule, Rule::MissingOutput | Rule::SecretFile) && it.is_error()) =>
+            {
+                format!("no commands get through until it has what it reads ({errors})")
+            }
             _ => format!("no commands get through until the code is edited ({errors})"),
         };
     };

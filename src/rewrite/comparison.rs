@@ -108,7 +108,7 @@ impl<'a> Pair<'a> {
             .into_iter()
             .chain([None].into_iter().chain(numerals).filter(|_| has_symbols).map(symbols));
         let found = tries.find_map(|symbols| {
-            let [mut before, mut after] = [original, result].map(|graph| EvalContext::new(graph));
+            let [mut before, mut after] = [original, result].map(EvalContext::new);
             [before.symbols, after.symbols] = symbols;
             Some(self.in_contexts(&before, &after, &is_explained)).filter(|found| !found.is_empty())
         });

@@ -68,6 +68,6 @@ pub(crate) fn shared_file(
 
 /// The folder of a root, as the user would name it.
 pub(crate) fn name(files: &Files) -> String {
-    let path = load::from_working_folder(&files.root);
+    let path = load::from_working_folder(files.own_folder());
     if path == Path::new(".") { "the root in this folder".into() } else { path.display().to_string() }
 }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     address::Address,
     diagnostic::{Finding, Rule, Severity},
-    eval::{Blocker, EvalContext, FirstRun},
+    eval::{Blocker, EvalContext, FirstRun, Walk},
     graph::Graph,
     load::Project,
     stage::{self, Destroys, Stage},
@@ -66,6 +66,20 @@ impl Memory {
 }
 
 pub(crate) fn analyse_then(project: &Project, memory: Memory) -> Analysis {
+    analyse_with(project, memory, |_| ())
+}
+
+/// `inspect` gets the plan of a plain apply, where there is one.
+pub(crate) fn analyse_with(project: &Project, memory: Memory, inspect: impl FnOnce(&Walk)) -> Analysis {
+    let mut analysis = of_code(project, memory, inspect);
+    if !project.objections.is_empty() {
+        analysis.findings.splice(..0, project.objections.iter().cloned());
+        (analysis.outcome, analysis.stages) = (analysis.outcome.max(Outcome::NeedsEdit), None);
+    }
+    analysis
+}
+
+fn of_code(project: &Project, memory: Memory, inspect: impl FnOnce(&Walk)) -> Analysis {
     let mut findings = project.findings.clone();
     // Without the values that were meant, or past a limit, nothing that a walk meets would be certain.
     let is_in_code =
@@ -75,13 +89,14 @@ pub(crate) fn analyse_then(project: &Project, memory: Memory) -> Analysis {
     }
     let graph = Graph::new(project);
     // With a block missing, the rest may only seem wrong.
-    let is_whole = !findings.iter().any(Finding::is_error);
+    let is_whole = !findings.iter().any(Finding::is_error) && !project.has_unseen_code();
     findings.extend(failure::undeclared(&graph).filter(|_| is_whole).chain(cycle::find(&graph)));
     if graph.has_cycle() {
         return Analysis::invalid(project, findings);
     }
     let context = EvalContext::new(&graph);
     let first = FirstRun::new(&context);
+    inspect(&first.run.plan);
     findings.extend(unmatched(&graph));
     let mut analysis = judge(&context, &first, findings, is_whole);
     analysis.place_replacements(project);
@@ -113,7 +128,7 @@ fn judge<'w>(
         || (advice(), collapsed_list::collapses(context, first)),
     );
     let blocked = blockers::findings(&first.run.plan, &schedule).into_iter();
-    findings.extend(blocked.filter(|it| is_whole || it.is_error()));
+    findings.extend(blocked.filter(|it| !is_invalid || is_whole || it.is_error()));
     findings.extend(collapsed_list::harmless(collapses, &schedule.blockers).into_iter().chain(advice));
     if is_invalid {
         return Analysis::invalid(project, findings);
@@ -201,11 +216,12 @@ impl Analysis {
 fn in_order(project: &Project, mut findings: Vec<Finding>) -> Vec<Finding> {
     project.conceal_private(&mut findings);
     project.add_own_calls(&mut findings);
+    project.relocate(&mut findings);
     let sources = &project.files.sources;
     let place = |finding: &Finding| finding.span.map(|span| (&sources.file(span.file).path, span.start));
     findings.sort_by_cached_key(|it| (it.severity, place(it), it.address.clone()));
     let fault = |it: &Finding| {
-        let message = it.span.is_none().then(|| it.message.clone());
+        let message = (it.span.is_none() || project.files.working.is_some()).then(|| it.message.clone());
         (it.rule, it.span, it.address.clone(), message, it.hinge.is_some())
     };
     findings.into_iter().unique_by(fault).collect()

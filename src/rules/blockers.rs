@@ -1,5 +1,11 @@
 //! Hands each blocker to its rule, and adds what they all share: the causes and the certainty.
 
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
 use super::{
     assumed_length, assumed_match, assumed_type,
     blocked::Blocked,
@@ -14,10 +20,6 @@ use crate::{
     stage::Schedule,
     value::{MissingInput, Route, Trace},
 };
-use itertools::Itertools;
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use std::sync::Arc;
 
 /// The routes of one trace, and their causes in words.
 type Causes = (Vec<Route>, Arc<[Origin]>);
@@ -48,33 +50,33 @@ fn finding<'a>(
 ) -> Option<Finding> {
     let context = plan.context;
     let (graph, certainty) = (context.graph, blocker.certainty.and(&blocker.trace.certainty()));
-    let blocked = &Blocked { context, plan, blocker, routes };
+    let site = &Blocked { context, plan, blocker, routes };
     let mut finding = match &blocker.sink {
-        Sink::Count => unknown_count::finding(blocked, "count"),
-        Sink::Enabled => unknown_count::finding(blocked, "enabled"),
-        Sink::ForEach => unknown_for_each::finding(blocked),
-        Sink::UntypedSet => unknown_for_each::untyped_set(blocked),
-        Sink::ImportId => unknown_import_id::finding(blocked),
-        Sink::AssumedMatch => assumed_match::finding(blocked),
-        Sink::AssumedLength => assumed_length::finding(blocked),
-        Sink::AssumedType => assumed_type::finding(blocked),
-        Sink::List(name) => collapsed_list::finding(blocked, name),
-        Sink::Blocks(name) => collapsed_blocks::finding(blocked, name),
-        Sink::BracketedMap(name, element) => bracketed_map::finding(blocked, name, *element),
-        Sink::ShortenedList => shortened_list::finding(blocked),
-        Sink::DottedKey(key) => unknown_map_key::dotted(blocked, *key),
-        Sink::UnreadOutput => unknown_map_key::unread_output(blocked),
-        Sink::ProviderSetting(setting) => unknown_provider_setting::refused(blocked, setting),
-        Sink::Connection(call) => unknown_provider_setting::disconnected(blocked, call),
-        Sink::Misdirected(call) => unknown_provider_setting::misdirected(blocked, call),
-        Sink::FinalPlan(kind) => inconsistent_final_plan::finding(blocked, kind),
-        Sink::Manifest => unknown_manifest::finding(blocked),
-        Sink::CustomResource => unserved_kind::finding(blocked),
+        Sink::Count => unknown_count::finding(site, "count"),
+        Sink::Enabled => unknown_count::finding(site, "enabled"),
+        Sink::ForEach => unknown_for_each::finding(site),
+        Sink::UntypedSet => unknown_for_each::untyped_set(site),
+        Sink::ImportId => unknown_import_id::finding(site),
+        Sink::AssumedMatch => assumed_match::finding(site),
+        Sink::AssumedLength => assumed_length::finding(site),
+        Sink::AssumedType => assumed_type::finding(site),
+        Sink::List(name) => collapsed_list::finding(site, name),
+        Sink::Blocks(name) => collapsed_blocks::finding(site, name),
+        Sink::BracketedMap(name, element) => bracketed_map::finding(site, name, *element),
+        Sink::ShortenedList => shortened_list::finding(site),
+        Sink::DottedKey(key) => unknown_map_key::dotted(site, *key),
+        Sink::UnreadOutput => unknown_map_key::unread_output(site),
+        Sink::ProviderSetting(setting) => unknown_provider_setting::refused(site, setting),
+        Sink::Connection(call) => unknown_provider_setting::disconnected(site, call),
+        Sink::Misdirected(call) => unknown_provider_setting::misdirected(site, call),
+        Sink::FinalPlan(kind) => inconsistent_final_plan::finding(site, kind),
+        Sink::Manifest => unknown_manifest::finding(site),
+        Sink::CustomResource => unserved_kind::finding(site),
     };
-    if let Some(route) = blocked.routes.first() {
+    if let Some(route) = site.routes.first() {
         finding.labels = underline::labels(graph, blocker.object, blocker.span, route);
     }
-    (finding.causes, finding.fix) = (Arc::clone(origins), fix(blocked));
+    (finding.causes, finding.fix) = (Arc::clone(origins), fix(site));
     if !context.is_editable(blocker.object) && finding.fix.take().is_some() {
         finding.help = vec!["this module is downloaded, so the edit belongs in its source".into()];
     }

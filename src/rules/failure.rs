@@ -110,7 +110,7 @@ fn of_fault(context: &EvalContext, fault: &EvalError, span: Span, is_editable: b
 fn placeholder_default<'p>(graph: &Graph<'p>, object: ObjectId, span: Span) -> Option<&'p SmolStr> {
     let unset = |object: ObjectId| match graph[object].kind {
         Kind::Variable(it, None) if graph[object].module == 0 => {
-            (!graph.project.variables.contains_key(&it.name)).then_some(it)
+            (!graph.project.is_given(&it.name)).then_some(it)
         }
         _ => None,
     };

@@ -103,7 +103,7 @@ pub(crate) fn hinge(graph: &Graph, missing: &MissingInput) -> (String, String) {
         ),
         MissingInput::Module(call) => (
             format!("{}, which is not installed", graph.address(*call)),
-            format!("to settle it, run `{} init`", graph.project.release.program()),
+            format!("to settle it, run `{} init`", graph.project.program()),
         ),
         MissingInput::DataSource(source) => {
             (format!("the answer of {}", graph.address(*source)), "only a real plan can settle it".into())
@@ -121,6 +121,9 @@ pub(crate) fn hinge(graph: &Graph, missing: &MissingInput) -> (String, String) {
         }
         MissingInput::Applied => {
             ("what an earlier stage makes".into(), "to settle it, plan again after that stage".into())
+        }
+        MissingInput::Unseen(what) => {
+            (format!("{what}, which tfstage is not shown"), "only a real plan can settle it".into())
         }
         MissingInput::Undeclared => ("a name that is not declared".into(), "declare it".into()),
         MissingInput::Secret => ("a sensitive value".into(), "only a real plan can settle it".into()),

@@ -2,10 +2,14 @@
 
 use super::{
     Call, Check, Command, Invocation, Pattern, Setting, Source, Word,
+    invocation::anchored,
     state::StateUse,
-    variables::{Reader, Values},
+    variables::{Reader, Values, is_shell_name},
 };
-use crate::{load::StateSource, release::Construct};
+use crate::{
+    load::{Request, StateSource, WorkingFolder},
+    release::Construct,
+};
 
 impl Invocation<'_> {
     /// Terraform with these words, in the user's folder and workspace.
@@ -22,6 +26,7 @@ impl Invocation<'_> {
         if self.project.environment.contains_key("TF_ENCRYPTION") && release.takes(Construct::Encryption) {
             call.environment.push(("TF_ENCRYPTION".into(), Setting::Required("TF_ENCRYPTION".into())));
         }
+        call.environment.extend(self.surroundings());
         if self.wrapper.is_empty() {
             call.words.push(release.program().into());
             // A version manager goes by the working directory, and the release was asked for there.
@@ -68,6 +73,9 @@ impl Invocation<'_> {
 
     pub(crate) fn version(&self) -> Call {
         let mut call = self.terraform(["version".into()]);
+        if let Some(binary) = self.project.files.working.as_ref().and_then(|it| it.binary.as_deref()) {
+            call.words = vec![binary.into(), "version".into()];
+        }
         // It would ask a server for the newest release.
         call.environment.push(("CHECKPOINT_DISABLE".into(), Setting::Text("1".into())));
         call
@@ -143,17 +151,14 @@ impl Invocation<'_> {
         );
         words.extend(flags);
         words.extend(self.schemas.iter().map(|path| Word::Flag("--schema", path.display().to_string())));
-        let environment = self.data_folder().chain(environment).collect();
+        let environment = self.data_folder().chain(self.surroundings()).chain(environment).collect();
         (requirements, Call { environment, words, ..Call::default() })
     }
 
     /// `tfstage plan`, on the state as the stages have left it.
     pub(super) fn plan_again(&self, saves_plans: bool, replace: &[crate::address::Address]) -> Vec<Command> {
         let (mut commands, mut call) = self.tfstage(&["plan"]);
-        if !self.wrapper.is_empty() {
-            let words = self.wrapper.iter().map(String::as_str);
-            call.words.push(Word::Flag("--command", shlex::try_join(words).unwrap_or_default()));
-        }
+        call.words.extend(self.command_flag());
         call.words.extend(saves_plans.then(|| "--saved-plans".into()));
         call.words
             .extend(self.project.options.targets.iter().map(|it| Word::Flag("--target", it.to_string())));
@@ -167,6 +172,41 @@ impl Invocation<'_> {
         }
         commands.push(Command::Run(call));
         commands
+    }
+
+    /// `tfstage plan --recursive`, with the flags of `request`.
+    pub(crate) fn plan_all_again(&self, request: &Request, saves_plans: bool) -> Vec<Command> {
+        let words = ["plan", "--recursive", "--saved-plans"];
+        let (mut commands, mut call) =
+            self.with_request(request).tfstage(&words[..2 + usize::from(saves_plans)]);
+        call.words.extend(self.command_flag());
+        commands.push(Command::Run(call));
+        commands
+    }
+
+    fn command_flag(&self) -> Option<Word> {
+        let words = shlex::try_join(self.wrapper.iter().map(String::as_str)).unwrap_or_default();
+        let is_implied = self.project.files.working.is_some() && words == WorkingFolder::PROGRAM;
+        (!words.is_empty() && !is_implied).then_some(Word::Flag("--command", words))
+    }
+
+    /// What the files of a wrapper have read from our environment. Any of it may be a secret.
+    fn surroundings(&self) -> impl Iterator<Item = (String, Setting)> {
+        let names = self.project.files.working.iter().flat_map(|it| &it.surroundings);
+        let names = names.filter(|it| is_shell_name(it) && !self.project.environment.contains_key(*it));
+        names.map(|name| (name.clone(), Setting::Required(name.clone())))
+    }
+
+    /// Stops unless each dependency that has mocks has real outputs.
+    pub(super) fn output_requirements(&self) -> impl Iterator<Item = Command> {
+        self.project.files.working.iter().flat_map(|it| &it.awaited).map(|folder| {
+            let folder = crate::load::from_working_folder(folder);
+            let call =
+                Call { folder: anchored(&folder), ..self.terraform(["output".into(), "-json".into()]) };
+            let pattern = Pattern::Text("\"value\":".into());
+            let complaint = format!("{} has no outputs yet, so mocks would be stored", folder.display());
+            Command::Require(Check { source: Source::Output(call), pattern, is_expected: true }, complaint)
+        })
     }
 
     pub(super) fn data_folder(&self) -> impl Iterator<Item = (String, Setting)> {

@@ -219,7 +219,7 @@ impl DirectUpgrade<'_> {
     fn marking(&self, workspace: &Workspace, from: Release) -> Vec<Step> {
         let pending = self.pending(workspace);
         let stages = pending.iter().filter_map(|it| Some((it.stage?, &it.targets))).into_group_map();
-        let staged = stages.into_iter().sorted_by_key(|(stage, _)| *stage).map(|(_, targets)| {
+        let targeted = stages.into_iter().sorted_by_key(|(stage, _)| *stage).map(|(_, targets)| {
             let reason =
                 "only marks arguments as sensitive; in a plain apply that would put off a data source";
             (targets.into_iter().flatten().unique().collect_vec(), reason)
@@ -230,7 +230,7 @@ impl DirectUpgrade<'_> {
         let apply = |(targets, reason): (Vec<&Address>, _)| {
             Step::new(workspace.invocation.apply_of_no_change(&targets, from), Some(reason))
         };
-        staged.chain(plain).map(apply).collect()
+        targeted.chain(plain).map(apply).collect()
     }
 }
 

@@ -97,12 +97,15 @@ impl<'a> Invocation<'a> {
         matches!(self.backend(), "cloud" | "remote")
     }
 
-    /// `None` for the working directory. It starts with `./`, so that it is no flag and `CDPATH` has no say.
     pub(super) fn folder(&self) -> Option<String> {
-        let folder = &self.request.folder;
-        let is_here = folder.components().all(|part| part == std::path::Component::CurDir);
-        let is_anchored = folder.is_absolute() || folder.starts_with(".") || folder.starts_with("..");
-        let anchored = if is_anchored { folder.clone() } else { Path::new(".").join(folder) };
-        (!is_here).then(|| anchored.display().to_string())
+        anchored(&self.request.folder)
     }
+}
+
+/// `None` for the working directory. It starts with `./`, so that it is no flag and `CDPATH` has no say.
+pub(super) fn anchored(folder: &Path) -> Option<String> {
+    let is_here = folder.components().all(|part| part == std::path::Component::CurDir);
+    let is_anchored = folder.is_absolute() || folder.starts_with(".") || folder.starts_with("..");
+    let anchored = if is_anchored { folder.to_owned() } else { Path::new(".").join(folder) };
+    (!is_here).then(|| anchored.display().to_string())
 }

@@ -50,6 +50,7 @@ impl Invocation<'_> {
                 .then(|| Command::Confirm("This stage first edits the state. Only yes is accepted: ".into()));
             let commands = check
                 .into_iter()
+                .chain(self.output_requirements())
                 .chain(question)
                 .chain(edits)
                 .chain(self.apply(stage, saves_plans.then_some(number)))
@@ -89,7 +90,7 @@ impl Invocation<'_> {
 
     /// What stands for `-replace` before 0.15. 0.11 names the module apart, and an index after a dot.
     fn taint(&self, address: &Address) -> Command {
-        let mut words = Vec::from_iter(["taint".into()].into_iter().chain(self.state_flag("-state")));
+        let mut words = ["taint".into()].into_iter().chain(self.state_flag("-state")).collect::<Vec<_>>();
         match &address.resource {
             Some((name, key)) if self.project.release.has_flat_attributes() => {
                 let module = address.module.steps().iter().map(|(name, _)| name).join(".");

@@ -128,6 +128,10 @@ impl Invocation<'_> {
     /// `is_elsewhere` where the command runs on another machine, which has only the repository.
     pub(super) fn seen_from_root(&self, path: &Path, is_elsewhere: bool) -> String {
         let real = || Some(load::real_path(path.parent()?).ok()?.join(path.file_name()?));
+        // Terraform then runs in a cache.
+        if self.project.files.working.is_some() && !is_elsewhere {
+            return real().as_deref().unwrap_or(path).display().to_string();
+        }
         let moved = || pathdiff::diff_paths(real()?, &self.project.files.root);
         let stays = if path.is_absolute() { !is_elsewhere } else { self.folder().is_none() };
         (if stays { None } else { moved() }).as_deref().unwrap_or(path).display().to_string()
@@ -152,6 +156,7 @@ fn requirement(holder: String, pattern: Pattern, variable: &str) -> Command {
     Command::Require(Check { source: Source::Variable(holder), pattern, is_expected: true }, complaint)
 }
 
-fn is_shell_name(name: &str) -> bool {
-    name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+pub(super) fn is_shell_name(name: &str) -> bool {
+    !name.starts_with(|it: char| it.is_ascii_digit())
+        && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
 }

@@ -48,12 +48,21 @@ impl<'w> Assembly<'_, 'w> {
             let nodes = candidates.iter().map(|candidate| candidate.node).chain(for_orphans).collect_vec();
             let options = PlanOptions { filter: Filter::Targets(&nodes), watched: None, base: None };
             let simulation = self.planner.first.simulate(&options, self.before);
-            let added = self.wanted(&simulation, &nodes);
+            let added = self.candidates(self.wanted(&simulation), &simulation, &nodes);
             if !added.is_empty() {
                 candidates.extend(added);
                 continue;
             }
             let failing_output = self.failing_output(&simulation)?.map(|output| self.graph().address(output));
+            // Only an empty plan afterwards shows that nothing but the output has failed.
+            if failing_output.is_some() && !self.planner.context.release.can_pass_over_output_errors() {
+                let left = simulation.only_planned().map(|it| (it, Purpose::Remainder));
+                let added = self.candidates(left.collect(), &simulation, &nodes);
+                if !added.is_empty() {
+                    candidates.extend(added);
+                    continue;
+                }
+            }
             let targets = self.targets(&simulation.run, &candidates).chain(orphans.iter().cloned());
             let targets = targets.unique_by(|target| target.address.clone()).collect_vec();
             let objects = candidates.iter().map(|candidate| candidate.object).collect_vec();
@@ -79,9 +88,9 @@ impl<'w> Assembly<'_, 'w> {
         self.planner.context.graph
     }
 
-    /// What the plan of the stage lacks beside its `nodes`.
-    fn wanted(&self, simulation: &Simulation<'_, 'w>, nodes: &[ObjectId]) -> Vec<TargetCandidate> {
-        let Simulation { selection, run, applied, failing_outputs, .. } = simulation;
+    /// What the plan of the stage needs.
+    fn wanted(&self, simulation: &Simulation<'_, 'w>) -> Vec<(ObjectId, Purpose)> {
+        let Simulation { selection, applied, failing_outputs, .. } = simulation;
         let cut_short = applied.objects.iter().filter(|&resource| self.is_cut_short(applied, resource));
         let filler = (!simulation.fills_state()).then(|| self.fillers().next()).flatten();
         (simulation.unread().map(|source| (source, Purpose::Read)))
@@ -89,6 +98,19 @@ impl<'w> Assembly<'_, 'w> {
             .chain(cut_short.map(|resource| (resource, Purpose::Remainder)))
             .chain(failing_outputs.iter().filter_map(|output| self.for_output(output, &selection.planned)))
             .chain(filler.map(|resource| (resource, Purpose::FillState)))
+            .collect()
+    }
+
+    /// Those of `wanted` that are not among the stage's `nodes` yet.
+    fn candidates(
+        &self,
+        wanted: Vec<(ObjectId, Purpose)>,
+        simulation: &Simulation<'_, 'w>,
+        nodes: &[ObjectId],
+    ) -> Vec<TargetCandidate> {
+        let Simulation { selection, run, .. } = simulation;
+        wanted
+            .into_iter()
             .unique_by(|(object, _)| *object)
             .filter(|(object, _)| !nodes.contains(object))
             .filter_map(|(it, purpose)| {

@@ -60,10 +60,10 @@ impl Needs {
         let kind = |it: &&&Blocker| (it.trace.identity(), it.certainty.clone(), it.phase);
         let mut groups = blockers.iter().into_group_map_by(kind);
         for alike in blockers.iter().filter_map(|it| groups.remove(&kind(&it))) {
-            let (blocker, readers) = (alike[0], alike.iter().map(|it| it.object).collect::<Arc<[_]>>());
+            let (first, readers) = (alike[0], alike.iter().map(|it| it.object).collect::<Arc<[_]>>());
             let (always, passing): (Vec<Route>, Vec<Route>) =
-                blocker.trace.routes().into_iter().partition(|route| route.cause.is_always_unknown());
-            let is_certain = |route: &Route| blocker.certainty.and(&route.certainty).is_certain();
+                first.trace.routes().into_iter().partition(|route| route.cause.is_always_unknown());
+            let is_certain = |route: &Route| first.certainty.and(&route.certainty).is_certain();
             let mut can_be_cured = false;
             if let Some(route) = always.into_iter().find(is_certain) {
                 let reason = |&blocked| UnstageableReason::AlwaysUnknown { blocked, route: route.clone() };
@@ -74,11 +74,11 @@ impl Needs {
                 }
             }
             // A first stage refreshes only the data sources that it names, so it may get past this.
-            let spares_stages = blocker.phase == Phase::Refresh && !state.has_state;
-            if !spares_stages && (can_be_cured || blocker.is_certain()) {
+            let spares_stages = first.phase == Phase::Refresh && !state.has_state;
+            if !spares_stages && (can_be_cured || first.is_certain()) {
                 let stopping = alike.iter().filter(|it| planner.stops_stage(it)).map(|it| it.object);
                 blocked.extend(stopping.clone());
-                surely_blocked.extend(stopping.filter(|_| blocker.is_certain()));
+                surely_blocked.extend(stopping.filter(|_| first.is_certain()));
             }
         }
         for &Search { source, found, is_certain } in searches {

@@ -108,11 +108,11 @@ impl Planner<'_, '_> {
                         certain.map(|blocker| UnstageableReason::Stuck(blocker.object)).collect();
                     match refusal {
                         Refusal::UnstageableReason(unstageable) if !stuck.is_empty() => {
-                            schedule.unstageable.push(*unstageable)
+                            schedule.unstageable.push(*unstageable);
                         }
                         Refusal::Order(dependent) if stuck.is_empty() => schedule.withheld = Some(*dependent),
                         Refusal::Order(dependent) => {
-                            schedule.unstageable.push(UnstageableReason::Order(*dependent))
+                            schedule.unstageable.push(UnstageableReason::Order(*dependent));
                         }
                         _ if schedule.unstageable.is_empty() && schedule.unnamed.is_none() => {
                             schedule.unstageable = stuck;

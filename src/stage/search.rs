@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::{
     address::{Mode, ObjectId},
     eval::{Blocker, Run, Walk},
-    value::{Route, Value},
+    value::{Map, Route, Value},
 };
 
 #[derive(Clone, Debug)]
@@ -61,7 +61,7 @@ fn found_by(plan: &Walk, source: ObjectId) -> Vec<ObjectId> {
 fn given_ids(plan: &Walk, object: ObjectId) -> Vec<ObjectId> {
     let routes = plan
         .instance_arguments(object)
-        .flat_map(|it| it.values())
+        .flat_map(Map::values)
         .filter_map(Value::trace)
         .flat_map(|it| it.routes());
     routes.filter_map(|Route { cause, .. }| cause.object()).unique().collect()

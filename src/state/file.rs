@@ -61,8 +61,10 @@ impl FromStr for State {
             serial: file.serial.unwrap_or_default(),
             ..Self::default()
         };
-        let plain = file.outputs.into_iter().flatten().filter(|(_, it)| !it.sensitive);
-        state.format.plain_outputs = plain.map(|(name, _)| name).collect();
+        for (name, output) in file.outputs.into_iter().flatten() {
+            state.format.plain_outputs.extend((!output.sensitive).then(|| name.clone()));
+            state.root_outputs.extend(output.value.map(|it| (name, it.0)));
+        }
         match file.version {
             _ if file.encrypted_data.is_some() => return Err(StateError::Encrypted),
             None => return Err(StateError::NoVersion),
@@ -205,6 +207,7 @@ struct StateFile {
 struct Output {
     #[serde(default)]
     sensitive: bool,
+    value: Option<super::Json>,
 }
 
 #[derive(Deserialize)]

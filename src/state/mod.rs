@@ -3,20 +3,22 @@
 mod file;
 mod flat;
 mod json;
+mod location;
 
-pub(crate) use json::Json;
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
 };
 
 pub(crate) use file::StateError;
+pub(crate) use json::Json;
+pub(crate) use location::Location;
 use smol_str::SmolStr;
 
 use crate::{
     address::{Address, Key, ModuleInstance, ResourceName},
     release::Release,
-    value::Map,
+    value::{Map, Value},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -32,6 +34,8 @@ pub(crate) struct State {
     pub(crate) resources: BTreeMap<(ModuleInstance, ResourceName), BTreeMap<Key, Stored>>,
     /// The outputs that version 3 holds for each module.
     pub(crate) outputs: BTreeSet<(ModuleInstance, SmolStr)>,
+    /// The values of those that version 4 holds.
+    pub(crate) root_outputs: BTreeMap<SmolStr, Value>,
     /// The instances that have an old object, which `create_before_destroy` has yet to destroy.
     pub(crate) deposed: BTreeSet<Address>,
     pub(crate) format: Format,
@@ -64,7 +68,9 @@ impl State {
             let stored = resource.as_ref().and_then(|(name, key)| {
                 self.resources.get_mut(&(module.clone(), name.clone()))?.get_mut(key)
             });
-            stored.into_iter().for_each(|it| it.tainted = true);
+            if let Some(it) = stored {
+                it.tainted = true;
+            }
         }
     }
 

@@ -17,6 +17,8 @@ pub(crate) enum MissingInput {
     Module(ObjectId),
     /// A root variable that has no value.
     Variable(SmolStr),
+    /// What comes from outside the root, such as the output of another. It names that.
+    Unseen(SmolStr),
     /// What a reference to nothing was meant to give.
     Undeclared,
     /// What `eval` keeps from itself, so that it cannot print it.

@@ -149,3 +149,40 @@ fn a_replacement_happens_once() {
     let stage = "apply -auto-approve -target=terraform_data.a -replace=terraform_data.a";
     expect(&sandbox, "apply --auto-approve --replace terraform_data.a", 0, &[stage, PLAIN]);
 }
+
+#[test]
+fn an_estate_is_applied_in_order_until_a_root_fails() {
+    let terragrunt = r#"#!/bin/sh
+case "$*" in
+*version*) echo 'Terraform v1.15.5' ;;
+state*) cat terraform.tfstate 2>/dev/null || true ;;
+apply*) echo "${PWD##*/} $*" >>"$HOME/calls"; cp applied terraform.tfstate ;;
+esac
+"#;
+    let network = json!({"version": 4, "terraform_version": "1.15.5", "resources": [], "outputs": {"id": {"value": "a", "type": "string"}}});
+    let estate = || {
+        let app = "dependency \"n\" {\n  config_path = \"../network\"\n  mock_outputs = { id = \"mock\" }\n}\ninputs = { id = dependency.n.outputs.id }";
+        let sandbox = root("")
+            .file("live/network/terragrunt.hcl", "")
+            .file("live/network/main.tf", "output \"id\" {\n  value = \"a\"\n}")
+            .file("live/app/terragrunt.hcl", app)
+            .file("live/app/main.tf", BLOCKED)
+            .file("live/app/applied", state(&["a"]));
+        install(&sandbox, "terragrunt", terragrunt);
+        sandbox
+    };
+    let calls = [
+        "network apply -auto-approve",
+        "app apply -auto-approve -target=terraform_data.a",
+        "app apply -auto-approve",
+    ];
+    expect(
+        &estate().file("live/network/applied", network.to_string()),
+        "apply -r live --auto-approve",
+        0,
+        &calls,
+    );
+    expect(&estate(), "apply -r live --auto-approve", 1, &calls[..1]);
+    // By itself it would store the mock.
+    expect(&estate(), "apply live/app --auto-approve", 2, &[]);
+}

@@ -52,7 +52,7 @@ fn state(version: &str, provider: &str, resources: &[(&str, &str)]) -> String {
 fn each_call_keeps_its_value() {
     for (old, new) in [
         (r#"list(80, "a")"#, r#"tolist([80, "a"])"#),
-        (r#"try(list(var.s), [])"#, r#"try(tolist([var.s]), [])"#),
+        (r"try(list(var.s), [])", r"try(tolist([var.s]), [])"),
         (r#"map("a", 1, var.s, list(2)[0])"#, r#"tomap({ "a" = 1, (var.s) = tolist([2])[0] })"#),
         ("map(var.l...)", "tomap({ for at, key in var.l : key => var.l[at + 1] if at % 2 == 0 })"),
         ("substr(var.s, 1, 0)", "substr(var.s, 1, -1)"),

@@ -12,7 +12,7 @@ fn run_example(section: &str) -> String {
         if language == "sh" {
             printed = sandbox.run(code.trim().strip_prefix("tfstage ").unwrap()).to_string();
         } else {
-            let name = prose.trim().strip_prefix('`').and_then(|it| it.strip_suffix("`:"));
+            let name = prose.trim().lines().last().and_then(|it| it.strip_prefix('`')?.strip_suffix("`:"));
             sandbox = sandbox.file(name.unwrap_or("main.tf"), code);
         }
     }

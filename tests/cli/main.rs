@@ -9,6 +9,7 @@ mod destroys;
 #[cfg(unix)]
 mod direct_upgrade;
 mod environment;
+mod estates;
 mod eval;
 mod explain;
 mod fix;
@@ -32,5 +33,6 @@ mod secrets;
 mod settings;
 #[cfg(unix)]
 mod shell;
+mod terragrunt;
 #[cfg(unix)]
 mod upgrade;

@@ -183,3 +183,30 @@ resource "null_resource" "b" {
     let plan = sandbox.run("plan --format json --terraform 1").json();
     assert_eq!(plan["commands"], serde_json::json!(["terraform apply"]), "{plan}");
 }
+
+/// OpenTofu applies only `seed[0]` for `pick`, and the plan that follows the failed output has to be empty.
+#[test]
+fn a_stage_whose_output_fails_applies_all_that_it_plans() {
+    let code = r#"resource "terraform_data" "seed" {
+  count = 2
+}
+
+resource "terraform_data" "pick" {
+  input = terraform_data.seed[0].id
+}
+
+resource "terraform_data" "keyed" {
+  for_each = toset([terraform_data.pick.id])
+}
+
+output "first" {
+  value = [values(terraform_data.keyed)[0].id, terraform_data.pick.id]
+}
+"#;
+    let json = Sandbox::new().file("main.tf", code).run("plan --terraform tofu --format json").json();
+    assert_eq!(
+        json["stages"][0]["targets"],
+        serde_json::json!(["terraform_data.pick", "terraform_data.seed"])
+    );
+    assert!(json["commands"][0].as_str().unwrap().contains("-detailed-exitcode"), "{json}");
+}

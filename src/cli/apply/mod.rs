@@ -1,9 +1,13 @@
 //! `tfstage apply`, the only command that starts another program.
 
 mod diagnostics;
+mod estate;
 mod process;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use clap::Args;
 use itertools::Itertools;
@@ -13,11 +17,11 @@ use super::{
     Error, Status,
     options::OptionFlags,
     output,
-    shared::{Loaded, Shared},
+    shared::{Loaded, Shared, Upstream},
 };
 use crate::{
     address::Address,
-    diagnostic::{Rule, Severity},
+    diagnostic::{Finding, Rule, Severity},
     load::{self, Options, StateSource},
     release::Release,
     report::{findings, progress, summary::summary},
@@ -41,6 +45,9 @@ pub(super) struct Arguments {
     /// The root module
     #[arg(default_value = ".", value_name = "DIR")]
     folder: PathBuf,
+    /// Apply every root below DIR, each after those that it reads
+    #[arg(long, short, conflicts_with_all = ["destroy", "target", "replace"])]
+    recursive: bool,
     /// Apply each stage without asking
     #[arg(long)]
     auto_approve: bool,
@@ -52,8 +59,8 @@ pub(super) struct Arguments {
 
 /// A run from its first stage to its last.
 struct Session<'a> {
-    arguments: &'a Arguments,
-    runner: Runner,
+    folder: &'a Path,
+    runner: &'a Runner,
     /// With the release of the program.
     shared: Shared,
     options: Options,
@@ -61,17 +68,42 @@ struct Session<'a> {
     applied: Vec<Vec<Address>>,
 }
 
+enum End {
+    /// All is applied, or nothing more can be.
+    With(Status),
+    /// Terraform has failed, or the user has said no.
+    Stopped,
+}
+
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
-    let (runner, mut shared) = (Runner::new(arguments.auto_approve)?, arguments.shared.clone());
-    let guessed = shared.load(&arguments.folder, StateSource::None)?;
-    shared.terraform = Some(release_of(&runner, &guessed)?);
+    let runner = Runner::new(arguments.auto_approve)?;
+    if arguments.recursive {
+        return estate::apply_all(arguments, &runner);
+    }
+    Ok(match apply_root(arguments, &runner, &arguments.shared, &arguments.folder)? {
+        End::With(status) => status,
+        End::Stopped => Status::Failed,
+    })
+}
+
+fn apply_root(arguments: &Arguments, runner: &Runner, shared: &Shared, folder: &Path) -> Result<End, Error> {
+    let guessed = shared.after(Upstream::default()).load(folder, StateSource::None)?;
+    let mut shared = shared.after(estate::upstream(runner, shared, &guessed)?);
+    (shared.terraform, shared.release_origin) =
+        (Some(release_of(runner, &guessed)?), Some("the binary".into()));
     let mut session =
-        Session { arguments, runner, shared, options: arguments.options.options(), applied: Vec::new() };
+        Session { folder, runner, shared, options: arguments.options.options(), applied: Vec::new() };
     loop {
-        if let Some(status) = session.round()? {
-            return Ok(status);
+        if let Some(end) = session.round()? {
+            return Ok(end);
         }
     }
+}
+
+fn pull(runner: &Runner, loaded: &Loaded) -> Result<State, Error> {
+    let text = runner.output(&loaded.invocation(Audience::Program).pull())?;
+    let state = if text.trim().is_empty() { Ok(State::default()) } else { text.parse() };
+    Ok(state.map_err(|cause| load::LoadError::State("what `state pull` printed".into(), cause))?)
 }
 
 /// With no `--command`, the program is the one that the folder suggests, or else the other.
@@ -87,7 +119,7 @@ fn release_of(runner: &Runner, guessed: &Loaded) -> Result<Release, Error> {
 
 impl Session<'_> {
     /// Plans from the state as it is now, and runs one stage. `None` where another is to follow.
-    fn round(&mut self) -> Result<Option<Status>, Error> {
+    fn round(&mut self) -> Result<Option<End>, Error> {
         let loaded = self.load()?;
         let (invocation, analysis) = (loaded.invocation(Audience::Program), rules::analyse(&loaded.project));
         let is_refused = !self.options.refused.is_empty();
@@ -99,7 +131,7 @@ impl Session<'_> {
             } else {
                 ""
             });
-            return Ok(Some(analysis.outcome.into()));
+            return Ok(Some(End::With(analysis.outcome.into())));
         }
         let all = invocation
             .stages(&analysis, false)
@@ -129,7 +161,7 @@ impl Session<'_> {
         output::aside(&progress::heading(step, number, last.map(|_| number + left.len() - 1)));
         let stage = step.stage.as_ref();
         match self.runner.step(step)? {
-            Ended::Well if Some(at) == last => return Ok(Some(Status::Clean)),
+            Ended::Well if Some(at) == last => return Ok(Some(End::With(Status::Clean))),
             Ended::Well => {
                 self.applied.push(targets(step));
                 self.options.refused.clear();
@@ -147,7 +179,7 @@ impl Session<'_> {
             ended => {
                 let replaced = stage.map_or(&[][..], |it| &it.replaces);
                 output::aside(&progress::stopped(number, ended == Ended::Interrupted, replaced));
-                return Ok(Some(Status::Failed));
+                return Ok(Some(End::Stopped));
             }
         }
         Ok(None)
@@ -155,7 +187,7 @@ impl Session<'_> {
 
     /// With the state that Terraform has now.
     fn load(&self) -> Result<Loaded, Error> {
-        let (folder, options) = (&self.arguments.folder, self.options.clone());
+        let (folder, options) = (self.folder, self.options.clone());
         let bare = self.shared.load(folder, StateSource::None)?;
         let invocation = bare.invocation(Audience::Program);
         if let Some(refusal) = invocation.refusal() {
@@ -165,10 +197,13 @@ impl Session<'_> {
         if bare.request.inherited.iter().any(|it| it.state.is_some()) {
             return self.shared.load_with(folder, StateSource::Local, options);
         }
-        let text = self.runner.output(&invocation.pull())?;
-        let state = if text.trim().is_empty() { Ok(State::default()) } else { text.parse() };
-        let state =
-            state.map_err(|cause| load::LoadError::State("what `state pull` printed".into(), cause))?;
+        // Terragrunt would fail at these, before it prints the state.
+        if !bare.project.objections.is_empty()
+            || bare.project.files.working.as_ref().is_some_and(|it| it.findings.iter().any(Finding::is_error))
+        {
+            return Ok(bare);
+        }
+        let state = pull(self.runner, &bare)?;
         self.shared.load_with(folder, StateSource::Pulled(Arc::new(state)), options)
     }
 

@@ -116,7 +116,7 @@ impl Runner {
     }
 
     fn command(&self, call: &Call) -> process::Command {
-        let mut words = call.words.iter().flat_map(|word| match word {
+        let mut words = call.words.iter().filter_map(|word| match word {
             Word::Text(text) => Some(text.clone()),
             Word::Flag(flag, value) => Some(format!("{flag}={value}")),
             Word::Approval => self.is_approved.then(|| "-auto-approve".into()),

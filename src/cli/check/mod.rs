@@ -3,22 +3,24 @@
 mod records;
 mod selection;
 
-use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, path::PathBuf};
 
 use clap::{Args, ValueEnum};
-use rayon::{iter::Either, prelude::*};
+use itertools::Itertools;
 use records::{RecordFlags, Records};
 use selection::{Callers, Selection};
 
-use super::{Error, Status, output, shared::Shared};
+use super::{
+    Error, Status,
+    estate::{self, Estate, Member, Roots},
+    output,
+    shared::Shared,
+};
 use crate::{
-    check::{self, Failure, Pool, Report, Root, slashed},
-    load::{self, StateSource},
+    check::{self, Failure, Pool, Report, Root},
+    load::StateSource,
     report::{self, shell::posix, summary},
-    rules,
+    rules::Outcome,
     runbook::Audience,
 };
 
@@ -71,18 +73,19 @@ enum Format {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
-    let mut selection = Selection::of(&arguments.paths, arguments.recursive)?;
-    let mut records = Records::find(&arguments.record, &mut selection)?;
+    let mut selection = Selection::of(&arguments.shared, &arguments.paths, arguments.recursive)?;
+    let mut records = Records::find(&arguments.record, &arguments.shared.reader, &mut selection)?;
     let shared = arguments.shared.for_many(arguments.recursive || selection.roots.len() > 1);
     let pool = Pool::default();
-    let (mut roots, failures) = analyse_all(&selection.roots.keys().collect::<Vec<_>>(), &shared, &pool);
+    selection.found.folders = selection.roots.keys().cloned().collect();
+    let (mut roots, failures) = analyse_all(&selection.found, &shared, &pool);
 
     if arguments.recursive {
         check::drop_fragments(&mut roots, &pool);
     }
     let checked: BTreeSet<_> = roots.iter().map(|root| root.folder.clone()).collect();
     let mut callers = Callers::default();
-    check::report_unused(&mut roots, &pool, |module| callers.has_other(module, &checked));
+    check::report_unused(&mut roots, &pool, |module| callers.has_other(&shared.reader, module, &checked));
     if arguments.record.record {
         records.update(&roots, &selection, &pool.sources)?;
     }
@@ -99,28 +102,27 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status, Error> {
     })
 }
 
-fn analyse_all(folders: &[&PathBuf], shared: &Shared, pool: &Pool) -> (Vec<Root>, Vec<Failure>) {
-    let progress = output::progress(folders.len());
-    folders.par_iter().with_max_len(1).partition_map(|folder| {
-        let folder = load::from_working_folder(folder);
-        let result = analyse(&folder, shared, pool);
-        progress.inc(1);
-        match result {
-            Ok(root) => Either::Left(root),
-            Err(error) => Either::Right(Failure { path: slashed(&folder), message: error.to_string() }),
+fn analyse_all(roots: &Roots, shared: &Shared, pool: &Pool) -> (Vec<Root>, Vec<Failure>) {
+    let estate = Estate::of(shared, roots, &StateSource::None, |loaded, analysis| {
+        let summary = summary::summary(&loaded.project, &analysis);
+        let runbook = loaded.invocation(Audience::Public).stages(&analysis, false);
+        let mut root = Root::new(&loaded.project, analysis, loaded.severities, pool);
+        (root.summary, root.commands) = (summary, runbook.steps.iter().map(posix::line).collect());
+        root
+    });
+    let members = estate.roots.into_iter().sorted_by(|a, b| a.folder.cmp(&b.folder));
+    let results = members.map(|Member { folder, result, .. }| {
+        let mut root =
+            result.map_err(|it| Failure { path: estate::name(&folder), message: it.to_string() })?;
+        for cycle in estate.cycles.iter().filter(|it| it.contains(&folder)) {
+            root.add(estate::cycle(cycle));
+            (root.analysis.outcome, root.analysis.stages, root.commands) =
+                (Outcome::Invalid, None, Vec::new());
+            root.summary = "it is in a cycle of roots".into();
         }
-    })
-}
-
-fn analyse(folder: &Path, shared: &Shared, pool: &Pool) -> Result<Root, Error> {
-    let loaded = shared.load(folder, StateSource::None)?;
-    let analysis = rules::analyse(&loaded.project);
-    let summary = summary::summary(&loaded.project, &analysis);
-    let commands =
-        loaded.invocation(Audience::Public).stages(&analysis, false).steps.iter().map(posix::line).collect();
-    let mut root = Root::new(&loaded.project, analysis, loaded.severities, pool);
-    (root.summary, root.commands) = (summary, commands);
-    Ok(root)
+        Ok(root)
+    });
+    results.partition_result()
 }
 
 fn print(report: &Report, arguments: &Arguments) -> Result<(), Error> {

@@ -17,6 +17,7 @@ use crate::{
     report::{counted, inert},
     settings,
     source::Sources,
+    terragrunt::Reader,
 };
 
 #[derive(Debug, Args)]
@@ -39,7 +40,11 @@ pub(super) struct Records(BTreeMap<PathBuf, (Record, Vec<PathBuf>)>);
 
 impl Records {
     /// A module that only recorded roots call has no entry, so those roots take its place in `selection`.
-    pub(super) fn find(flags: &RecordFlags, selection: &mut Selection) -> Result<Self, Error> {
+    pub(super) fn find(
+        flags: &RecordFlags,
+        reader: &Reader,
+        selection: &mut Selection,
+    ) -> Result<Self, Error> {
         let named = flags.record_file.as_deref().map(absolute).transpose()?;
         let path_for = |(root, start): (&PathBuf, &PathBuf)| {
             let nearest = || load::nearest_file(root, record::FILE_NAME);
@@ -52,7 +57,7 @@ impl Records {
         {
             let is_new = flags.record && !path.exists();
             let record = if is_new { Record::empty(path.clone()) } else { Record::read(path.clone())? };
-            let folders = through_callers(&record, folders, selection);
+            let folders = through_callers(&record, reader, folders, selection);
             records.0.insert(path, (record, folders));
         }
         Ok(records)
@@ -100,11 +105,18 @@ impl Records {
     }
 }
 
-fn through_callers(record: &Record, folders: Vec<PathBuf>, selection: &mut Selection) -> Vec<PathBuf> {
+fn through_callers(
+    record: &Record,
+    reader: &Reader,
+    folders: Vec<PathBuf>,
+    selection: &mut Selection,
+) -> Vec<PathBuf> {
     let (mut roots, others): (Vec<_>, Vec<_>) = folders.into_iter().partition(|it| record.holds(it));
     // The search has found those of its own folders that are still roots.
     let layout =
-        Layout::of(record.roots().filter(|root| !others.is_empty() && !selection.was_searched(root)));
+        Layout::of(record.roots().filter(|root| !others.is_empty() && !selection.was_searched(root)), |it| {
+            reader.source_of(it)
+        });
     for folder in others {
         let callers = layout.callers(&folder).filter(|caller| record.holds(caller)).cloned().collect_vec();
         if callers.is_empty() {

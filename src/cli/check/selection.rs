@@ -7,9 +7,10 @@ use std::{
 
 use crate::{
     check::{Failure, Layout, slashed},
-    cli::{Error, folders},
+    cli::{Error, estate::Roots, folders, shared::Shared},
     load::{self, LoadError},
     settings::{self, SettingsFile},
+    terragrunt::{self, Reader},
 };
 
 /// Every path is absolute, with its links followed.
@@ -17,25 +18,28 @@ use crate::{
 pub(super) struct Selection {
     /// Each root, with the folder on the command line that led to it.
     pub(super) roots: BTreeMap<PathBuf, PathBuf>,
+    /// With the units that the search has read.
+    pub(super) found: Roots,
     /// The folders that were searched for roots to the end.
     searched: Vec<PathBuf>,
     pub(super) failures: Vec<Failure>,
 }
 
 impl Selection {
-    pub(super) fn of(paths: &[PathBuf], recursive: bool) -> Result<Self, Error> {
+    pub(super) fn of(shared: &Shared, paths: &[PathBuf], recursive: bool) -> Result<Self, Error> {
         let mut selection = Self::default();
         for path in paths {
             match folder_of(path) {
                 Ok(folder) if !path.is_dir() => selection.add_for_file(&folder)?,
-                Ok(folder) if recursive => selection.add_below(&folder)?,
+                Ok(folder) if recursive => selection.add_below(shared, &folder)?,
                 Ok(folder) => drop(selection.roots.insert(folder.clone(), folder)),
                 Err(error) => selection.fail(path, &error),
             }
         }
         if recursive {
-            let roots = Layout::of(selection.roots.keys().cloned()).roots();
-            selection.roots.retain(|folder, _| roots.contains(folder));
+            selection.found.folders.extend(selection.roots.keys().cloned());
+            selection.found.drop_modules();
+            selection.roots.retain(|folder, _| selection.found.folders.contains(folder));
         }
         Ok(selection)
     }
@@ -46,29 +50,27 @@ impl Selection {
 
     /// pre-commit passes whatever changed, in excluded folders and in those of variable files too.
     fn add_for_file(&mut self, folder: &Path) -> Result<(), Error> {
-        let is_module = load::holds_configuration(folder).unwrap_or(true);
+        let is_module = load::holds_configuration(folder).unwrap_or(true) || terragrunt::is_unit(folder);
         if is_module && !self.roots.contains_key(folder) && !SettingsFile::find(folder)?.excludes(folder) {
             self.roots.insert(folder.into(), folder.into());
         }
         Ok(())
     }
 
-    fn add_below(&mut self, start: &Path) -> Result<(), Error> {
-        let (folders, unreadable) = load::search_below(start);
+    fn add_below(&mut self, shared: &Shared, start: &Path) -> Result<(), Error> {
+        let (folders, unreadable) = self.found.add_below(shared, start)?;
         let shown = load::from_working_folder(start);
-        if folders.is_empty() && unreadable.is_empty() {
+        if folders.is_empty() && unreadable.is_empty() && load::folders_below(start).is_empty() {
             self.fail(&shown, &LoadError::NoConfiguration(shown.clone()));
         }
         if unreadable.is_empty() {
             self.searched.push(start.into());
         }
-        let settings = SettingsFile::find(start)?;
-        for (path, cause) in unreadable.into_iter().filter(|(path, _)| !settings.excludes(path)) {
+        for (path, cause) in unreadable {
             let path = load::from_working_folder(&path);
             self.fail(&path, &LoadError::Unreadable(path.clone(), cause));
         }
-        self.roots
-            .extend(folders::without_excluded(start, folders)?.into_iter().map(|it| (it, start.into())));
+        self.roots.extend(folders.into_iter().map(|it| (it, start.into())));
         Ok(())
     }
 
@@ -89,7 +91,7 @@ pub(super) struct Callers(BTreeMap<PathBuf, (Layout, BTreeSet<PathBuf>)>);
 
 impl Callers {
     /// Whether the repository has a root that calls `module`, and is not among those `checked`.
-    pub(super) fn has_other(&mut self, module: &Path, checked: &BTreeSet<PathBuf>) -> bool {
+    pub(super) fn has_other(&mut self, reader: &Reader, module: &Path, checked: &BTreeSet<PathBuf>) -> bool {
         let marked = [".git", settings::FILE_NAME].iter().find_map(|name| load::nearest_file(module, name));
         let here = || {
             load::real_path(".".as_ref()).ok().filter(|it| it.parent().is_some() && module.starts_with(it))
@@ -98,7 +100,10 @@ impl Callers {
             return false;
         };
         let (layout, roots) = self.0.entry(top).or_insert_with_key(|top| {
-            let layout = Layout::of(folders::below(top).unwrap_or_default());
+            let plain = folders::below(top).unwrap_or_default();
+            let layout = Layout::of(plain.into_iter().chain(reader.tree(top).units.into_keys()), |it| {
+                reader.source_of(it)
+            });
             let roots = layout.roots();
             (layout, roots)
         });

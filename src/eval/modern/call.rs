@@ -91,6 +91,7 @@ impl Evaluator<'_> {
         let is_whole = |it: &Value| matches!(it.unmarked().0, Value::Unknown(_));
         let may_collapse = arguments.iter().any(is_partial) && !arguments.iter().any(is_whole);
         let result = match self.plain_name(call) {
+            name if let Some(result) = self.scope.call(name, &arguments, span) => result?,
             "templatefile" | "templatestring" => self.template_call(call, &arguments, span)?,
             // Expanded arguments have all been evaluated, so the first of them succeeds.
             "try" => arguments

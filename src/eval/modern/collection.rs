@@ -1,6 +1,5 @@
 //! Objects and `for` expressions.
 
-use crate::value::Marks;
 use std::collections::BTreeMap;
 
 use smol_str::SmolStr;
@@ -13,7 +12,7 @@ use crate::{
     eval::EvalError,
     source::Span,
     syntax::{Body, Expr, ExprKind, For, Item, Step, StepKind},
-    value::{Collapser, Contents, List, ListKind, Map, MapKind, Opaque, Trace, Type, Value},
+    value::{Collapser, Contents, List, ListKind, Map, MapKind, Marks, Opaque, Trace, Type, Value},
 };
 
 /// The entries of a collection whose shape may be unknown or opaque.

@@ -19,7 +19,6 @@ mod template;
 #[cfg(test)]
 mod tests;
 
-use super::EvalResult;
 pub(crate) use attempt::may_fail;
 pub(crate) use constraint::type_constraint;
 pub(crate) use elements::{Elements, elements};
@@ -27,7 +26,7 @@ pub(crate) use parsed::{Templates, parse_string_template};
 pub(crate) use render::render;
 use smol_str::SmolStr;
 
-use super::{EvalError, EvalErrorKind, Scope, stop::is_too_large};
+use super::{EvalError, EvalErrorKind, EvalResult, Scope, stop::is_too_large};
 use crate::{
     release::Release,
     source::Span,

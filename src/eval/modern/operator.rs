@@ -1,11 +1,10 @@
 //! Unary and binary operators.
 
 use super::{EvalResult, Evaluator, arithmetic, caught, refine::not_null};
-use crate::value::Marks;
 use crate::{
     eval::EvalError,
     syntax::{BinaryOperator, Expr, UnaryOperator},
-    value::{Opaque, Trace, Type, Value, convert},
+    value::{Marks, Opaque, Trace, Type, Value, convert},
 };
 
 const OPERAND: &str = "this operand";

@@ -1,8 +1,10 @@
 //! Unknown and opaque results, with what is certain of them.
 
 use super::Evaluator;
-use crate::release::Release;
-use crate::value::{MissingInput, Opaque, Refinements, Trace, Type, Unknown, Value};
+use crate::{
+    release::Release,
+    value::{MissingInput, Opaque, Refinements, Trace, Type, Unknown, Value},
+};
 
 pub(super) fn not_null(range: Option<(f64, f64)>) -> Refinements {
     Refinements { not_null: true, range, ..Refinements::default() }

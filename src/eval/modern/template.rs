@@ -1,6 +1,5 @@
 //! String templates.
 
-use crate::value::Marks;
 use std::ops::Range;
 
 use smol_str::SmolStr;
@@ -13,7 +12,7 @@ use super::{
 use crate::{
     eval::EvalError,
     syntax::{Expr, Loop, Part, text::normalized},
-    value::{Contents, Opaque, Refinements, Trace, Type, Value},
+    value::{Contents, Marks, Opaque, Refinements, Trace, Type, Value},
 };
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use super::{ApplySet, Filter, FirstRun, PartialOutput, Run, Selection, partial_output::partial_outputs};
 use crate::{
-    address::ObjectId,
+    address::{Mode, ObjectId},
     eval::{Base, Blocker, SimulatedState},
     graph::{EdgeKind, Kind, Objects},
     value::Reason,
@@ -84,6 +84,17 @@ impl Simulation<'_, '_> {
         let edges = planned.iter().flat_map(|object| graph.dependencies(object));
         let raced = edges.filter(|(_, edge)| edge.kind == EdgeKind::Racing).map(|(resource, _)| resource);
         raced.filter(|&resource| !planned.contains(resource) && !self.before.applied.contains(resource))
+    }
+
+    /// The resources with a change that the plan shows and the apply leaves out.
+    pub(crate) fn only_planned(&self) -> impl Iterator<Item = ObjectId> {
+        let plain = &self.first.run.plan;
+        self.selection.planned.iter().filter(move |&it| {
+            plain.context.graph[it].is(Mode::Managed)
+                && !self.before.applied.contains(it)
+                && plain.has_change(it)
+                && plain.keys_of(it).any(|key| !self.applied.holds(it, key))
+        })
     }
 
     /// Whether the state holds a resource afterwards.

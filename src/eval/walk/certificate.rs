@@ -65,17 +65,13 @@ impl InstanceScope<'_> {
             Value::List(others) => others.iter().chain([&domain]).collect_vec(),
             _ => vec![&domain],
         };
-        let options = match Opaque::derived(ty, [&domain, &others]) {
-            Some(mut all) => {
-                let most =
-                    if matches!(others, Value::Opaque(_)) { f64::INFINITY } else { names.len() as f64 };
-                (all.refinements.range, all.refinements.not_null) = (Some((1.0, most)), true);
-                Opaque { element: Some(option(all.like(Type::String).into())), ..all }.into()
-            }
-            None => {
-                let names = names.into_iter().filter_map(Value::as_str).sorted().dedup();
-                Value::list(ListKind::Set, names.map(|it| option(it.clone().into())))
-            }
+        let options = if let Some(mut all) = Opaque::derived(ty, [&domain, &others]) {
+            let most = if matches!(others, Value::Opaque(_)) { f64::INFINITY } else { names.len() as f64 };
+            (all.refinements.range, all.refinements.not_null) = (Some((1.0, most)), true);
+            Opaque { element: Some(option(all.like(Type::String).into())), ..all }.into()
+        } else {
+            let names = names.into_iter().filter_map(Value::as_str).sorted().dedup();
+            Value::list(ListKind::Set, names.map(|it| option(it.clone().into())))
         };
         Some((OPTIONS, options))
     }

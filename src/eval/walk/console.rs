@@ -39,7 +39,7 @@ impl<'a> Console<'a> {
             })
     }
 
-    fn output(&self, name: &str, span: Span) -> EvalResult {
+    pub(crate) fn output(&self, name: &str, span: Span) -> EvalResult {
         let InstanceScope { walk, module, copy, .. } = self.0;
         let graph = walk.context.graph;
         let outputs = || {

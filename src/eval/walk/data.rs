@@ -1,5 +1,7 @@
 //! Whether a data source is read before the plan is made, or only during the apply.
 
+use std::collections::hash_map::Entry;
+
 use super::{
     Evaluated, InstanceScope, Phase,
     expansion::{Expansion, Member},
@@ -14,7 +16,6 @@ use crate::{
     syntax::ExprKind,
     value::{Certainty, Map, MissingInput, Opaque, Reason, Trace, Value},
 };
-use std::collections::hash_map::Entry;
 
 impl InstanceScope<'_> {
     pub(super) fn data_status(

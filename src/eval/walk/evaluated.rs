@@ -1,5 +1,7 @@
 //! What each kind of object comes to, in one instance of its module.
 
+use std::sync::Arc;
+
 use super::{Evaluated, InstanceScope, secret};
 use crate::{
     eval::{EvalError, EvalResult, legacy},
@@ -7,7 +9,6 @@ use crate::{
     syntax::{Expr, ExprKind},
     value::{Hop, Marks, Type, Value},
 };
-use std::sync::Arc;
 
 impl InstanceScope<'_> {
     pub(super) fn evaluated(&self) -> EvalResult<Evaluated> {

@@ -111,7 +111,9 @@ impl Expansion {
     /// Where the member with a key is. An index converts, so `"0"` finds the first of a count, and `0` the key `"0"`.
     pub(super) fn position(&self, key: &Key) -> Option<usize> {
         let named = |name: &str| {
-            self.list.binary_search_by_key(&Some(name), |it| it.index.as_str().map(|it| it.as_str())).ok()
+            self.list
+                .binary_search_by_key(&Some(name), |it| it.index.as_str().map(smol_str::SmolStr::as_str))
+                .ok()
         };
         match (self.shape, key) {
             _ if self.vague.is_some() => Some(0),

@@ -1,8 +1,9 @@
 //! An `import` block: which instances it brings into the state.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 use smol_str::{SmolStr, ToSmolStr};
-use std::sync::Arc;
 
 use super::{Evaluated, InstanceScope, expansion::Member};
 use crate::{

@@ -2,7 +2,10 @@
 
 use std::{cell::RefCell, sync::Arc};
 
-use super::{Evaluated, Notes, Phase, RenderedTemplate, Walk, expansion::ExpandedModule, expansion::Member};
+use super::{
+    Evaluated, Notes, Phase, RenderedTemplate, Walk,
+    expansion::{ExpandedModule, Member},
+};
 use crate::{
     address::{Mode, ObjectId},
     eval::{self, Blocker, EvalError, EvalErrorKind, EvalResult, Failure, Scope, Sink},

@@ -162,7 +162,9 @@ impl<'w> Walk<'w> {
                 self.record(batch, results);
                 self.notes.append(notes);
             }
-            reuse.iter_mut().for_each(|it| it.compare(&self, level));
+            if let Some(it) = &mut reuse {
+                it.compare(&self, level);
+            }
         }
         reuse.inspect(|it| it.add_notes(&mut self));
         let unserved = manifest::unserved_kinds(&self, &self.notes.manifests);

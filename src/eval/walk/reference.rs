@@ -70,13 +70,12 @@ impl InstanceScope<'_> {
         let is_repeated = self.graph()[resource].is_repeated();
         if let Some(key) =
             steps.first().and_then(Step::literal_key).filter(|_| is_repeated && expansion.vague.is_none())
+            && expansion.position(&key).is_none()
         {
-            if expansion.position(&key).is_none() {
-                return Err(EvalError::new(
-                    span,
-                    EvalErrorKind::AbsentInstance { resource, instances: expansion.list.len() },
-                ));
-            }
+            return Err(EvalError::new(
+                span,
+                EvalErrorKind::AbsentInstance { resource, instances: expansion.list.len() },
+            ));
         }
         Ok(value.clone())
     }

@@ -142,7 +142,7 @@ impl InstanceScope<'_> {
         match value.unmarked().0 {
             _ if !marks.any() => {}
             Value::Opaque(opaque) if opaque.chosen && !marks.ephemeral => {
-                InstanceScope { exists: &self.exists.and(&opaque.certainty()), ..*self }.fail(fault)
+                InstanceScope { exists: &self.exists.and(&opaque.certainty()), ..*self }.fail(fault);
             }
             _ => return Err(fault),
         }

@@ -55,7 +55,7 @@ impl InstanceScope<'_> {
         let is_done = instance.is_applied || matches!(instance.status, Status::Settled(_));
         let unplanned = || instance.awaited(name).unwrap_or_else(|| instance.cause(name, Reason::Updated));
         let is_empty = matches!(&all, Value::Map(it) if it.is_empty());
-        let has_blank = matches!(&all, Value::Map(it) if it.values().any(|it| it.as_str().is_some_and(|it| it.is_empty())));
+        let has_blank = matches!(&all, Value::Map(it) if it.values().any(|it| it.as_str().is_some_and(smol_str::SmolStr::is_empty)));
         let value = match own.trace() {
             _ if is_done && !(own.is_wholly_known() && defaults.is_wholly_known()) => {
                 instance.computed(name, ty)

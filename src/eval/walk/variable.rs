@@ -41,6 +41,10 @@ impl InstanceScope<'_> {
             passed = is_shared.then(|| value.clone());
             let hop = Hop { object: self.object, span: argument.value.span };
             (self.carried(&value, value.through(hop)), Some(&argument.value))
+        } else if let Some(input) =
+            context.project.inputs.get(&variable.name).filter(|_| self.module == 0 && given.is_empty())
+        {
+            (input.clone(), None)
         } else if let Some(strongest) = given.last().or(variable.default.as_ref().filter(|_| !may_be_given)) {
             (self.merged(variable.default.iter().chain(given), strongest)?, Some(strongest))
         } else if let Some(symbols) = &context.symbols {

@@ -8,7 +8,7 @@ use crate::{
     address::Mode,
     config::Resource,
     eval::{EvalResult, Scope},
-    value::{Attributes, MissingInput, Reason, Refinements, Type, Unknown, Value},
+    value::{Attributes, Map, MapKind, MissingInput, Reason, Refinements, Type, Unknown, Value},
 };
 
 impl InstanceScope<'_> {
@@ -34,6 +34,9 @@ impl InstanceScope<'_> {
                 });
                 read.map(|text| ("rendered", text)).into_iter().collect()
             }
+            (Mode::Data, "terraform_remote_state", Status::Settled(_)) => {
+                self.remote_outputs(&instance.arguments).map(|it| ("outputs", it)).into_iter().collect()
+            }
             (Mode::Managed, "terraform_data", _) => self.terraform_data(instance, argument("input")),
             (Mode::Managed, ..) => self
                 .all_tags(instance)
@@ -49,6 +52,25 @@ impl InstanceScope<'_> {
             }
             _ => Vec::new(),
         })
+    }
+
+    /// Where the state is that of another root of the estate. `defaults` fills the gaps.
+    fn remote_outputs(&self, arguments: &Map) -> Option<Value> {
+        let project = self.walk.context.project;
+        if project.remote_outputs.is_empty() || self.release().has_flat_attributes() {
+            return None;
+        }
+        let outputs = project.remote_outputs.get(&project.state_read_by(arguments)?)?;
+        let defaults = match arguments.get("defaults") {
+            Some(Value::Map(defaults)) => Some(defaults),
+            None | Some(Value::Null(_)) => None,
+            Some(_) => return None,
+        };
+        let gaps = defaults.into_iter().flat_map(Map::iter).filter(|(name, _)| !outputs.contains_key(name));
+        Some(Value::map(
+            MapKind::Object,
+            gaps.chain(outputs.iter()).map(|(name, it)| (name.clone(), it.clone())),
+        ))
     }
 
     fn terraform_data(&self, instance: &Instance, input: Option<Value>) -> Vec<(&'static str, Value)> {

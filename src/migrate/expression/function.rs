@@ -1,6 +1,5 @@
 //! Calls: those that become syntax, and those whose arguments or results changed.
 
-use crate::migrate::modern::may_be_zero;
 use itertools::Itertools;
 
 use super::{collection::key_text, flag, result};
@@ -9,6 +8,7 @@ use crate::{
     eval::legacy::{Kind, Signature, signature},
     migrate::{
         code::{Code, Want},
+        modern::may_be_zero,
         rewriter::Rewriter,
         shape::{Entries, Shape, Traits},
     },

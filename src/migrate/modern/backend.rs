@@ -146,8 +146,11 @@ fn settings(visit: &mut Visit, document: &Document, (kind, written): (&str, Span
     for (object, members) in nested.into_iter().into_group_map().into_iter().sorted_by_key(|it| it.0) {
         let entry = |(key, field): &(&str, &Field)| {
             let written = &document.text[field.value.span.range()];
-            let constant =
-                field.value.as_str().map(|it| it.as_str()).or(written.parse::<u32>().ok().map(|_| written));
+            let constant = field
+                .value
+                .as_str()
+                .map(smol_str::SmolStr::as_str)
+                .or(written.parse::<u32>().ok().map(|_| written));
             let value = match constant.and_then(|it| respelled(object, key, it)) {
                 Some(text) => Literal::Text(text),
                 None if *key == "duration" && !document.is_json => {

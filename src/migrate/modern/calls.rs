@@ -41,7 +41,7 @@ pub(super) fn rewrite(visit: &mut Visit) {
 fn calls_in(value: &Expr) -> Vec<(&Expr, &Call)> {
     let mut found = Vec::new();
     value.visit(&mut |expr| {
-        found.extend(if let ExprKind::Call(call) = &expr.kind { Some((expr, &**call)) } else { None })
+        found.extend(if let ExprKind::Call(call) = &expr.kind { Some((expr, &**call)) } else { None });
     });
     found
 }
@@ -70,7 +70,9 @@ fn template(visit: &mut Visit, path: Span) {
         let is_rendered_only =
             || (0..round.drafts.len()).all(|it| round.named_files(it).only_renders(round.project(it), &name));
         if found.is_empty() || is_rendered_only() {
-            found.into_iter().for_each(|(kind, edits)| visit.need(kind, edits));
+            for (kind, edits) in found {
+                visit.need(kind, edits);
+            }
         } else {
             let message = format!(
                 "this template needs an edit for {}, and is also read as it is",
@@ -274,7 +276,7 @@ pub(crate) fn may_be_zero(sources: &Sources, call: &Call) -> bool {
             _ if whole_number(expr).is_some_and(|it| it != 0) || is_whole(expr) => {}
             ExprKind::Parentheses(inner) => pending.push(inner),
             ExprKind::Call(call) if matches!(&*call.name.text, "min" | "max") => {
-                pending.extend(&call.arguments)
+                pending.extend(&call.arguments);
             }
             ExprKind::Binary(BinaryOperator::Subtract, sides)
                 if is_whole(&sides[0]) && same(&sides[1], offset) => {}

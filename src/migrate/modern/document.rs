@@ -11,6 +11,7 @@ use crate::{
     syntax::{Block, Body, Expr, ExprKind, File, Item, text::is_identifier},
 };
 
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(super) struct Document<'a> {
     pub(super) file: FileId,
     pub(super) text: &'a str,

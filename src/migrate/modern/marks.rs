@@ -12,7 +12,7 @@ use crate::{
     eval::{EvalContext, Run, Walk},
     graph::{EdgeKind, Graph, Kind},
     state::State,
-    value::Value,
+    value::{Map, Value},
 };
 
 /// One resource that gets such an update.
@@ -33,8 +33,7 @@ impl Marking {
             (EvalContext::new(graph), EvalContext::new(graph).in_any_workspace().with_any_variables());
         let plans = [Run::settled(&given).plan, Run::settled(&open).plan];
         let marked = graph.ids().filter(|&it| graph[it].is(Mode::Managed)).map(|object| {
-            let arguments =
-                plans.iter().flat_map(|it| it.instance_arguments(object)).flat_map(|it| it.iter());
+            let arguments = plans.iter().flat_map(|it| it.instance_arguments(object)).flat_map(Map::iter);
             (
                 object,
                 arguments

@@ -78,10 +78,10 @@ impl Reader<'_> {
                     }));
                 }
                 ExprKind::List(elements) if as_text.contains(&expr.span) => {
-                    as_text.extend(elements.iter().map(|it| it.span))
+                    as_text.extend(elements.iter().map(|it| it.span));
                 }
                 ExprKind::Object(entries) if as_text.contains(&expr.span) => {
-                    as_text.extend(entries.iter().map(|it| it.1.span))
+                    as_text.extend(entries.iter().map(|it| it.1.span));
                 }
                 _ => {}
             }
@@ -90,7 +90,7 @@ impl Reader<'_> {
                 return;
             }
             let held = self.held(expr, as_text.contains(&expr.span)).map(|it| self.document.code(&it));
-            let whole = held.or_else(|| self.constant(expr)).map(|it| self.in_place_of(expr, it, value));
+            let whole = held.or_else(|| self.constant(expr)).map(|it| self.in_place_of(expr, &it, value));
             if let Some(edit) = whole.or_else(|| self.own(expr)) {
                 refused.retain(|it| !edit.span.contains(*it) && *it != expr.span);
                 edits.push(edit);
@@ -100,7 +100,7 @@ impl Reader<'_> {
     }
 
     /// A plain word needs no `${…}` around it, in a text that has more parts.
-    fn in_place_of(&self, expr: &Expr, code: String, value: &Expr) -> Edit {
+    fn in_place_of(&self, expr: &Expr, code: &str, value: &Expr) -> Edit {
         let word = code.trim_matches('"');
         let is_word = (word != code || word.parse::<u32>().is_ok_and(|it| it.to_string() == word))
             && word.chars().all(|it| it.is_ascii_alphanumeric() || "-_.:/".contains(it));
@@ -113,7 +113,7 @@ impl Reader<'_> {
         };
         around
             .filter(|it| !self.visit.text(*it).contains('~'))
-            .map_or_else(|| Edit::replace(expr.span, &code), |it| Edit::replace(it, word))
+            .map_or_else(|| Edit::replace(expr.span, code), |it| Edit::replace(it, word))
     }
 
     /// The attribute of `self` that is given this very expression, and that the provider stores as it is.
@@ -223,7 +223,7 @@ fn is_allowed(reference: &Reference) -> bool {
 fn calls_impure(value: &Expr) -> bool {
     let mut found = false;
     value.visit(&mut |it| {
-        found |= matches!(&it.kind, ExprKind::Call(it) if crate::eval::is_impure(&it.name.text))
+        found |= matches!(&it.kind, ExprKind::Call(it) if crate::eval::is_impure(&it.name.text));
     });
     found
 }

@@ -22,8 +22,12 @@ pub(super) fn rewrite(visit: &mut Visit) {
             }
         }
     }
-    needed.into_iter().for_each(|edit| visit.need(Change::Quotes, vec![edit]));
-    offered.into_iter().for_each(|edit| visit.offer(&[Change::Quotes], vec![edit], None));
+    for edit in needed {
+        visit.need(Change::Quotes, vec![edit]);
+    }
+    for edit in offered {
+        visit.offer(&[Change::Quotes], vec![edit], None);
+    }
 }
 
 /// `list(string)`, which Terraform's error suggests, would change a list of numbers.
@@ -57,7 +61,7 @@ fn references(block: &Block) -> Vec<&Expr> {
     if !matches!(kind, "resource" | "data" | "output" | "module") {
         return Vec::new();
     }
-    let mut found = Vec::from_iter(body.attribute("depends_on").into_iter().flat_map(elements));
+    let mut found = body.attribute("depends_on").into_iter().flat_map(elements).collect::<Vec<_>>();
     if kind == "module" {
         if let Some(ExprKind::Object(entries)) = body.attribute("providers").map(|it| &it.kind) {
             found.extend(entries.iter().flat_map(|(key, value)| [key, value]));
@@ -101,7 +105,9 @@ pub(super) fn lay_out(visit: &mut Visit) {
         }
         all.push(edits);
     }
-    all.into_iter().for_each(|edits| visit.offer(&[Change::Layout], edits, None));
+    for edits in all {
+        visit.offer(&[Change::Layout], edits, None);
+    }
 }
 
 fn as_formatted(document: &Document, body: &Body, edits: &mut Vec<Edit>) {

@@ -45,8 +45,12 @@ struct Work {
 
 pub(super) fn rewrite(visit: &mut Visit) {
     let Work { edits, kinds, findings, obstacle, .. } = Work::of(visit);
-    findings.into_iter().for_each(|it| visit.report(it));
-    obstacle.into_iter().for_each(|it| visit.obstruct(it));
+    for it in findings {
+        visit.report(it);
+    }
+    if let Some(it) = obstacle {
+        visit.obstruct(it);
+    }
     visit.offer(&kinds.into_iter().collect_vec(), edits, None);
 }
 

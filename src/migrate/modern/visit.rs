@@ -102,8 +102,8 @@ impl<'a> Round<'a> {
 /// `get_or_init` would hang where a walk lends its thread to another folder of the same root.
 fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
-        let made = make();
-        cell.get_or_init(|| made)
+        let value = make();
+        cell.get_or_init(|| value)
     })
 }
 

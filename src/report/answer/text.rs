@@ -92,6 +92,7 @@ impl Answer<'_> {
     fn missing(&self, missing: &MissingInput) -> String {
         match missing {
             MissingInput::Variable(name) => format!("var.{name}"),
+            MissingInput::Unseen(what) => what.to_string(),
             MissingInput::Function(name) => format!("{name}()"),
             MissingInput::DataSource(object) | MissingInput::Module(object) => self.graph.address(*object),
             MissingInput::Provider(_) => "the provider".into(),

@@ -15,7 +15,7 @@ const HEAD: &str = r##"digraph stages {
 
 impl Drawing<'_> {
     pub(crate) fn dot(&self) -> String {
-        let mut text = format!("{HEAD}  label=<{}>;\n", escaped(&self.caption()));
+        let mut text = format!("{HEAD}  label=<{}>;\n", escaped(&self.caption));
         for (at, (title, nodes)) in self.stages().iter().enumerate() {
             let _ = writeln!(text, "  subgraph cluster_{at} {{");
             let _ = writeln!(text, "    graph [label=<<b>{title}</b>>, style=filled, color=\"#f3f4f6\"];");

@@ -8,7 +8,7 @@ use quick_xml::escape::escape;
 use super::{Drawing, Line, Look, address, layout::Layout, lines};
 use crate::{
     diagram::{Arrow, Node},
-    report::{findings, inert, script, words::inert_lines},
+    report::{inert, words::inert_lines},
 };
 
 const STYLE: &str = include_str!("page.css");
@@ -26,16 +26,13 @@ const TITLE_WIDTH: f64 = 230.0;
 
 impl Drawing<'_> {
     pub(crate) fn html(&self) -> String {
-        let sources = &self.invocation.project.files.sources;
-        let caption = self.caption();
-        let caption = escape(&caption);
+        let caption = escape(&self.caption);
         let preformatted = |title: &str, text: &str| match text.trim_end() {
             "" => String::new(),
             text => format!("<h2>{title}</h2>\n<pre>{}</pre>\n", escape(inert_lines(text))),
         };
-        let commands = preformatted("Commands", &script::text(&self.invocation.stages(self.analysis, false)));
-        let findings = findings::text(sources, &self.analysis.findings, true);
-        let findings = preformatted("Findings", &anstream::adapter::strip_str(&findings).to_string());
+        let commands = preformatted("Commands", &self.commands);
+        let findings = preformatted("Findings", &anstream::adapter::strip_str(&self.findings).to_string());
         let figure = if self.diagram.nodes.is_empty() { String::new() } else { self.legend() + &self.svg() };
         format!(
             "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>{caption}</title>\n\
@@ -92,7 +89,7 @@ impl Drawing<'_> {
     }
 
     fn node(&self, layout: &Layout, place: usize, node: &Node, lines: &[Line]) -> String {
-        let sources = &self.invocation.project.files.sources;
+        let sources = self.sources;
         let ((column, middle), (_, height)) = (layout.place(place), size(lines));
         let Look { fill, border, .. } = Look::of(node);
         let member =

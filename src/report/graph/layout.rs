@@ -16,7 +16,7 @@ const SWEEPS: usize = 9;
 
 pub(super) struct Layout {
     /// One for each node, and after them those that arrows pass through.
-    specs: Vec<AttributeSchema>,
+    slots: Vec<Slot>,
     /// Where the arrows from a node pass a column. They share the slot, and part only at their ends.
     passes: FxHashMap<(usize, usize), usize>,
     /// The left and the right of each column.
@@ -26,7 +26,7 @@ pub(super) struct Layout {
 }
 
 #[derive(Clone, Default)]
-struct AttributeSchema {
+struct Slot {
     column: usize,
     height: f64,
     middle: f64,
@@ -39,10 +39,10 @@ impl Layout {
     pub(super) fn new(diagram: &Diagram, sizes: &[(f64, f64)]) -> Self {
         let columns = columns(diagram);
         let mut widths = vec![0.0_f64; columns.iter().max().map_or(0, |last| last + 1)];
-        let mut specs = Vec::new();
+        let mut slots = Vec::new();
         for (&column, &(width, height)) in columns.iter().zip(sizes) {
             widths[column] = widths[column].max(width);
-            specs.push(AttributeSchema { column, height, ..AttributeSchema::default() });
+            slots.push(Slot { column, height, ..Slot::default() });
         }
         let extents = widths.iter().scan(0.0, |left, width| {
             let extent = *left..*left + width;
@@ -51,7 +51,7 @@ impl Layout {
         });
         let columns = extents.collect_vec();
         let width = columns.last().map_or(0.0, |last| last.end);
-        let mut layout = Self { specs, passes: FxHashMap::default(), columns, width, height: 0.0 };
+        let mut layout = Self { slots, passes: FxHashMap::default(), columns, width, height: 0.0 };
         diagram.arrows.iter().for_each(|arrow| layout.link(arrow));
         layout.arrange();
         layout
@@ -59,61 +59,61 @@ impl Layout {
 
     /// The left and the right of a node's column, and the node's middle.
     pub(super) fn place(&self, node: usize) -> (Range<f64>, f64) {
-        (self.columns[self.specs[node].column].clone(), self.specs[node].middle)
+        (self.columns[self.slots[node].column].clone(), self.slots[node].middle)
     }
 
     /// The places that an arrow goes by, with its two ends.
     pub(super) fn route(&self, arrow: &Arrow) -> Vec<(Range<f64>, f64)> {
         let passes = self.skipped(arrow).map(|column| self.passes[&(arrow.from, column)]);
-        [arrow.from].into_iter().chain(passes).chain([arrow.to]).map(|spec| self.place(spec)).collect()
+        [arrow.from].into_iter().chain(passes).chain([arrow.to]).map(|slot| self.place(slot)).collect()
     }
 
     fn skipped(&self, arrow: &Arrow) -> Range<usize> {
-        self.specs[arrow.from].column + 1..self.specs[arrow.to].column
+        self.slots[arrow.from].column + 1..self.slots[arrow.to].column
     }
 
     fn link(&mut self, arrow: &Arrow) {
         let mut way = vec![arrow.from];
         for column in self.skipped(arrow) {
             way.push(*self.passes.entry((arrow.from, column)).or_insert_with(|| {
-                self.specs.push(AttributeSchema { column, ..AttributeSchema::default() });
-                self.specs.len() - 1
+                self.slots.push(Slot { column, ..Slot::default() });
+                self.slots.len() - 1
             }));
         }
         for (from, to) in way.into_iter().chain([arrow.to]).tuple_windows() {
-            self.specs[from].after.push(to);
-            self.specs[to].before.push(from);
+            self.slots[from].after.push(to);
+            self.slots[to].before.push(from);
         }
     }
 
     /// Sweeps to and fro, moving each slot towards those that it is linked with.
     fn arrange(&mut self) {
         let mut columns = vec![Vec::new(); self.columns.len()];
-        self.specs.iter().enumerate().for_each(|(at, spec)| columns[spec.column].push(at));
+        self.slots.iter().enumerate().for_each(|(at, slot)| columns[slot.column].push(at));
         for sweep in 0..SWEEPS {
             for column in &mut columns {
                 for &at in &*column {
-                    let spec = &self.specs[at];
-                    let linked = if sweep % 2 == 0 { &spec.before } else { &spec.after };
+                    let slot = &self.slots[at];
+                    let linked = if sweep % 2 == 0 { &slot.before } else { &slot.after };
                     if !linked.is_empty() {
-                        let sum: f64 = linked.iter().map(|&other| self.specs[other].middle).sum();
-                        self.specs[at].middle = sum / linked.len() as f64;
+                        let sum: f64 = linked.iter().map(|&other| self.slots[other].middle).sum();
+                        self.slots[at].middle = sum / linked.len() as f64;
                     }
                 }
-                column.sort_by(|&a, &b| self.specs[a].middle.total_cmp(&self.specs[b].middle));
+                column.sort_by(|&a, &b| self.slots[a].middle.total_cmp(&self.slots[b].middle));
                 self.spread(column);
             }
             columns.reverse();
         }
-        let top = self.specs.iter().map(|spec| spec.middle - spec.height / 2.0).fold(f64::INFINITY, f64::min);
-        self.specs.iter_mut().for_each(|spec| spec.middle -= top);
-        self.height = self.specs.iter().map(|spec| spec.middle + spec.height / 2.0).fold(0.0, f64::max);
+        let top = self.slots.iter().map(|slot| slot.middle - slot.height / 2.0).fold(f64::INFINITY, f64::min);
+        self.slots.iter_mut().for_each(|slot| slot.middle -= top);
+        self.height = self.slots.iter().map(|slot| slot.middle + slot.height / 2.0).fold(0.0, f64::max);
     }
 
     /// Keeps the slots of a column apart. Each run of those that touch is centred on where they want to be.
     fn spread(&mut self, column: &[usize]) {
         let offsets = column.iter().scan(0.0, |top, &at| {
-            let height = self.specs[at].height;
+            let height = self.slots[at].height;
             *top += height + ROW_GAP;
             Some(*top - height / 2.0)
         });
@@ -122,7 +122,7 @@ impl Layout {
         let mut runs: Vec<(f64, usize)> = Vec::new();
         let shift = |(sum, count): (f64, usize)| sum / count as f64;
         for (&at, offset) in column.iter().zip(&offsets) {
-            let mut run = (self.specs[at].middle - offset, 1);
+            let mut run = (self.slots[at].middle - offset, 1);
             while let Some(above) = runs.pop_if(|above| shift(*above) > shift(run)) {
                 run = (run.0 + above.0, run.1 + above.1);
             }
@@ -130,7 +130,7 @@ impl Layout {
         }
         let shifts = runs.into_iter().flat_map(|run| std::iter::repeat_n(shift(run), run.1));
         for ((&at, offset), shift) in column.iter().zip(offsets).zip(shifts) {
-            self.specs[at].middle = offset + shift;
+            self.slots[at].middle = offset + shift;
         }
     }
 }

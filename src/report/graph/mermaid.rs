@@ -10,7 +10,7 @@ impl Drawing<'_> {
     pub(crate) fn mermaid(&self) -> String {
         let mut text = String::from("flowchart LR\n");
         if self.diagram.nodes.is_empty() {
-            let _ = writeln!(text, "  summary[\"{}\"]", escaped(&self.caption()));
+            let _ = writeln!(text, "  summary[\"{}\"]", escaped(&self.caption));
         }
         for (at, (title, nodes)) in self.stages().iter().enumerate() {
             let _ = writeln!(text, "  subgraph stage{at}[\"{title}\"]");

@@ -7,21 +7,27 @@ mod mermaid;
 
 use itertools::Itertools;
 
-use super::{inert, listed, summary::summary};
+use super::{estate::EstatePlan, findings, inert, listed, script, summary::summary};
 use crate::{
     diagnostic::Severity,
     diagram::{Diagram, Member, Node},
     rules::Analysis,
     runbook::Invocation,
+    source::Sources,
 };
 
 /// The most objects that one box names.
 const MOST_MEMBERS: usize = 6;
 
 pub(crate) struct Drawing<'a> {
-    pub(crate) invocation: &'a Invocation<'a>,
-    pub(crate) analysis: &'a Analysis,
-    pub(crate) diagram: &'a Diagram,
+    diagram: &'a Diagram,
+    sources: &'a Sources,
+    caption: String,
+    /// That of each stage.
+    titles: Vec<String>,
+    /// Only the page has these two.
+    commands: String,
+    findings: String,
 }
 
 /// A line in a box. Its text is inert, and still has to be escaped for the format.
@@ -59,26 +65,40 @@ impl Look {
     }
 }
 
-impl Drawing<'_> {
-    fn caption(&self) -> String {
-        summary(self.invocation.project, self.analysis)
+impl<'a> Drawing<'a> {
+    pub(crate) fn of_root(invocation: &Invocation<'a>, analysis: &Analysis, diagram: &'a Diagram) -> Self {
+        let titles = analysis.stages.as_ref().map_or(vec!["Needs an edit".into()], |stages| {
+            let targeted = stages
+                .iter()
+                .map(|it| if it.required { "targeted apply" } else { "optional targeted apply" });
+            let last = if analysis.unnamed.is_some() { "plan again" } else { "plain apply" };
+            targeted.chain([last]).zip(1..).map(|(what, number)| format!("Stage {number}: {what}")).collect()
+        });
+        let sources = &invocation.project.files.sources;
+        Self {
+            diagram,
+            sources,
+            caption: summary(invocation.project, analysis),
+            titles,
+            commands: script::text(&invocation.stages(analysis, false)),
+            findings: findings::text(sources, &analysis.findings, true),
+        }
+    }
+
+    pub(crate) fn of_estate(plan: &EstatePlan, diagram: &'a Diagram, sources: &'a Sources) -> Self {
+        let levels = plan.roots.last().map_or(0, |it| it.level + 1);
+        let titles = (1..=levels).map(|number| format!("Group {number}")).collect();
+        let (commands, findings) = (plan.commands_text(), plan.findings_text());
+        Self { diagram, sources, caption: plan.summary(), titles, commands, findings }
     }
 
     /// The title of each stage that has something to show, with its nodes and their places.
-    fn stages(&self) -> Vec<(String, Vec<(usize, &Node)>)> {
+    fn stages(&self) -> Vec<(&str, Vec<(usize, &Node)>)> {
         let stages = self.diagram.nodes.iter().enumerate().chunk_by(|(_, node)| node.stage);
-        stages.into_iter().map(|(stage, nodes)| (self.title(stage), nodes.collect())).collect()
-    }
-
-    fn title(&self, at: usize) -> String {
-        let Some(stages) = &self.analysis.stages else { return "Needs an edit".into() };
-        let what = match stages.get(at) {
-            Some(stage) if stage.required => "targeted apply",
-            Some(_) => "optional targeted apply",
-            None if self.analysis.unnamed.is_some() => "plan again",
-            None => "plain apply",
-        };
-        format!("Stage {}: {what}", at + 1)
+        stages
+            .into_iter()
+            .map(|(stage, nodes)| (self.titles.get(stage).map_or("", String::as_str), nodes.collect()))
+            .collect()
     }
 
     fn looks(&self) -> impl Iterator<Item = Look> {

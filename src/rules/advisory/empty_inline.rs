@@ -12,7 +12,7 @@ pub(super) const RULE: Rule = Rule::Advisory("empty-inline");
 
 pub(super) fn find(plan: &Walk) -> Vec<Finding> {
     let (graph, mut findings) = (plan.context.graph, Vec::new());
-    let is_blank = |it: &Value| *it == Value::NULL || it.as_str().is_some_and(|it| it.is_empty());
+    let is_blank = |it: &Value| *it == Value::NULL || it.as_str().is_some_and(smol_str::SmolStr::is_empty);
     for (object, resource) in graph.ids().filter_map(|it| Some((it, graph[it].resource()?))) {
         let remote =
             resource.provisioners.iter().filter(|it| it.kind.text == "remote-exec" && !it.on_destroy);
@@ -53,7 +53,7 @@ fn finding(plan: &Walk, object: ObjectId, inline: &Expr, has_blank: bool) -> Fin
     });
     let condition = condition.map_or("CONDITION", |it| graph.project.files.sources.text(it.span));
     let count = format!("{condition} ? 1 : 0");
-    let count = if !release.has_bare_expressions() { format!("\"${{{count}}}\"") } else { count };
+    let count = if release.has_bare_expressions() { count } else { format!("\"${{{count}}}\"") };
     let holder = if release.has_terraform_data() { "terraform_data" } else { "null_resource" };
     let finding = Finding::new(RULE, Severity::Warning, message).at(inline.span).about(address).note(note);
     let finding = if has_blank {

@@ -1,13 +1,12 @@
 //! Sets, whose elements are distinct and in Terraform's order.
 
-use crate::value::Marks;
 use std::{cmp::Ordering, fmt::Write};
 
 use itertools::Itertools;
 use smol_str::SmolStr;
 
 use super::without_marks;
-use crate::value::{ListKind, MapKind, Number, Opaque, Refinements, Type, Value};
+use crate::value::{ListKind, MapKind, Marks, Number, Opaque, Refinements, Type, Value};
 
 /// A set of `elements`, which have one type. A mark on any of them moves to the set.
 ///

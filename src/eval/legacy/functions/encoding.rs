@@ -7,11 +7,13 @@ use super::{
     lists::is_storable,
 };
 use crate::{
-    eval::go::encoding::{escape_query, from_base64, to_base64, write_json_string},
-    eval::legacy::{
-        bounds::Bounds,
-        kind::Kind,
-        stop::{OpResult, Stop, require},
+    eval::{
+        go::encoding::{escape_query, from_base64, to_base64, write_json_string},
+        legacy::{
+            bounds::Bounds,
+            kind::Kind,
+            stop::{OpResult, Stop, require},
+        },
     },
     release::Release,
     value::{Opaque, Value},

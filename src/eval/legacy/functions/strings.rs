@@ -2,12 +2,14 @@
 
 use super::call::{Call, new_list, new_text};
 use crate::{
-    eval::go,
-    eval::legacy::{
-        bounds::is_empty,
-        kind::Kind,
-        stop::{OpResult, Stop, allow_size, require},
-        text::Text,
+    eval::{
+        go,
+        legacy::{
+            bounds::is_empty,
+            kind::Kind,
+            stop::{OpResult, Stop, allow_size, require},
+            text::Text,
+        },
     },
     value::Value,
 };

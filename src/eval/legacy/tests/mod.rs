@@ -3,7 +3,6 @@ mod limits;
 mod structure;
 mod undetermined;
 
-use crate::eval::EvalResult;
 use std::{collections::BTreeMap, path::Path};
 
 use itertools::Itertools;
@@ -12,7 +11,7 @@ use smol_str::SmolStr;
 
 use super::{as_variable, evaluate, evaluate_constant};
 use crate::{
-    eval::{EvalErrorKind, Scope},
+    eval::{EvalErrorKind, EvalResult, Scope},
     load::Files,
     release::Release,
     source::{FileId, Span},

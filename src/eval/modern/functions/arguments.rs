@@ -4,11 +4,10 @@ use super::{
     members::{open_length, spelled_out},
     signature::{Function, Needs, Parameter, Shape, Unmarking},
 };
-use crate::value::Marks;
 use crate::{
     release::Release,
     value::{
-        ListKind, Trace, Type, Value,
+        ListKind, Marks, Trace, Type, Value,
         convert::{convert, describe, without_marks},
     },
 };

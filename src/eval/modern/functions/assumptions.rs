@@ -48,7 +48,7 @@ fn at_most(call: &Call) -> OpResult<(f64, f64)> {
 fn within(call: &Call, (least, most): (f64, f64)) -> OpResult {
     crate::eval::stop::allow_size(least as usize)?;
     refined(call, |it| {
-        it.range = Some(it.range.map_or((least, most), |it| (it.0.max(least), it.1.min(most))))
+        it.range = Some(it.range.map_or((least, most), |it| (it.0.max(least), it.1.min(most))));
     })
 }
 

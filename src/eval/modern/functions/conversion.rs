@@ -5,10 +5,9 @@ use super::{
     call::Call,
     signature::{ANY, Function, Parameter, Returns, function},
 };
-use crate::value::Marks;
 use crate::{
     eval::stop::{OpResult, Stop},
-    value::{Type, Value},
+    value::{Marks, Type, Value},
 };
 
 const MARKED: Parameter = ANY.or_unknown().or_null().with_marks();

@@ -8,11 +8,10 @@ use super::{
     },
     signature::{ANY, Function, LIST, NUMBER, ORDERED, Parameter, Returns, SEQUENCE, function},
 };
-use crate::value::Marks;
 use crate::{
     eval::stop::{OpResult, Stop, allow_size},
     release::Release,
-    value::{Contents, ListKind, Trace, Type, Value, convert::unify},
+    value::{Contents, ListKind, Marks, Trace, Type, Value, convert::unify},
 };
 
 const PART: Parameter = ORDERED.or_partial().with_inner_marks();

@@ -8,11 +8,10 @@ use super::{
     members::{extent, harmonized, members, new_list, opaque_of, outermost_unknowns},
     signature::{ANY, Function, LIST, ORDERED, Parameter, Returns, SEQUENCE, function},
 };
-use crate::eval::stop::Stop;
 use crate::{
     eval::{
         Sink,
-        stop::{OpResult, require},
+        stop::{OpResult, Stop, require},
     },
     value::{Certainty, Opaque, Trace, Type, Value, convert::equals},
 };

@@ -158,7 +158,7 @@ pub(super) fn assert_none(mut complaints: impl Iterator<Item = String>) {
 fn growth_is_limited_even_in_an_attempt() {
     let doubled = (0..40).fold("[1]".to_owned(), |inner, _| format!("[for x in {inner} : [x, x]]"));
     let check = move || {
-        assert!(matches!(*run(&format!("try({doubled}, 1)")).unwrap_err().kind, EvalErrorKind::Limit(_)))
+        assert!(matches!(*run(&format!("try({doubled}, 1)")).unwrap_err().kind, EvalErrorKind::Limit(_)));
     };
     std::thread::Builder::new().stack_size(64 << 20).spawn(check).unwrap().join().unwrap();
 }

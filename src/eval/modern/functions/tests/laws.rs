@@ -1,6 +1,5 @@
 //! The laws of values, tried on every recorded call with one part of it hidden.
 
-use crate::value::Marks;
 use itertools::Itertools;
 
 use crate::{
@@ -13,7 +12,7 @@ use crate::{
     },
     release::Release,
     syntax::{ExprKind, Name},
-    value::{ListKind, MissingInput, Opaque, Type, Value},
+    value::{ListKind, Marks, MissingInput, Opaque, Type, Value},
 };
 
 /// The answers to these hinge on a type or an emptiness that we do not suspect in an opaque value.
