@@ -148,7 +148,7 @@ fn with_new_keys(arguments: &Arguments, loaded: &[Loaded]) -> Result<Status, Err
         output::aside(&summary(rekeyed.cured.len(), &changes, extent.write, left));
         if rekeyed.moves > 0 {
             output::aside(&format!(
-                "Keep its {} until every workspace has applied them.\n",
+                "Keep its {} until every workspace has been applied.\n",
                 counted(rekeyed.moves, "`moved` block")
             ));
         }

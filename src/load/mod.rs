@@ -5,6 +5,7 @@ mod environment;
 mod error;
 mod files;
 mod folder;
+mod generated;
 mod hints;
 mod inherited;
 mod installed;

@@ -19,6 +19,7 @@ mod inconsistent_final_plan;
 mod marked_instances;
 mod new_keys;
 pub(crate) mod origin;
+mod outcome;
 mod prevent_destroy;
 mod shortened_list;
 mod stale_index;
@@ -37,6 +38,7 @@ mod unstageable;
 
 pub(crate) use analysis::*;
 pub(crate) use failure::of_expression;
+pub(crate) use outcome::{Analysis, Outcome};
 
 use crate::diagnostic::Rule;
 

@@ -31,6 +31,7 @@ use crate::{
 };
 
 const FILE_NAME: &str = "terragrunt.hcl";
+const STACK_FILE: &str = "terragrunt.stack.hcl";
 const CACHE: &str = ".terragrunt-cache";
 
 /// Parses each file once, however many units include it.

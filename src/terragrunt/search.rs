@@ -8,14 +8,13 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    CACHE, FILE_NAME, Outputs, Reader, Unit,
+    CACHE, FILE_NAME, Outputs, Reader, STACK_FILE, Unit,
     config::Section,
     evaluation::{Evaluation, Run},
     source::Source,
 };
 use crate::load;
 
-pub(super) const STACK_FILE: &str = "terragrunt.stack.hcl";
 const STACK_FOLDER: &str = ".terragrunt-stack";
 
 /// The folder of a stack counts too. In the cache, where a hook runs, the file is only a copy.

@@ -9,12 +9,11 @@ use itertools::Itertools;
 use smol_str::SmolStr;
 
 use super::{
-    CACHE, FILE_NAME, Reader, Upstream,
+    CACHE, FILE_NAME, Reader, STACK_FILE, Upstream,
     config::{Config, Section},
     dependency::Dependency,
     evaluation::{Evaluation, Run},
     functions::json,
-    search::STACK_FILE,
     source::Source,
 };
 use crate::{

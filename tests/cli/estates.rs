@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     sandbox::{Sandbox, snapshot},
-    terragrunt::findings,
+    terragrunt::{POOL, findings},
 };
 
 const NETWORK: &str = r#"resource "terraform_data" "subnet" {}
@@ -14,29 +14,15 @@ output "zones" {
 }
 "#;
 
-/// Blocked only where `zones` is above 0.
-const SERVICE: &str = r#"variable "zones" {
-  type = number
-}
-
-resource "terraform_data" "node" {
-  count = var.zones
-}
-
-resource "terraform_data" "record" {
-  for_each = toset(terraform_data.node[*].id)
-}
-"#;
-
 /// The order of the names is not that of the applies.
 fn estate() -> Sandbox {
     let source = |name| format!("terraform {{\n  source = \"../../modules//{name}\"\n}}\n");
     let service = source("service")
         + "dependency \"network\" {\n  config_path = \"../network\"\n  mock_outputs = { zones = 0 }\n}\n"
-        + "inputs = { zones = dependency.network.outputs.zones }\n";
+        + "inputs = { size = dependency.network.outputs.zones }\n";
     Sandbox::new()
         .file("modules/network/main.tf", NETWORK)
-        .file("modules/service/main.tf", SERVICE)
+        .file("modules/service/main.tf", POOL)
         .file("modules/spare/main.tf", NETWORK)
         .file("live/network/terragrunt.hcl", source("network"))
         .file("live/app/terragrunt.hcl", service)
@@ -99,8 +85,8 @@ fn a_root_comes_after_the_one_whose_state_it_reads() {
         let data = format!(
             "data \"terraform_remote_state\" \"n\" {{\n  backend = \"s3\"\n  config = {{ bucket = \"b\", key = \"{key}\" }}\n}}\n"
         );
-        data + &SERVICE
-            .replace("var.zones", "data.terraform_remote_state.n.outputs.zones")
+        data + &POOL
+            .replace("var.size", "data.terraform_remote_state.n.outputs.zones")
             .replace("type = number", "default = 0")
     };
     let backend = "terraform {\n  backend \"s3\" {\n    bucket = \"b\"\n    key = \"network\"\n  }\n}\n";
@@ -117,12 +103,12 @@ fn a_root_comes_after_the_one_whose_state_it_reads() {
 #[test]
 fn a_generated_stack_gives_units_even_if_git_ignores_it() {
     let stack = "unit \"a\" {\n  source = \"../units/service\"\n  path = \"a\"\n}\n";
-    let template = "inputs = { zones = values.zones }\n";
+    let template = "inputs = { size = values.zones }\n";
     let sandbox = Sandbox::new()
         .file(".gitignore", ".terragrunt-stack")
         .file("live/terragrunt.stack.hcl", stack)
         .file("units/service/terragrunt.hcl", template)
-        .file("units/service/main.tf", SERVICE);
+        .file("units/service/main.tf", POOL);
     let before = plan(&sandbox);
     assert_eq!(
         findings(&before["roots"][0]["findings"]),
@@ -131,7 +117,7 @@ fn a_generated_stack_gives_units_even_if_git_ignores_it() {
     let sandbox = sandbox
         .file("live/.terragrunt-stack/a/terragrunt.hcl", template)
         .file("live/.terragrunt-stack/a/terragrunt.values.hcl", "zones = 1")
-        .file("live/.terragrunt-stack/a/main.tf", SERVICE);
+        .file("live/.terragrunt-stack/a/main.tf", POOL);
     let after = plan(&sandbox);
     assert_eq!(
         (of_roots(&after, "path"), &after["outcome"]),
@@ -155,7 +141,7 @@ fn a_record_covers_units() {
         assert_eq!(ran.code, 0, "{ran}");
     }
     let more = format!(
-        "{SERVICE}resource \"terraform_data\" \"more\" {{\n  for_each = toset(terraform_data.node[*].id)\n}}\n"
+        "{POOL}resource \"terraform_data\" \"more\" {{\n  for_each = toset(terraform_data.node[*].id)\n}}\n"
     );
     let sandbox = sandbox.file("modules/service/main.tf", more);
     for paths in ["-r", "live/app", "modules/service/main.tf"] {

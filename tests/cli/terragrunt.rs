@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::sandbox::{Ran, Sandbox, snapshot};
 
 /// Blocked only where `size` is above 0.
-const POOL: &str = r#"variable "size" {
+pub const POOL: &str = r#"variable "size" {
   type = number
 }
 

@@ -210,14 +210,14 @@ impl Rewriter<'_> {
                 (names::variable(config, old), 0, "use the new name in -var, TF_VAR_ and other callers")
             }
             "output" => (names::output(config, old), 0, "use the new name wherever else this output is read"),
-            "module" => (names::call(config, old), 0, "run the `state mv` among the commands"),
+            "module" => (names::call(config, old), 0, "where it has a state, run the `state mv` among the commands"),
             "provider" => (old.into(), 0, ""),
             "resource" | "data" if labels.len() == 2 => {
                 let ResourceName { mode, kind, name } = resource_name(block);
                 let advice = if mode == Mode::Data {
                     "its uses follow"
                 } else {
-                    "run the `state mv` among the commands"
+                    "where it has a state, run the `state mv` among the commands"
                 };
                 (names::resource(config, mode, &kind, &name).name.to_string().into(), 1, advice)
             }

@@ -6,7 +6,8 @@ use smol_str::SmolStr;
 
 use super::{
     Marking, Origin,
-    drafts::{Draft, Drafts},
+    draft::Draft,
+    drafts::Drafts,
     requirements::{as_target_names, names_in, source_of},
 };
 use crate::{

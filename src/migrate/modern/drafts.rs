@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::{
     Change, Origin, Route,
+    draft::Draft,
     visit::{Proposal, Round, Visit},
 };
 use crate::{
@@ -20,7 +21,6 @@ use crate::{
     release::Release,
     rewrite::{self, Repository, Texts, original_file},
     source::{FileId, Span},
-    state::State,
 };
 
 /// An edit may have to wait for those inside it, so this bounds how deeply they nest.
@@ -38,19 +38,6 @@ pub(super) struct Changed {
     /// A root that reads the file, among `Drafts::roots`.
     pub(super) root: usize,
     pub(super) kinds: BTreeSet<Change>,
-}
-
-pub(super) struct Draft<'a> {
-    /// Its place among all roots.
-    pub(super) at: usize,
-    pub(super) original: &'a Project,
-    pub(super) origin: Origin,
-    /// With the new names of its variables.
-    pub(super) request: Request,
-    /// With the new names of its resources.
-    state: State,
-    /// Placed in the original.
-    pub(super) findings: Vec<Finding>,
 }
 
 impl<'a> Drafts<'a> {
@@ -218,28 +205,6 @@ impl<'a> Drafts<'a> {
         for Draft { at, mut findings, .. } in self.roots {
             migration.upgrades[at].findings.append(&mut findings);
         }
-    }
-}
-
-impl Draft<'_> {
-    pub(super) fn read(
-        &self,
-        request: &Request,
-        release: Release,
-        texts: &Texts,
-    ) -> Result<Project, LoadError> {
-        let project =
-            rewrite::reread(Request { release: Some(release), ..request.clone() }, self.original, texts)?;
-        Ok(Project { state: self.state.clone(), state_origin: self.original.state_origin.clone(), ..project })
-    }
-
-    /// Takes findings that are placed in `project`, which is this root with some of the new texts.
-    pub(super) fn report(&mut self, project: &Project, findings: impl IntoIterator<Item = Finding>) {
-        self.findings.extend(rewrite::placed_in(self.original, project, findings));
-    }
-
-    pub(super) fn is_stopped(&self) -> bool {
-        self.findings.iter().any(Finding::is_error)
     }
 }
 

@@ -1,75 +1,24 @@
 //! From 0.15 a secret marks all that is made of it. A root output has to say so, and `for_each` refuses it.
 
-use std::path::PathBuf;
-
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
 use super::{
     Change, Visit,
     document::{Entry, Field, Literal},
-    drafts::Draft,
-    marks::holds_secret,
-    note, verify, warning,
+    note, warning,
 };
 use crate::{
     config::Repetition,
     diagnostic::{Edit, Rule},
-    eval::{EvalContext, EvalErrorKind, Run},
-    graph::{Graph, Kind},
-    load::Project,
-    rewrite::Texts,
+    graph::Kind,
     source::Span,
     syntax::ExprKind,
 };
 
-/// The root outputs and the `for_each` expressions that a secret reaches in one root, by file and offset.
-#[derive(Default)]
-pub(super) struct Reached(FxHashSet<(PathBuf, u32)>);
-
-impl Reached {
-    /// Under each set of values that the root may be given.
-    pub(super) fn of(graph: &Graph, draft: &Draft, texts: &Texts) -> Self {
-        let mut reached = Self::default();
-        reached.add(&EvalContext::new(graph));
-        let project = graph.project;
-        if project.modules[0].config.terraform.remote_backend().is_some() {
-            reached.add(&EvalContext::new(graph).in_any_workspace());
-        }
-        for request in verify::other_environments(draft) {
-            if let Ok(other) = draft.read(&request, project.release, texts) {
-                reached.add(&EvalContext::new(&Graph::new(&other)));
-            }
-        }
-        reached
-    }
-
-    fn add<'w>(&mut self, context: &'w EvalContext<'w>) {
-        let (graph, plan) = (context.graph, Run::settled(context).plan);
-        let keys = plan
-            .notes
-            .failures
-            .iter()
-            .filter(|it| matches!(*it.fault.kind, EvalErrorKind::Marked { argument: "for_each", .. }));
-        let outputs = graph.objects_of(0).filter(|&object| match graph[object].kind {
-            Kind::Output(it) => {
-                plan.scopes(object).any(|scope| scope.evaluate(&it.value).is_ok_and(|it| holds_secret(&it)))
-            }
-            _ => false,
-        });
-        let objects = keys.map(|it| it.object).chain(outputs);
-        self.0.extend(objects.map(|it| place(graph.project, graph[it].span())));
-    }
-}
-
-fn place(project: &Project, span: Span) -> (PathBuf, u32) {
-    (project.files.key(span.file), span.start)
-}
-
 pub(super) fn rewrite(visit: &mut Visit) {
     let (graph, round) = (visit.graph, visit.round);
-    let roots = visit.uses().map(|(root, _)| round.reached(root)).filter(|it| !it.0.is_empty()).collect_vec();
-    let is_reached = |span: Span| roots.iter().any(|it| it.0.contains(&place(graph.project, span)));
+    let roots = visit.uses().map(|(root, _)| round.reached(root)).collect_vec();
+    let is_reached = |span: Span| roots.iter().any(|it| it.holds(graph.project, span));
     for object in graph.objects_of(visit.home.module).filter(|&it| is_reached(graph[it].span())) {
         match (graph[object].kind, graph[object].repetition()) {
             (Kind::Output(output), _) if !output.marks.sensitive => {

@@ -3,10 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{
-    drafts::{Draft, Drafts},
-    note, warning,
-};
+use super::{draft::Draft, drafts::Drafts, note, warning};
 use crate::{
     diagnostic::{Finding, Rule, Severity},
     graph::Graph,

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Change, Origin, document::Document, drafts::Draft, sensitive::Reached, warning};
+use super::{Change, Origin, document::Document, draft::Draft, reached::Reached, warning};
 use crate::{
     config::{Module, ModuleCall},
     diagnostic::{Edit, Finding, Rule},
