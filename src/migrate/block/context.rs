@@ -210,7 +210,9 @@ impl Rewriter<'_> {
                 (names::variable(config, old), 0, "use the new name in -var, TF_VAR_ and other callers")
             }
             "output" => (names::output(config, old), 0, "use the new name wherever else this output is read"),
-            "module" => (names::call(config, old), 0, "where it has a state, run the `state mv` among the commands"),
+            "module" => {
+                (names::call(config, old), 0, "where it has a state, run the `state mv` among the commands")
+            }
             "provider" => (old.into(), 0, ""),
             "resource" | "data" if labels.len() == 2 => {
                 let ResourceName { mode, kind, name } = resource_name(block);
