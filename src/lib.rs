@@ -23,6 +23,7 @@ mod report;
 mod rewrite;
 mod rules;
 mod runbook;
+mod secret;
 mod settings;
 mod source;
 mod stage;

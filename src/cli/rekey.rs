@@ -70,7 +70,7 @@ impl RekeyFlags {
             found.map_or(Ok(()), |(files, file)| changes.add(files, file, text))?;
         }
         let left = all.iter().enumerate().map(|(at, root)| {
-            let result = root.read(&rekeyed.texts, None, State::default())?;
+            let result = root.read(&rekeyed.texts, root.request, State::default())?;
             let mut analysis = rules::analyse(&result);
             for finding in &mut analysis.findings {
                 let reason = rekeyed

@@ -29,7 +29,7 @@ pub(crate) struct EvalContext<'p> {
     pub(crate) graph: &'p Graph<'p>,
     pub(crate) release: Release,
     /// With every pending move made.
-    pub(super) state: std::borrow::Cow<'p, State>,
+    pub(crate) state: std::borrow::Cow<'p, State>,
     pub(crate) moves: Vec<PendingMove>,
     /// What the user's own targets pull in, if there are any.
     targeted: Option<Objects>,
@@ -81,7 +81,7 @@ impl<'p> EvalContext<'p> {
     }
 
     /// The same for a change to an instance. A target on one instance leaves the others of its resource alone.
-    pub(super) fn asks_for(&self, address: &Address, object: Option<ObjectId>) -> bool {
+    pub(crate) fn asks_for(&self, address: &Address, object: Option<ObjectId>) -> bool {
         let targets = &self.project.options.targets;
         let is_pulled_in = |object: ObjectId| {
             self.graph.dependents(object).any(|(it, edge)| edge.kind.pulls() && self.is_asked_for(it))

@@ -53,7 +53,7 @@ impl Files {
     pub(crate) fn resolve(&self, path: &str) -> PathBuf {
         match (Path::new(path).strip_prefix("~"), &self.home) {
             (Ok(rest), Some(home)) => home.join(rest),
-            _ => self.vfs.stored(&self.root.join(path)),
+            _ => self.vfs.stored(&self.before_copy(self.root.join(path))),
         }
     }
 

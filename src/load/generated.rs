@@ -21,6 +21,19 @@ impl Files {
         self.shown_path(self.own_folder())
     }
 
+    pub(crate) fn run_folder(&self) -> &Path {
+        self.working.as_ref().and_then(|it| it.run_folders.last()).unwrap_or(&self.root)
+    }
+
+    /// The file of which a wrapper puts a copy at `path`.
+    pub(super) fn before_copy(&self, path: PathBuf) -> PathBuf {
+        let inside = self
+            .working
+            .as_ref()
+            .and_then(|_| Some(path_clean::clean(&path).strip_prefix(self.run_folder()).ok()?.to_owned()));
+        inside.map_or(path, |it| self.root.join(it))
+    }
+
     /// Where Terraform runs, and so where a relative path of a state starts.
     pub(crate) fn run_path(&self, path: &Path) -> PathBuf {
         self.working.as_ref().map_or_else(|| self.root.join(path), |it| it.run_path(path))

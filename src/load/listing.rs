@@ -38,6 +38,11 @@ pub(crate) fn holds_configuration(folder: &Path) -> Result<bool, LoadError> {
     Ok(!Files::default().configuration_names(folder, true)?.is_empty())
 }
 
+/// Whether Terraform or OpenTofu reads a file of this name.
+pub(crate) fn is_configuration(name: &Path) -> bool {
+    name.file_name().is_some_and(|it| stem(&it.to_string_lossy()).is_some())
+}
+
 impl Files {
     /// The names of all but the subfolders, in order.
     pub(super) fn names(&self, folder: &Path) -> Result<Vec<String>, LoadError> {

@@ -7,7 +7,7 @@ use std::{
 
 use itertools::Itertools;
 
-use super::{Files, holds_configuration, listing::stem};
+use super::{Files, holds_configuration};
 use crate::{
     release::Release,
     syntax::{Block, Expr, ExprKind, Part},
@@ -33,9 +33,12 @@ pub(crate) fn folders_of_repository(top: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) 
         .sort_by_file_name(Ord::cmp)
         .filter_entry(|it| !is_foreign(it.path()));
     let files = walk.build().flatten().map(ignore::DirEntry::into_path).collect_vec();
-    let is_code = |path: &&PathBuf| path.file_name().is_some_and(|it| stem(&it.to_string_lossy()).is_some());
-    let folders =
-        files.iter().filter(is_code).filter_map(|it| Some(it.parent()?.to_owned())).unique().collect_vec();
+    let folders = files
+        .iter()
+        .filter(|it| super::is_configuration(it))
+        .filter_map(|it| Some(it.parent()?.to_owned()))
+        .unique()
+        .collect_vec();
     let settings = files.iter().filter(|path| path.extension().is_some_and(|it| it == "hcl"));
     let sources = settings.filter_map(|path| terragrunt_source(path)).collect_vec();
     let run =

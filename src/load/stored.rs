@@ -112,7 +112,9 @@ impl Loader<'_> {
             Json::Null
         };
         let initialised = record["config"][name].as_str().filter(|_| record["type"] == "local");
-        let text = initialised.or(settings.backend_text(name).map(SmolStr::as_str));
+        let flagged = self.request.working.as_ref().and_then(|it| it.backend_settings.get(name));
+        let text =
+            flagged.map(SmolStr::as_str).or(initialised).or(settings.backend_text(name).map(SmolStr::as_str));
         Ok(self.files().run_path(text.filter(|text| !text.is_empty()).unwrap_or(default).as_ref()))
     }
 
@@ -152,6 +154,8 @@ impl Loader<'_> {
                 .flat_map(|(_, it)| it.iter())
                 .map(|(name, it)| (name.clone(), it.clone())),
         );
+        let flagged = self.request.working.iter().flat_map(|it| &it.backend_settings);
+        all.extend(flagged.map(|(name, it)| (name.clone(), it.clone().into())));
         let files = self.files();
         Ok(Location::of(kind, &Map::new(MapKind::Object, all), workspace, |path| files.state_key(path)))
     }

@@ -7,14 +7,25 @@ use std::{
     sync::Arc,
 };
 
+use globset::{GlobBuilder, GlobSet};
+
 use super::{read::read_regular_file, surroundings::LOCK_FILE};
 
 /// By [`Self::key`]. Neither a file of the overlay nor its folder need exist on the disk.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Vfs {
     texts: Arc<BTreeMap<PathBuf, String>>,
-    /// A folder, and another whose files lie over its own.
-    layer: Option<Arc<[PathBuf; 2]>>,
+    layer: Option<Arc<Layer>>,
+}
+
+/// The copy of a folder, with the files of another over its own.
+#[derive(Debug)]
+struct Layer {
+    lower: PathBuf,
+    upper: PathBuf,
+    left_out: GlobSet,
+    /// The hidden files that are copied.
+    taken_in: GlobSet,
 }
 
 impl Vfs {
@@ -28,18 +39,31 @@ impl Vfs {
         Self { texts: Arc::new((*self.texts).clone().into_iter().chain(texts).collect()), ..self.clone() }
     }
 
-    pub(super) fn under(self, lower: &Path, upper: &Path) -> Self {
-        Self { layer: Some(Arc::new([lower.into(), upper.into()])), ..self }
+    /// `patterns` are those of what is left out, and of what is taken in.
+    pub(super) fn under(self, lower: &Path, upper: &Path, patterns: [&[String]; 2]) -> Self {
+        let glob = |it: &String| GlobBuilder::new(it).literal_separator(true).build().ok();
+        let [left_out, taken_in] =
+            patterns.map(|it| GlobSet::new(it.iter().filter_map(glob)).unwrap_or_default());
+        Self {
+            layer: Some(Arc::new(Layer { lower: lower.into(), upper: upper.into(), left_out, taken_in })),
+            ..self
+        }
     }
 
-    /// What would lie over `path`. Of hidden files, only the lock file does.
+    /// What would lie over `path`. Of hidden files, only the lock file does by itself.
     pub(super) fn upper(&self, path: &Path) -> Option<PathBuf> {
-        let [lower, upper] = self.layer.as_deref()?;
+        let Layer { lower, upper, taken_in, .. } = self.layer.as_deref().filter(|it| it.lower != it.upper)?;
         let path = path_clean::clean(path);
         let inside =
             path.strip_prefix(lower).ok().filter(|_| !path.starts_with(upper) || lower.starts_with(upper))?;
         let is_hidden = inside.iter().any(|it| it.to_string_lossy().starts_with('.') && it != LOCK_FILE);
-        (!is_hidden).then(|| upper.join(inside))
+        (!is_hidden || inside.ancestors().any(|it| taken_in.is_match(it))).then(|| upper.join(inside))
+    }
+
+    fn is_left_out(&self, path: &Path) -> bool {
+        self.layer.as_deref().is_some_and(|Layer { lower, left_out, .. }| {
+            path.strip_prefix(lower).is_ok_and(|it| left_out.is_match(it)) && !self.texts.contains_key(path)
+        })
     }
 
     /// Where the file at `path` is stored.
@@ -91,6 +115,7 @@ impl Vfs {
             let others = Self::default().names(&upper)?.into_iter();
             names.extend(others.filter(|it| self.upper(&folder.join(it)).is_some()));
         }
+        names.retain(|it| !self.is_left_out(&folder.join(it)));
         names.sort_unstable();
         names.dedup();
         Ok(names)

@@ -17,6 +17,7 @@ use crate::{
 
 /// Every path is absolute, and every span leads into `sources`.
 #[derive(Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct WorkingFolder {
     /// The wrapper's own files.
     pub(crate) sources: Arc<Sources>,
@@ -35,6 +36,9 @@ pub(crate) struct WorkingFolder {
     pub(crate) run_folders: Vec<PathBuf>,
     /// By name: the text, and where the user has written it.
     pub(crate) generated: BTreeMap<PathBuf, (String, Span)>,
+    /// Patterns for the files that are not copied, and for the hidden ones that are.
+    pub(crate) left_out: Vec<String>,
+    pub(crate) taken_in: Vec<String>,
     pub(crate) has_unseen_code: bool,
     pub(crate) inputs: BTreeMap<SmolStr, Input>,
     pub(crate) has_unseen_inputs: bool,
@@ -44,6 +48,10 @@ pub(crate) struct WorkingFolder {
     pub(crate) environment: BTreeMap<String, String>,
     /// The type of the backend, and what `init` is given for it.
     pub(crate) backend: Option<(SmolStr, Map)>,
+    /// What `init` is given beside that.
+    pub(crate) backend_settings: BTreeMap<SmolStr, SmolStr>,
+    /// A plan gets other values than an apply.
+    pub(crate) plans_otherwise: bool,
     /// The program that the wrapper runs, where we can tell.
     pub(crate) binary: Option<String>,
     /// The variables of our environment that its files or its choice of a program have read.
@@ -80,8 +88,8 @@ impl WorkingFolder {
         let texts = self.generated.iter().filter(|_| self.module.is_some());
         let texts = texts.map(|(name, (text, _))| (root.join(name), text.clone()));
         let vfs = vfs.with(texts.chain(self.module.is_none().then(|| (root.join(".keep"), String::new()))));
-        let is_apart = self.module.as_ref().is_some_and(|it| *it != self.own);
-        (root.clone(), if is_apart { vfs.under(&root, &self.own) } else { vfs })
+        let upper = self.module.as_ref().map_or(&root, |_| &self.own);
+        (root.clone(), vfs.under(&root, upper, [&self.left_out, &self.taken_in]))
     }
 
     /// Where a path leads that Terraform counts from its working directory.

@@ -1,7 +1,7 @@
 //! Reads the output of `terraform providers schema -json`. The shipped facts have the same form,
 //! with a few more keys for what Terraform does not print.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -285,30 +285,6 @@ impl TryFrom<Json> for ExportedType {
     type Error = String;
 
     fn try_from(json: Json) -> Result<Self, String> {
-        parse_type(&json).map(Self).ok_or_else(|| format!("{json} is no type"))
+        Type::from_json(&json).map(Self).ok_or_else(|| format!("{json} is no type"))
     }
-}
-
-fn parse_type(json: &Json) -> Option<Type> {
-    let (kind, detail) = match json {
-        Json::Array(parts) => (parts.first()?.as_str()?, parts.get(1)),
-        _ => (json.as_str()?, None),
-    };
-    Some(match (kind, detail) {
-        ("string", None) => Type::String,
-        ("number", None) => Type::Number,
-        ("bool", None) => Type::Bool,
-        ("dynamic", None) => Type::Any,
-        ("list", Some(element)) => Type::list(parse_type(element)?),
-        ("set", Some(element)) => Type::set(parse_type(element)?),
-        ("map", Some(element)) => Type::map(parse_type(element)?),
-        ("tuple", Some(Json::Array(elements))) => {
-            Type::Tuple(elements.iter().map(parse_type).collect::<Option<Arc<_>>>()?)
-        }
-        ("object", Some(Json::Object(fields))) => {
-            let fields = fields.iter().map(|(name, ty)| Some((name.into(), parse_type(ty)?)));
-            Type::object(fields.collect::<Option<Vec<_>>>()?)
-        }
-        _ => return None,
-    })
 }

@@ -123,6 +123,23 @@ impl<'a> Family<'a> {
         }
     }
 
+    /// A file of `terraform test`, in the module's folder or in `tests` there.
+    pub(super) fn test_that_reads_a_key(&self) -> Option<String> {
+        let (files, Place { file, names }) = (&self.graph.project.files, self.place());
+        let folders = [file.with_file_name(""), file.with_file_name("tests")];
+        let all = folders.iter().flat_map(std::fs::read_dir).flatten().flatten().map(|it| it.path()).sorted();
+        let mut tests = all.filter(|it| {
+            [".tftest.hcl", ".tofutest.hcl"].iter().any(|end| it.to_string_lossy().ends_with(end))
+        });
+        let reads = |text: &str| {
+            names
+                .iter()
+                .any(|name| text.contains(&format!("{name}[")) || text.contains(&format!("keys({name})")))
+        };
+        let test = tests.find(|it| files.add(it).is_ok_and(|it| reads(&files.sources.file(it).text)))?;
+        Some(files.shown_path(&test).display().to_string())
+    }
+
     pub(super) fn place(&self) -> Place {
         let names = self.members.iter().map(|it| self.graph[it.object].name()).collect_vec();
         Place { file: self.graph.project.files.key(self.each.span.file), names }

@@ -375,6 +375,8 @@ impl<'a> Writer<'a> {
             .map(|(_, edge)| edge.span)
             .filter(|span| !self.readers.iter().any(|it| it.contains(*span)));
         let name = self.text(expr);
+        // Not each edge is a reference.
+        let others = others.filter(|it| self.family.text(*it).starts_with(name));
         self.edits.extend(others.map(|it| {
             Edit::replace(
                 Span::new(it.file, it.start as usize..it.start as usize + name.len()),

@@ -7,6 +7,7 @@ mod family;
 mod keys;
 mod moves;
 mod readers;
+mod variables;
 mod verify;
 
 use std::{collections::BTreeSet, path::PathBuf};
@@ -55,7 +56,7 @@ pub(crate) fn rekey(
     let (mut result, mut tried) = (Rekeyed::default(), BTreeSet::new());
     for (at, root) in roots.iter().enumerate() {
         while tried.len() < most {
-            let project = root.read(&result.texts, None, State::default())?;
+            let project = root.read(&result.texts, root.request, State::default())?;
             let graph = Graph::new(&project);
             let is_new = |it: &ObjectId| !tried.contains(&(at, graph.address(*it)));
             let Some(object) = blocked(&graph).into_iter().find(is_new) else { break };
@@ -76,14 +77,8 @@ pub(crate) fn rekey(
 }
 
 impl Root<'_> {
-    pub(crate) fn read(
-        &self,
-        texts: &Texts,
-        workspace: Option<&str>,
-        state: State,
-    ) -> Result<Project, LoadError> {
-        let workspace = workspace.map(Into::into).or(self.request.workspace.clone());
-        let request = Request { release: Some(self.project.release), workspace, ..self.request.clone() };
+    pub(crate) fn read(&self, texts: &Texts, request: &Request, state: State) -> Result<Project, LoadError> {
+        let request = Request { release: Some(self.project.release), ..request.clone() };
         Ok(Project { state, ..rewrite::reread(request, self.project, texts)? })
     }
 }
@@ -109,6 +104,9 @@ fn round(
     other_reader: &dyn Fn(&PathBuf) -> Option<String>,
 ) -> Attempt<Rekeyed> {
     let family = Family::of(graph, object)?;
+    if let Some(test) = family.test_that_reads_a_key() {
+        return Err(format!("{test} reads an instance by its key"));
+    }
     let keyed =
         keys::constant(&family, style).ok_or("tfstage finds no constant key for each of its elements")?;
     let (edits, old_keys) = readers::edits(&family, keyed)?;

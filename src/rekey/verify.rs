@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Attempt, Root, family::Place, moves};
+use super::{Attempt, Root, family::Place, moves, variables};
 use crate::{
     address::ObjectId,
     diagnostic::Finding,
     eval::{Action, EvalContext, FirstRun, Run, Sink, Symbols},
     graph::Graph,
-    load::Project,
+    load::{Project, Request},
     release::Construct,
     rewrite::{Pair, Texts},
+    source::FileId,
     state::State,
     syntax::modern::{self, TokenKind},
 };
@@ -26,10 +27,11 @@ pub(super) struct Change<'a> {
 impl Change<'_> {
     /// Adds the root's `moved` blocks to `texts`. Gives the addresses that have new keys, and how many blocks it took.
     pub(super) fn carry_out(&self, root: &Root, texts: &mut Texts) -> Attempt<(Vec<String>, usize)> {
-        let read = |texts: &Texts, workspace: Option<&str>, state: State| {
-            root.read(texts, workspace, state).map_err(|it| it.to_string())
+        let read = |texts: &Texts, request: &Request, state: &State| {
+            root.read(texts, request, state.clone()).map_err(|it| it.to_string())
         };
-        let (old, new) = (read(self.before, None, State::default())?, read(texts, None, State::default())?);
+        let (own, none) = (root.request, &State::default());
+        let (old, new) = (read(self.before, own, none)?, read(texts, own, none)?);
         let cured = self.is_cured(&old, &new)?;
         // A state of our own tries the rewrite where nothing is live yet.
         let applied = {
@@ -37,16 +39,16 @@ impl Change<'_> {
             let context = with_symbols(&graph);
             Run::settled(&context).plan.as_state()
         };
-        let moves_in = |workspace: Option<&str>, state: &State, has_symbols: bool| {
-            let project = read(texts, workspace, state.clone())?;
+        let moves_in = |request: &Request, state: &State, has_symbols: bool| {
+            let project = read(texts, request, state)?;
             let graph = Graph::new(&project);
             let context = if has_symbols { with_symbols(&graph) } else { EvalContext::new(&graph) };
             moves::in_state(&context, &self.members(&graph), &self.old_keys)
         };
-        match moves_in(None, &applied, true).and_then(moves::blocks) {
+        match moves_in(own, &applied, true).and_then(|it| moves::blocks(it.all)) {
             Ok(blocks) => keeps_all(
-                &read(self.before, None, applied.clone())?,
-                &read(&self.with_moves(&new, texts, &blocks), None, applied.clone())?,
+                &read(self.before, own, &applied)?,
+                &read(&self.with_moves(&new, texts, &blocks), own, &applied)?,
                 true,
             )?,
             Err(reason) if reason.starts_with("two") => {
@@ -54,8 +56,17 @@ impl Change<'_> {
             }
             Err(_) => {}
         }
-        let moves = root.states.iter().map(|(workspace, state)| moves_in(Some(workspace), state, false));
-        let blocks = moves::blocks(moves.flatten_ok().try_collect()?)?;
+        let (mut moves, mut requests) = (Vec::new(), Vec::new());
+        for (workspace, state) in &root.states {
+            let (request, found) = variables::agreed(root, workspace, |it| moves_in(it, state, false))?;
+            let project = read(texts, &request, none)?;
+            if let Some(home) = self.home(&project) {
+                variables::keep_secrets(&project, home, &found)?;
+            }
+            moves.extend(found);
+            requests.push((request, state));
+        }
+        let blocks = moves::blocks(moves)?;
         if !blocks.is_empty() && !root.project.release.takes(Construct::Moved) {
             return Err(format!(
                 "{} has no `moved` blocks to keep its instances",
@@ -63,12 +74,8 @@ impl Change<'_> {
             ));
         }
         *texts = self.with_moves(&new, texts, &blocks);
-        for (workspace, state) in &root.states {
-            keeps_all(
-                &read(self.before, Some(workspace), state.clone())?,
-                &read(texts, Some(workspace), state.clone())?,
-                false,
-            )?;
+        for (request, state) in &requests {
+            keeps_all(&read(self.before, request, state)?, &read(texts, request, state)?, false)?;
         }
         Ok((cured, blocks.len()))
     }
@@ -115,12 +122,16 @@ impl Change<'_> {
         }
     }
 
-    /// They go at the end of the root's file that holds the block, or the call that leads to it.
+    /// The root's file that holds the block, or the call that leads to it.
+    fn home(&self, project: &Project) -> Option<FileId> {
+        let graph = Graph::new(project);
+        let member = *self.members(&graph).first()?;
+        Some(graph[graph.calls_around(graph[member].module).last().unwrap_or(member)].span().file)
+    }
+
     fn with_moves(&self, project: &Project, texts: &Texts, blocks: &[String]) -> Texts {
-        let (graph, mut texts) = (Graph::new(project), texts.clone());
-        let outermost =
-            self.members(&graph).first().map(|&it| graph.calls_around(graph[it].module).last().unwrap_or(it));
-        if let Some(file) = outermost.map(|it| graph[it].span().file).filter(|_| !blocks.is_empty()) {
+        let mut texts = texts.clone();
+        if let Some(file) = self.home(project).filter(|_| !blocks.is_empty()) {
             let path = project.files.key(file);
             let text = texts.get(&path).unwrap_or(&project.files.sources.file(file).text);
             let added = format!("\n\n{}\n", blocks.join("\n\n"));

@@ -31,6 +31,9 @@ fn verdict(analysis: &Analysis) -> String {
     let Some(stages) = &analysis.stages else {
         return match analysis.outcome {
             Outcome::Invalid => format!("the configuration is invalid ({errors})"),
+            _ if analysis.count(Severity::Error) == 0 => {
+                "no command is safe until the warning is settled".into()
+            }
             _ if analysis
                 .findings
                 .iter()

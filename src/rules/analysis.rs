@@ -70,11 +70,17 @@ fn of_code(project: &Project, memory: Memory, inspect: impl FnOnce(&Walk)) -> An
     findings.extend(unmatched(&graph));
     let mut analysis = judge(&context, &first, findings, is_whole);
     analysis.place_replacements(project);
-    let analysis = match &project.options.import {
+    let mut analysis = match &project.options.import {
         Some(imported) => import::instead(&first, imported, analysis),
         None if project.options.destroy => destroy::instead(&first, analysis),
         None => analysis,
     };
+    if let Some(stages) = &mut analysis.stages
+        && let Some(first) = Stage::recording_moves(&context, !stages.is_empty())
+    {
+        stages.insert(0, first);
+        analysis.outcome = analysis.outcome.max(Outcome::Staged);
+    }
     memory.release(first);
     analysis
 }

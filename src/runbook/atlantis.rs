@@ -58,7 +58,7 @@ impl Invocation<'_> {
                 let plan = variables
                     .iter()
                     .cloned()
-                    .chain(self.project.options.destroy.then(|| "-destroy".into()))
+                    .chain((self.project.options.destroy && !stage.only_refreshes).then(|| "-destroy".into()))
                     .chain(self.flags(stage))
                     .collect();
                 [comment("plan", None, plan), comment("apply", hold, again.clone())]

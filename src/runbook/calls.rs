@@ -11,6 +11,8 @@ use crate::{
     release::Construct,
 };
 
+pub(super) const REFRESH_ONLY: &str = "-refresh-only";
+
 impl Invocation<'_> {
     /// Terraform with these words, in the user's folder and workspace.
     pub(super) fn terraform(&self, words: impl IntoIterator<Item = Word>) -> Call {
@@ -45,7 +47,9 @@ impl Invocation<'_> {
         flags: impl IntoIterator<Item = Word>,
     ) -> (Vec<Command>, Call) {
         let Values { flags: variables, environment, requirements } = self.values(reader);
-        let verb: &[&str] = match (reader, self.project.options.destroy) {
+        let flags: Vec<_> = flags.into_iter().collect();
+        let only_refreshes = flags.iter().any(|it| matches!(it, Word::Text(it) if it == REFRESH_ONLY));
+        let verb: &[&str] = match (reader, self.project.options.destroy && !only_refreshes) {
             (Reader::Plan, false) => &["plan"],
             (Reader::Plan, true) => &["plan", "-destroy"],
             (_, false) => &["apply"],

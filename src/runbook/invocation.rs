@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::{
     Audience, Refusal, Setting,
-    secret::Secrets,
     state::{self, StateUse},
 };
-use crate::load::{Project, Request, Supplier};
+use crate::{
+    load::{Project, Request, Supplier},
+    secret::Secrets,
+};
 
 pub(crate) struct Invocation<'a> {
     pub(crate) project: &'a Project,

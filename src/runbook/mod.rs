@@ -6,7 +6,6 @@ mod calls;
 mod command;
 mod direct_upgrade;
 mod invocation;
-mod secret;
 mod stages;
 mod state;
 mod upgrade;

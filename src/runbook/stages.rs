@@ -2,7 +2,10 @@
 
 use itertools::Itertools;
 
-use super::{Call, Command, Invocation, Runbook, Setting, Step, Word, state::StateUse, variables::Reader};
+use super::{
+    Call, Command, Invocation, Runbook, Setting, Step, Word, calls::REFRESH_ONLY, state::StateUse,
+    variables::Reader,
+};
 use crate::{
     address::{Address, Key},
     load::Supplier,
@@ -85,6 +88,7 @@ impl Invocation<'_> {
         targets(stage)
             .chain(replaced.map(|it| Word::Flag("-replace", it.to_string())))
             .chain(refresh)
+            .chain(stage.only_refreshes.then(|| REFRESH_ONLY.into()))
             .collect()
     }
 
@@ -180,6 +184,9 @@ impl Invocation<'_> {
         if self.backend() == "remote" || (self.backend() == "cloud" && !release.cloud_saves_plans()) {
             return Some("a remote run refuses -out".into());
         }
+        if self.project.files.working.as_ref().is_some_and(|it| it.plans_otherwise) {
+            return Some("`extra_arguments` gives a plan other values than an apply".into());
+        }
         let has_flags = !self.values(Reader::Apply).flags.is_empty();
         (self.needs_variables_again() && has_flags && !release.saved_plans_take_variables())
             .then(|| format!("{} takes no variables to decrypt one", release.series()))
@@ -268,6 +275,9 @@ fn purposes(stage: &Stage) -> Vec<String> {
                 format!("a change to {with} replaces {address} only in the same plan")
             }
             Purpose::Dependent(_, with) => format!("keeps a plain apply's order for what depends on {with}"),
+            Purpose::Move if stage.only_refreshes => {
+                "records each pending move, and changes no object".into()
+            }
             Purpose::Move => "the first stage has to hold each pending move".into(),
         })
     });

@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
-use super::{Audience, Check, Command, Invocation, Pattern, Setting, Source, Word, secret::Secrecy};
-use crate::load::{self, Inherited, Supplier, VariableSource};
+use super::{Audience, Check, Command, Invocation, Pattern, Setting, Source, Word};
+use crate::{
+    load::{self, Inherited, Supplier, VariableSource},
+    secret::Secrecy,
+};
 
 /// What is given the variables.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]

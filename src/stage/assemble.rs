@@ -155,6 +155,10 @@ impl<'w> Assembly<'_, 'w> {
             if pending.objects.iter().any(|&object| self.blocked.contains(object)) {
                 return Err(Refusal::UnstageableReason(Box::new(UnstageableReason::Move(pending.clone()))));
             }
+            // A refresh records them first, so that no change comes along that the user has not asked for.
+            if !self.planner.context.project.options.targets.is_empty() {
+                continue;
+            }
             let addresses = vec![pending.from.clone(), pending.to.clone()];
             let candidate = |&object| TargetCandidate {
                 object,

@@ -46,12 +46,18 @@ impl Assembly<'_, '_> {
                 .can_delete(address)
                 .then(|| orphans.push(Target { address: address.without_key(), purpose })),
         };
-        for change in unnamed.into_iter().unique_by(|it| it.address.without_key()) {
+        for change in unnamed
+            .into_iter()
+            .filter(|it| context.asks_for(&it.address, it.object))
+            .unique_by(|it| it.address.without_key())
+        {
             join(change.object, &change.address, Purpose::Destroy);
         }
         let done: FxHashSet<&Address> = made.iter().map(|it| &it.address).collect();
         let dependents = order::dependents(context, kept, &made, &after.changes).into_iter();
         let dependents = dependents.filter(|it| !done.contains(&it.address));
+        // With targets of their own, the user has left the others out.
+        let dependents = dependents.filter(|it| context.asks_for(&it.address, it.object));
         for dependent in dependents.unique_by(|it| (it.address.without_key(), it.tie)) {
             let Dependent { object, address, with, tie } = &dependent;
             if is_named(address) || (*tie == Tie::Follows && !is_thorough) {

@@ -67,6 +67,7 @@ pub(crate) struct Stage {
     /// The instances that it replaces since the user has asked for that.
     pub(crate) replaces: Vec<crate::address::Address>,
     pub(crate) skips_refresh: bool,
+    pub(crate) only_refreshes: bool,
 }
 
 impl Stage {
@@ -80,7 +81,20 @@ impl Stage {
             at_risk: None,
             replaces: Vec::new(),
             skips_refresh: false,
+            only_refreshes: false,
         }
+    }
+
+    /// What has to come before the user's own targets, since Terraform refuses targets that leave out a pending move.
+    pub(crate) fn recording_moves(context: &EvalContext, has_stages: bool) -> Option<Self> {
+        let (own, ends) =
+            (&context.project.options.targets, context.moves.iter().flat_map(|it| [&it.from, &it.to]));
+        let is_left_out = |end| has_stages || !own.iter().any(|it| it.contains(end));
+        (!own.is_empty() && ends.clone().any(is_left_out)).then(|| Self {
+            targets: ends.unique().map(|it| Target { address: it.clone(), purpose: Purpose::Move }).collect(),
+            only_refreshes: true,
+            ..Self::plain(Destroys::default())
+        })
     }
 }
 

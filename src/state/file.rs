@@ -11,7 +11,7 @@ use super::{State, Stored, flat, json::Json};
 use crate::{
     address::{Address, Key, Mode, ModuleInstance, ResourceName},
     config,
-    value::Value,
+    value::{Type, Value, convert::convert},
 };
 
 /// Never quotes a value, since a state holds secrets.
@@ -63,7 +63,9 @@ impl FromStr for State {
         };
         for (name, output) in file.outputs.into_iter().flatten() {
             state.format.plain_outputs.extend((!output.sensitive).then(|| name.clone()));
-            state.root_outputs.extend(output.value.map(|it| (name, it.0)));
+            let typed =
+                |it: Value| Type::from_json(&output.ty).and_then(|ty| convert(&it, &ty).ok()).unwrap_or(it);
+            state.root_outputs.extend(output.value.map(|it| (name, typed(it.0))));
         }
         match file.version {
             _ if file.encrypted_data.is_some() => return Err(StateError::Encrypted),
@@ -208,6 +210,8 @@ struct Output {
     #[serde(default)]
     sensitive: bool,
     value: Option<super::Json>,
+    #[serde(default, rename = "type")]
+    ty: serde_json::Value,
 }
 
 #[derive(Deserialize)]

@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use super::evaluation::{Evaluation, FileScope, Merge, attributes};
 use crate::{
-    source::Span,
+    source::{Sources, Span},
     syntax::{Block, Body},
     value::{ListKind, Map, MapKind, Opaque, Type, Value},
 };
@@ -26,6 +26,12 @@ impl Section {
             span: block.kind.span.to(block.body.span),
             arguments: Value::map(MapKind::Object, arguments),
         }
+    }
+
+    /// Its first line.
+    pub(super) fn header(&self, sources: &Sources) -> Span {
+        let length = sources.text(self.span).lines().next().map_or(0, str::len);
+        Span { end: self.span.start + length as u32, ..self.span }
     }
 
     /// `None` where it is not set.
@@ -62,6 +68,9 @@ pub(super) struct Config {
     pub(super) generate: Vec<Section>,
     pub(super) remote_state: Option<Section>,
     pub(super) exclude: Option<Section>,
+    /// The patterns of `exclude_from_copy` and `include_in_copy`.
+    pub(super) left_out: Vec<String>,
+    pub(super) taken_in: Vec<String>,
     /// The `dependencies` blocks.
     pub(super) paths: Vec<Section>,
     /// Of [`SETTINGS`].
@@ -78,7 +87,7 @@ const SETTINGS: [&str; 6] = [
 ];
 
 impl Config {
-    /// Of one file. Hooks are not evaluated, since nothing that we say depends on them.
+    /// Of one file. Hooks are not evaluated.
     pub(super) fn of(scope: FileScope) -> Self {
         let body = &scope.document.tree.body;
         let sections =
@@ -95,7 +104,17 @@ impl Config {
         }
         let source = body.blocks("terraform").find_map(|it| it.body.attribute("source"));
         let is_set = |(value, _): &(Value, Span)| !matches!(value, Value::Null(_));
+        let patterns = |name| match body
+            .blocks("terraform")
+            .find_map(|it| it.body.attribute(name))
+            .map(|it| scope.value(it))
+        {
+            Some(Value::List(all)) => all.iter().filter_map(Value::as_str).map(SmolStr::to_string).collect(),
+            _ => Vec::new(),
+        };
         Self {
+            left_out: patterns("exclude_from_copy"),
+            taken_in: patterns("include_in_copy"),
             inputs: attribute("inputs").filter(is_set).map(|(value, _)| value),
             source: source.map(|it| (scope.value(it), it.span)).filter(is_set),
             extra_arguments: body
@@ -127,6 +146,8 @@ impl Config {
             generate: by_label(self.generate, own.generate, Merge::Shallow),
             remote_state: own.remote_state.or(self.remote_state),
             exclude: own.exclude.or(self.exclude),
+            left_out: [self.left_out, own.left_out].concat(),
+            taken_in: [self.taken_in, own.taken_in].concat(),
             paths: [self.paths, own.paths].concat(),
             settings: [self.settings, own.settings].concat(),
         }

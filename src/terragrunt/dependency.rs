@@ -21,6 +21,8 @@ use crate::{
     value::{Map, MapKind, Type, Value},
 };
 
+const KEEP_MOCKS_OUT: &str = "leave `apply` out of `mock_outputs_allowed_terraform_commands`";
+
 /// What another root will give when this one is applied.
 #[derive(Clone, Debug)]
 pub(crate) enum Outputs {
@@ -59,9 +61,9 @@ impl Dependency {
         let found = folder.as_deref().filter(|_| is_sure).map_or(Outputs::Unseen, evaluation.run.upstream);
         let mocks = section.get("mock_outputs").unwrap_or_else(|| Value::map(MapKind::Object, []));
         let outputs = match (&found, Self::strategy(&section)) {
-            _ if is_skipped => mocks,
-            (Outputs::Known(known), Merge::None) => Value::Map(without_nulls(known)),
-            (Outputs::Known(known), merge) => merged(&mocks, &Value::Map(without_nulls(known)), merge),
+            _ if section.is("enabled", false) || (is_skipped && Self::mocks_apply(&section)) => mocks,
+            _ if is_skipped => Value::map(MapKind::Object, []),
+            (Outputs::Known(known), merge) => filled(&Value::Map(without_nulls(known)), &mocks, merge),
             _ => unseen(Type::Any, format!("the outputs of dependency.{}", section.label)),
         };
         Self { section, folder, found: (!is_skipped).then_some(found), outputs, is_read: false.into() }
@@ -70,6 +72,24 @@ impl Dependency {
     /// The unit whose state Terragrunt reads for it.
     pub(super) fn read_folder(&self) -> Option<PathBuf> {
         self.found.as_ref().and(self.folder.clone())
+    }
+
+    pub(super) fn is_mocked(&self) -> bool {
+        Self::mocks_apply(&self.section)
+    }
+
+    /// Whether a mock fills a gap within what these steps lead to from its outputs.
+    fn holds_mock(&self, steps: &[Step]) -> bool {
+        let Some(Outputs::Known(known)) = &self.found else { return false };
+        let mut pair = (self.outputs.clone(), Value::Map(without_nulls(known)));
+        for name in steps.iter().map_while(name_of) {
+            let (Value::Map(all), Value::Map(real)) = &pair else { return false };
+            match (all.get(&name), real.get(&name)) {
+                (Some(all), Some(real)) => pair = (all.clone(), real.clone()),
+                (mock, _) => return mock.is_some(),
+            }
+        }
+        has_more(&pair.0, &pair.1)
     }
 
     fn mocks_apply(section: &Section) -> bool {
@@ -98,22 +118,39 @@ impl Dependency {
 
     /// Adds what stands against an apply.
     pub(super) fn judge(&self, working: &mut WorkingFolder) {
-        let (Some(found), Some(folder)) = (&self.found, &self.folder) else { return };
-        let (name, section) = (load::from_working_folder(folder).display().to_string(), &self.section);
-        let is_mocked = Self::mocks_apply(section);
+        let (Some(found), section, is_mocked) = (&self.found, &self.section, self.is_mocked()) else {
+            return;
+        };
+        let span = section.header(&working.sources);
+        let finding = |severity, message: String| {
+            Finding::new(Rule::MissingOutput, severity, message)
+                .at(span)
+                .about(format!("dependency.{}", section.label))
+        };
+        let Some(folder) = &self.folder else {
+            if section.get("config_path").is_some_and(|it| !it.is_concrete()) {
+                let is_harmful = is_mocked && self.is_read.get();
+                let result =
+                    if is_harmful { "an apply may store its mocks" } else { "the order may be wrong" };
+                let finding = finding(
+                    Severity::Warning,
+                    format!("tfstage cannot see which unit this names, so {result}"),
+                );
+                if is_harmful {
+                    working.objections.push(finding.help(KEEP_MOCKS_OUT));
+                } else {
+                    working.findings.push(finding);
+                }
+            }
+            return;
+        };
+        let name = load::from_working_folder(folder).display().to_string();
         if is_mocked && !self.is_read.get() {
             return;
         }
         // A plan that is saved with mocks keeps them, whichever commands they are allowed for.
         working.awaited.extend(section.get("mock_outputs").map(|_| folder.clone()));
         let result = if is_mocked { "an apply would store its mocks" } else { "Terragrunt refuses an apply" };
-        let finding = |severity, message: String| {
-            let header = working.sources.text(section.span).lines().next().map_or(0, str::len);
-            let span = Span { end: section.span.start + header as u32, ..section.span };
-            Finding::new(Rule::MissingOutput, severity, message)
-                .at(span)
-                .about(format!("dependency.{}", section.label))
-        };
         match found {
             Outputs::Known(_) | Outputs::Unseen => {}
             Outputs::Unread => {
@@ -174,28 +211,56 @@ impl FileScope<'_> {
                 .blocks("dependency")
                 .flat_map(|it| &it.labels)
                 .any(|it| it.text == label);
-            return if is_its_own {
+            return if is_its_own || self.evaluation.run.lacks_include.get() {
                 Ok((unseen(Type::Any, format!("dependency.{label}")), &[]))
             } else {
                 Err(EvalError::invalid(span, format!("there is no dependency \"{label}\"")))
             };
         };
-        if let (Some(Outputs::Known(known)), Some("outputs"), Some(name)) =
-            (&dependency.found, name_at(1).as_deref(), name_at(2))
-            && known.get(&name).is_none_or(|it| matches!(it, Value::Null(_)))
-        {
-            let is_mocked = matches!(&dependency.outputs, Value::Map(it) if it.contains_key(&name));
-            let (why, fault) = match known.get(&name) {
-                _ if is_mocked => (", so its mock would be stored", Fault::Objection),
-                Some(_) => (", since it is null or not applied yet", Fault::Objection),
-                None => ("", Fault::Invalid),
-            };
-            if !(is_mocked && self.is_attempted(span)) {
-                let message = format!("dependency.{label} has no output `{name}`{why}");
-                return Err(self.evaluation.run.fault((Rule::MissingOutput, fault), span, message));
-            }
+        if name_at(1).as_deref() == Some("outputs") {
+            self.check_outputs(dependency, &steps[2..], span)?;
         }
         Ok((dependency.as_value(), &steps[1..]))
+    }
+
+    /// `steps` lead on from its outputs.
+    fn check_outputs(&self, dependency: &Dependency, steps: &[Step], span: Span) -> EvalResult<()> {
+        let (label, name) = (&dependency.section.label, steps.first().and_then(name_of));
+        let fail =
+            |fault, message| Err(self.evaluation.run.fault((Rule::MissingOutput, fault), span, message));
+        if dependency.holds_mock(steps) {
+            let Some(name) = name.filter(|_| !self.is_attempted(span)) else {
+                let message = format!(
+                    "mocks fill gaps in the outputs of dependency.{label}, so an apply may store one"
+                );
+                let finding = Finding::new(Rule::MissingOutput, Severity::Warning, message).at(span);
+                self.evaluation.findings.borrow_mut().push(finding.help(KEEP_MOCKS_OUT));
+                return Ok(());
+            };
+            let is_partial = matches!(&dependency.found, Some(Outputs::Known(it)) if without_nulls(it).contains_key(&name));
+            let lack = if is_partial { "lacks a part of the" } else { "has no" };
+            return fail(
+                Fault::Objection,
+                format!("dependency.{label} {lack} output `{name}`, so its mock would be stored"),
+            );
+        }
+        let Some(name) = name else { return Ok(()) };
+        let lacks = |why| format!("dependency.{label} has no output `{name}`{why}");
+        match &dependency.found {
+            Some(Outputs::Known(known)) => match known.get(&name) {
+                Some(Value::Null(_)) => {
+                    fail(Fault::Objection, lacks(", since it is null or not applied yet"))
+                }
+                None => fail(Fault::Invalid, lacks("")),
+                Some(_) => Ok(()),
+            },
+            None if matches!(&dependency.outputs, Value::Map(it) if it.is_empty())
+                && dependency.folder.is_some() =>
+            {
+                fail(Fault::Objection, lacks(", since its outputs are skipped and an apply gets no mock"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Whether it lies in an argument of `try` or `can`.
@@ -208,4 +273,22 @@ impl FileScope<'_> {
         });
         is_inside
     }
+}
+
+/// `real` with its gaps filled. Only maps merge.
+fn filled(real: &Value, mocks: &Value, merge: Merge) -> Value {
+    let (Value::Map(own), Value::Map(mocks), Merge::Shallow | Merge::Deep) = (real, mocks, merge) else {
+        return real.clone();
+    };
+    let inner = if merge == Merge::Deep { merge } else { Merge::None };
+    let kept =
+        own.iter().map(|(key, it)| (key.clone(), filled(it, mocks.get(key).unwrap_or(&Value::NULL), inner)));
+    let added =
+        mocks.iter().filter(|(key, _)| !own.contains_key(key)).map(|(key, it)| (key.clone(), it.clone()));
+    Value::map(MapKind::Object, kept.chain(added))
+}
+
+fn has_more(filled: &Value, real: &Value) -> bool {
+    matches!((filled, real), (Value::Map(filled), Value::Map(real))
+        if filled.iter().any(|(key, it)| real.get(key).is_none_or(|real| has_more(it, real))))
 }

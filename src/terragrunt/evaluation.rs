@@ -12,13 +12,16 @@ use smol_str::SmolStr;
 
 use super::{Reader, Upstream, config::Config, config_path, dependency::Dependency, unseen};
 use crate::{
-    diagnostic::{Finding, Rule},
+    diagnostic::{Finding, Rule, Severity},
     eval::{EvalError, EvalErrorKind, EvalResult, Scope, Texts, modern},
     load::{self, Files},
     release::Release,
     source::Span,
     syntax::{Attribute, Block, Body, Expr, File, Item, Parsed, Reference, Step},
-    value::{MapKind, Type, Value, convert::without_marks},
+    value::{
+        MapKind, Type, Value,
+        convert::{convert, without_marks},
+    },
 };
 
 /// Of locals that read one another, and of files that read one another.
@@ -41,6 +44,10 @@ pub(super) struct Run<'a> {
     pub(super) texts: Texts,
     /// The variables of our environment that were read, and are set.
     pub(super) surroundings: RefCell<BTreeSet<String>>,
+    /// Those of the files that `read_terragrunt_config` has read.
+    pub(super) dependencies: RefCell<Vec<Dependency>>,
+    /// The path of an `include` is unseen.
+    pub(super) lacks_include: Cell<bool>,
     /// By place, the faults that have a rule of their own, and whether the configuration is still valid.
     kinds: RefCell<FxHashMap<Span, (Rule, Fault)>>,
     depth: Cell<usize>,
@@ -49,8 +56,8 @@ pub(super) struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub(super) fn new(reader: &'a Reader, unit: &'a Path, upstream: Upstream<'a>) -> Self {
-        let (texts, surroundings, kinds, depth, files) = Default::default();
-        Self { reader, unit, upstream, texts, surroundings, kinds, depth, files }
+        let (texts, surroundings, dependencies, lacks_include, kinds, depth, files) = Default::default();
+        Self { reader, unit, upstream, texts, surroundings, dependencies, lacks_include, kinds, depth, files }
     }
 
     /// One that `try` can catch, as any other.
@@ -151,8 +158,19 @@ impl<'a> Evaluation<'a> {
         let scope = self.scope(&self.own);
         let get = |name| block.body.attribute(name).map(|it| scope.value(it));
         let span = block.body.attribute("path").map_or(block.kind.span, |it| it.span);
-        let Some(Value::String(path)) = get("path") else {
-            return self.first_fault(span, "tfstage cannot work out which file this includes");
+        let path = match get("path") {
+            Some(Value::String(path)) => path,
+            Some(Value::Opaque(_)) if self.findings.borrow().is_empty() => {
+                let message =
+                    "tfstage cannot see which file this includes, so it prints no command for the unit";
+                self.run.kinds.borrow_mut().insert(span, (Rule::InvalidValue, Fault::Objection));
+                self.run.lacks_include.set(true);
+                self.findings
+                    .borrow_mut()
+                    .push(Finding::new(Rule::InvalidValue, Severity::Warning, message).at(span));
+                return None;
+            }
+            _ => return self.first_fault(span, "an `include` block needs a `path`"),
         };
         let path = config_path(self.own.folder(), &path);
         let document = Document::read(self.run, &path, Some(span));
@@ -242,10 +260,10 @@ impl FileScope<'_> {
         Value::map(MapKind::Object, all.map(|it| (it.name.text.clone(), value(it))))
     }
 
-    /// The unit's own default beats that of an included file.
+    /// A file's own default comes first.
     fn feature(&self, name: &str, span: Span) -> EvalResult {
         let evaluation = self.evaluation;
-        let value = evaluation.documents().rev().find_map(|document| {
+        let value = [self.document].into_iter().chain(evaluation.documents().rev()).find_map(|document| {
             let mut blocks = document.tree.body.blocks("feature");
             let default =
                 blocks.find(|it| it.labels.iter().any(|it| it.text == name))?.body.attribute("default")?;
@@ -253,8 +271,12 @@ impl FileScope<'_> {
         });
         let value =
             value.ok_or_else(|| EvalError::invalid(span, format!("there is no feature \"{name}\"")))??;
-        let is_flagged = evaluation.run.variable("TG_FEATURE").is_some_and(|it| it.contains(name));
-        let value = if is_flagged { unseen(value.ty(), "TG_FEATURE") } else { value };
+        let flags = evaluation.run.variable("TG_FEATURE").unwrap_or_default();
+        let flagged = flags.rsplit(',').find_map(|it| it.trim().strip_prefix(name)?.strip_prefix('='));
+        let typed = |text: &str| {
+            convert(&text.into(), &value.ty()).unwrap_or_else(|_| unseen(value.ty(), "TG_FEATURE"))
+        };
+        let value = flagged.map(typed).unwrap_or(value);
         Ok(Value::map(MapKind::Object, [("value".into(), value)]))
     }
 

@@ -52,6 +52,10 @@ impl FileScope<'_> {
             {
                 Err(fault)
             }
+            // It starts where Terragrunt was started, and each of our commands starts in the unit.
+            "abspath" if let [Value::String(path)] = arguments => {
+                Ok(text(&path_clean::clean(run.unit.join(path.as_str()))))
+            }
             "get_terraform_command" => Ok("apply".into()),
             "get_terragrunt_source_cli_flag" => Ok(run.variable("TG_SOURCE").unwrap_or_default().into()),
             "get_platform" => Ok(std::env::consts::OS.replace("macos", "darwin").into()),
@@ -152,9 +156,10 @@ impl FileScope<'_> {
             let kind = if it.rule == Rule::Limit { EvalErrorKind::Limit } else { EvalErrorKind::Invalid };
             EvalError::new(it.span.unwrap_or(span), kind(it.message.clone()))
         };
-        let other = Evaluation::new(self.evaluation.run, path, Some(span)).map_err(|it| fault(&it))?;
+        let mut other = Evaluation::new(self.evaluation.run, path, Some(span)).map_err(|it| fault(&it))?;
         let value = other.config().as_value(other.scope(&other.own));
         let findings = other.findings.take();
+        self.evaluation.run.dependencies.borrow_mut().extend(other.dependencies.take().into_iter().flatten());
         match findings.iter().find(|it| !self.evaluation.run.is_objection(it) || self.is_attempted(span)) {
             Some(first) => return Err(fault(first)),
             None => self.evaluation.findings.borrow_mut().extend(findings),

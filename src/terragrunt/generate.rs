@@ -19,6 +19,10 @@ const UNSEEN: &str = "terragrunt_unseen_";
 impl Evaluation<'_> {
     pub(super) fn generate(&self, section: &Section, working: &mut WorkingFolder) {
         if section.is("disable", true) {
+            let is_removed = section.text("if_disabled").is_some_and(|it| it == "remove");
+            working
+                .left_out
+                .extend(section.text("path").filter(|_| is_removed).map(|it| globset::escape(&it)));
             return;
         }
         let is_unsure = ["path", "disable", "if_exists"]
@@ -35,7 +39,13 @@ impl Evaluation<'_> {
         let is_values = name.to_string_lossy().trim_end_matches(".json").ends_with(".tfvars");
         let is_code =
             name.extension().is_some_and(|it| it == "tf" || it == "tofu") && name.iter().count() == 1;
-        let text = match section.get("contents").unwrap_or_else(|| "".into()) {
+        // With `skip`, what an earlier run has generated stays.
+        let kept =
+            working.run_folders.last().filter(|_| section.text("if_exists").is_some_and(|it| it == "skip"));
+        let kept = kept
+            .and_then(|it| load::read_named_file(&it.join(&name)).ok())
+            .map(|it| load::decode(&it).into());
+        let text = match kept.or_else(|| section.get("contents")).unwrap_or_else(|| "".into()) {
             Value::String(text) => Some(text.to_string()),
             partial => self
                 .run

@@ -11,8 +11,7 @@ use smol_str::SmolStr;
 use super::{
     CACHE, FILE_NAME, Reader, STACK_FILE, Upstream,
     config::{Config, Section},
-    dependency::Dependency,
-    evaluation::{Evaluation, Run},
+    evaluation::{Document, Evaluation, Run},
     functions::json,
     source::Source,
 };
@@ -54,7 +53,7 @@ impl Reader {
             }
         }
         let mut all = unit.working.findings.iter().chain(&unit.working.objections);
-        if all.any(|it| it.is_error() && it.rule != Rule::MissingOutput) {
+        if all.any(|it| (it.is_error() && it.rule != Rule::MissingOutput) || run.lacks_include.get()) {
             // What is left of it would only seem wrong.
             (unit.working.module, unit.working.generated) = Default::default();
         }
@@ -79,6 +78,9 @@ impl Evaluation<'_> {
         self.place_source(&config, working);
         config.remote_state.iter().for_each(|it| self.remote_state(it, working));
         config.generate.iter().for_each(|it| self.generate(it, working));
+        self.add_hooks(working);
+        working.left_out.extend(config.left_out.iter().cloned());
+        working.taken_in.clone_from(&config.taken_in);
         self.add_inputs(&config, working);
         config.extra_arguments.iter().for_each(|it| add_arguments(it, working));
         let named = ["TG_TF_PATH", "TERRAGRUNT_TFPATH"]
@@ -89,25 +91,25 @@ impl Evaluation<'_> {
             None => ["tofu", "terraform"].into_iter().find(|it| load::is_on_path(it)).map(Into::into),
         });
 
-        let dependencies = self.dependencies.get().map_or(&[][..], Vec::as_slice);
-        for it in dependencies {
-            it.judge(working);
-        }
-        unit.dependencies = dependencies.iter().filter_map(Dependency::read_folder).unique().collect();
-        let paths =
-            config.paths.iter().flat_map(|it| it.list("paths").into_iter().map(|path| (path, it.span)));
-        let paths = paths.filter_map(|(path, span)| self.unit_at(path.as_str()?, span));
-        unit.after =
-            dependencies.iter().filter_map(|it| it.folder.clone()).chain(paths).sorted().dedup().collect();
-
+        self.add_order(&config, unit);
+        let working = &mut unit.working;
         let covers_apply =
             |it: &Value| it.as_str().is_some_and(|it| matches!(&**it, "all" | "all_except_output" | "apply"));
-        let exclude = config
-            .exclude
-            .as_ref()
-            .filter(|it| it.is("if", true) && it.list("actions").iter().any(covers_apply));
-        let has_code = config.source.is_some() || load::holds_configuration(&working.own).unwrap_or(true);
-        unit.is_excluded = exclude.is_some() || config.setting("skip") == Some(&true.into()) || !has_code;
+        let exclude = config.exclude.as_ref().filter(|it| it.list("actions").iter().any(covers_apply));
+        let conditions = [exclude.and_then(|it| it.get("if")), config.setting("skip").cloned()];
+        let is_unsure = conditions.iter().flatten().any(|it| !it.is_concrete());
+        if is_unsure {
+            let message = "tfstage cannot see whether this unit is excluded, so --recursive leaves it out";
+            let span = exclude.map_or(working.source, |it| it.header(&working.sources));
+            working.findings.push(Finding::new(Rule::InvalidValue, Severity::Warning, message).at(span));
+        }
+        let exclude = exclude.filter(|it| it.is("if", true));
+        let has_code = config.source.is_some()
+            || working.has_unseen_code
+            || working.generated.keys().any(|it| load::is_configuration(it))
+            || load::holds_configuration(&working.own).unwrap_or(true);
+        unit.is_excluded =
+            exclude.is_some() || config.setting("skip") == Some(&true.into()) || is_unsure || !has_code;
         unit.excludes_dependencies = exclude.is_some_and(|it| it.is("exclude_dependencies", true));
         working.module = working.module.take().filter(|_| has_code);
         unit.included = self.included.iter().map(|it| it.path.clone()).collect();
@@ -115,6 +117,46 @@ impl Evaluation<'_> {
         let (objections, others): (Vec<_>, Vec<_>) = all.partition(|it| self.run.is_objection(it));
         working.objections.extend(objections);
         working.findings.extend(others);
+    }
+
+    fn add_order(&self, config: &Config, unit: &mut Unit) {
+        let (own, others) =
+            (self.dependencies.get().map_or(&[][..], Vec::as_slice), self.run.dependencies.take());
+        // What another file has from its dependencies lies under these two names.
+        let text = |it: &Document| self.run.reader.sources.text(it.tree.body.span);
+        let reads_others =
+            self.documents().map(text).any(|it| it.contains(".dependency") || it.contains(".inputs"));
+        let others = others.iter().filter(|it| {
+            it.read_folder().is_some_and(|it| it != self.run.unit) && (reads_others || !it.is_mocked())
+        });
+        let dependencies = own.iter().chain(others.unique_by(|it| it.section.span)).collect_vec();
+        for it in &dependencies {
+            it.judge(&mut unit.working);
+        }
+        unit.dependencies = dependencies.iter().filter_map(|it| it.read_folder()).unique().collect();
+        let paths =
+            config.paths.iter().flat_map(|it| it.list("paths").into_iter().map(|path| (path, it.span)));
+        // For the order alone, a plain folder will do.
+        let paths = paths.filter_map(|(path, span)| {
+            let path = path.as_str()?;
+            let folder =
+                load::real_path(&self.own.folder().join(path.as_str())).ok().filter(|it| it.is_dir());
+            folder.or_else(|| self.unit_at(path, span))
+        });
+        unit.after =
+            dependencies.iter().filter_map(|it| it.folder.clone()).chain(paths).sorted().dedup().collect();
+    }
+
+    /// A hook that names such a file may well write it.
+    fn add_hooks(&self, working: &mut WorkingFolder) {
+        let settings = self.documents().flat_map(|it| it.tree.body.blocks("terraform"));
+        let hooks = settings.flat_map(|it| it.body.blocks("before_hook").chain(it.body.blocks("after_hook")));
+        for command in hooks.filter_map(|it| it.body.attribute("execute")) {
+            let words = working.sources.text(command.span).split(['"', '\'', ' ', '\\', ';']);
+            working.has_unseen_code |= words.clone().any(|it| load::is_configuration(it.as_ref()));
+            working.has_unseen_inputs |=
+                words.into_iter().any(|it| it.trim_end_matches(".json").ends_with(".tfvars"));
+        }
     }
 
     fn place_source(&self, config: &Config, working: &mut WorkingFolder) {
@@ -193,15 +235,33 @@ impl Evaluation<'_> {
 }
 
 fn add_arguments(section: &Section, working: &mut WorkingFolder) {
-    if !section.list("commands").iter().any(|it| it.as_str().is_none_or(|it| it == "apply")) {
+    let covers =
+        |command| section.list("commands").iter().any(|it| it.as_str().is_none_or(|it| it == command));
+    let arguments = section.list("arguments");
+    let words = arguments.iter().filter_map(Value::as_str);
+    if covers("init") {
+        let joined = words.clone().join("\n").replace("-backend-config\n", "-backend-config=");
+        let settings = joined.lines().filter_map(|it| it.strip_prefix("-backend-config=")?.split_once('='));
+        working.backend_settings.extend(settings.map(|(name, value)| (name.into(), value.into())));
+    }
+    let has_values =
+        ["env_vars", "required_var_files", "optional_var_files"].iter().any(|it| section.get(it).is_some())
+            || words.clone().any(|it| it.starts_with("-var"));
+    working.plans_otherwise |= has_values && covers("plan") != covers("apply");
+    if !covers("apply") {
         return;
     }
+    let mut inherited = Vec::new();
     if let Some(Value::Map(variables)) = section.get("env_vars") {
         for (name, value) in variables.iter() {
             let text = crate::value::convert::convert(value, &Type::String).unwrap_or_else(|_| value.clone());
             if let Some(name) = name.strip_prefix("TF_VAR_") {
                 let value = Opaque::derived(Type::Any, [&text]).map_or_else(|| text.clone(), Value::from);
                 working.inputs.insert(name.into(), Input { value, text, overrides: true });
+            } else if matches!(&**name, "TF_CLI_ARGS" | "TF_CLI_ARGS_apply") {
+                working.has_unseen_inputs |= !text.is_concrete();
+                working.plans_otherwise |= name != "TF_CLI_ARGS";
+                inherited.splice(..0, text.as_str().and_then(|it| shlex::split(it)).unwrap_or_default());
             } else if let Some(text) = text.as_str().filter(|_| name.starts_with("TF_")) {
                 working.environment.insert(name.to_string(), text.to_string());
             }
@@ -213,7 +273,7 @@ fn add_arguments(section: &Section, working: &mut WorkingFolder) {
         all.iter().filter_map(Value::as_str).map(SmolStr::to_string).collect_vec()
     };
     let (words, required, optional) =
-        (texts("arguments"), texts("required_var_files"), texts("optional_var_files"));
+        ([inherited, texts("arguments")].concat(), texts("required_var_files"), texts("optional_var_files"));
     // A relative path starts in the working directory, where the unit's files lie over those of the module.
     let place = |path: &Path| {
         let folders = working.module.iter().chain(working.run_folders.last());

@@ -19,6 +19,7 @@ mod certainty;
 mod collection;
 pub(crate) mod convert;
 mod join;
+mod json_type;
 mod marks;
 mod number;
 mod opaque;

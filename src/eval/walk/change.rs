@@ -203,7 +203,7 @@ impl InstanceScope<'_> {
 }
 
 /// What `ignore_changes` leaves of an argument.
-fn without_ignored_changes(resource: &Resource, name: &str, value: &Value) -> Option<Value> {
+pub(super) fn without_ignored_changes(resource: &Resource, name: &str, value: &Value) -> Option<Value> {
     let mut paths =
         resource.lifecycle.ignore_changes.iter().filter(|it| it.first().is_none_or(|first| first == name));
     paths.try_fold(value.clone(), |value, path| without(&value, path.get(1..)?))

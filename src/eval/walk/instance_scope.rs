@@ -120,7 +120,7 @@ impl<'a> InstanceScope<'a> {
         Ok(match (root, name, member) {
             ("path", "module", _) => project.modules[self.module].path.clone().into(),
             ("path", "root", _) => project.modules[0].path.clone().into(),
-            ("path", ..) => project.files.root.to_string_lossy().as_ref().into(),
+            ("path", ..) => project.files.run_folder().to_string_lossy().as_ref().into(),
             (_, "workspace" | "env", _) => self.walk.context.workspace.clone(),
             (_, "applying", _) => false.into(),
             (_, "value", Some(member)) => member.value.clone(),

@@ -2,6 +2,7 @@
 
 use super::{
     InstanceScope,
+    change::without_ignored_changes,
     instance::{Instance, Status},
 };
 use crate::{
@@ -37,7 +38,9 @@ impl InstanceScope<'_> {
             (Mode::Data, "terraform_remote_state", Status::Settled(_)) => {
                 self.remote_outputs(&instance.arguments).map(|it| ("outputs", it)).into_iter().collect()
             }
-            (Mode::Managed, "terraform_data", _) => self.terraform_data(instance, argument("input")),
+            (Mode::Managed, "terraform_data", _) => {
+                self.terraform_data(resource, instance, argument("input"))
+            }
             (Mode::Managed, ..) => self
                 .all_tags(instance)
                 .into_iter()
@@ -73,12 +76,21 @@ impl InstanceScope<'_> {
         ))
     }
 
-    fn terraform_data(&self, instance: &Instance, input: Option<Value>) -> Vec<(&'static str, Value)> {
+    fn terraform_data(
+        &self,
+        resource: &Resource,
+        instance: &Instance,
+        input: Option<Value>,
+    ) -> Vec<(&'static str, Value)> {
         let is_updated = matches!(&instance.status, Status::Stored { updated, .. } if updated.iter().any(|it| it == "input"));
         let is_waiting = is_updated && !self.walk.simulated.applied.contains(self.object);
         let awaited = instance
             .awaited("output")
             .or_else(|| is_waiting.then(|| instance.cause("output", Reason::Updated)));
+        // An input that is always unknown is an update in every plan.
+        let restless = input.as_ref().and_then(|it| without_ignored_changes(resource, "input", it)?.trace());
+        let restless = restless.filter(|it| it.routes().iter().any(|it| it.cause.is_always_unknown()));
+        let awaited = restless.map(|it| it.through(instance.hop())).or(awaited);
         let output = match (input, awaited) {
             (None, _) => Value::NULL,
             (Some(input), Some(trace)) => Value::unknown(input.ty(), trace),

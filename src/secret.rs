@@ -35,24 +35,24 @@ const SECRET_KEYS: [&str; 8] =
     ["access", "api", "client", "encryption", "license", "master", "private", "shared"];
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub(super) enum Secrecy {
+pub(crate) enum Secrecy {
     /// Nothing tells, so it may be a secret.
     Unknown,
     Public,
     Secret,
 }
 
-pub(super) struct Secrets<'a> {
+pub(crate) struct Secrets<'a> {
     project: &'a Project,
     graph: OnceCell<Graph<'a>>,
 }
 
 impl<'a> Secrets<'a> {
-    pub(super) fn new(project: &'a Project) -> Self {
+    pub(crate) fn new(project: &'a Project) -> Self {
         Self { project, graph: OnceCell::new() }
     }
 
-    pub(super) fn of(&self, name: &str, value: &str) -> Secrecy {
+    pub(crate) fn of(&self, name: &str, value: &str) -> Secrecy {
         let variable = self.project.variable_set_by(name);
         let is_switch_or_count = matches!(value, "" | "true" | "false") || value.parse::<u8>().is_ok();
         match variable {
