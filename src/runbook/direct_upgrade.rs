@@ -170,8 +170,10 @@ impl DirectUpgrade<'_> {
         steps.extend(new.in_each_workspace(|it| {
             let refresh = it.invocation.checked(Reader::Apply, &["-refresh-only".into()]);
             let refresh = Step::new(refresh, Some("writes the state in its new form, and changes no object"));
-            let needs_refresh =
-                self.needs_refresh(it) || it.seen.state().is_none_or(|it| !it.is_by(project.release));
+            // `state replace-provider` names the new release in the state, and leaves the rest in its old form.
+            let needs_refresh = !self.is_initialised()
+                || self.needs_refresh(it)
+                || it.seen.state().is_none_or(|it| !it.is_by(project.release));
             let steps = needs_refresh.then_some(refresh).into_iter().chain(self.marking(it, from));
             steps.chain([empty_plan(it, self.arrival.settles[1])]).map(|step| it.if_applied(step)).collect()
         }));

@@ -233,8 +233,11 @@ impl FileScope<'_> {
                 let message = format!(
                     "mocks fill gaps in the outputs of dependency.{label}, so an apply may store one"
                 );
-                let finding = Finding::new(Rule::MissingOutput, Severity::Warning, message).at(span);
-                self.evaluation.findings.borrow_mut().push(finding.help(KEEP_MOCKS_OUT));
+                self.evaluation.object(
+                    Finding::new(Rule::MissingOutput, Severity::Warning, message)
+                        .at(span)
+                        .help(KEEP_MOCKS_OUT),
+                );
                 return Ok(());
             };
             let is_partial = matches!(&dependency.found, Some(Outputs::Known(it)) if without_nulls(it).contains_key(&name));

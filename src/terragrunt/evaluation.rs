@@ -163,11 +163,8 @@ impl<'a> Evaluation<'a> {
             Some(Value::Opaque(_)) if self.findings.borrow().is_empty() => {
                 let message =
                     "tfstage cannot see which file this includes, so it prints no command for the unit";
-                self.run.kinds.borrow_mut().insert(span, (Rule::InvalidValue, Fault::Objection));
                 self.run.lacks_include.set(true);
-                self.findings
-                    .borrow_mut()
-                    .push(Finding::new(Rule::InvalidValue, Severity::Warning, message).at(span));
+                self.object(Finding::new(Rule::InvalidValue, Severity::Warning, message).at(span));
                 return None;
             }
             _ => return self.first_fault(span, "an `include` block needs a `path`"),
@@ -185,6 +182,12 @@ impl<'a> Evaluation<'a> {
         };
         let label = block.labels.first().map(|it| it.text.clone()).unwrap_or_default();
         Some(Document { include: Some((label, merge, get("expose") == Some(true.into()))), ..document })
+    }
+
+    /// No command is printed while it stands.
+    pub(super) fn object(&self, finding: Finding) {
+        self.run.kinds.borrow_mut().extend(finding.span.map(|it| (it, (finding.rule, Fault::Objection))));
+        self.findings.borrow_mut().push(finding);
     }
 
     /// After another fault, this one would only follow from that.

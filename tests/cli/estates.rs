@@ -149,3 +149,16 @@ fn a_record_covers_units() {
         assert!(ran.code == 2 && ran.stdout.contains("terraform_data.more"), "{ran}");
     }
 }
+
+#[test]
+fn a_state_is_found_through_the_arguments_of_init_and_from_the_cache() {
+    let arguments = "terraform {\nextra_arguments \"b\" {\ncommands = [\"init\"]\narguments = [\"-backend-config=path=${get_terragrunt_dir()}/s\"]\n}\n}";
+    let reader = "data \"terraform_remote_state\" \"z\" {\nbackend = \"local\"\nconfig = { path = \"${path.cwd}/../../../../z/s\" }\n}";
+    let sandbox = Sandbox::new()
+        .file("z/terragrunt.hcl", arguments)
+        .file("z/main.tf", "terraform {\nbackend \"local\" {}\n}")
+        .file("a/terragrunt.hcl", "dependencies {\npaths = [\"../plain\"]\n}")
+        .file("a/main.tf", reader)
+        .file("plain/main.tf", NETWORK);
+    assert_eq!(of_roots(&plan(&sandbox), "after"), json!([[], [], ["plain", "z"]]));
+}

@@ -67,3 +67,28 @@ fn opentofu_expands_a_module_for_the_validation_of_its_variable() {
     let ran = sandbox.run("plan --terraform tofu-1.11.5");
     assert!(ran.code == 2 && ran.stdout.contains("also validates module.m.var.v"), "{ran}");
 }
+
+#[test]
+fn a_target_brings_no_other_change_along() {
+    let renamed = CODE.replace("\"a\" {}", "\"z\" {}").replace("data.a.", "data.z.")
+        + "moved {\n  from = terraform_data.a\n  to = terraform_data.z\n}\n";
+    let first = "terraform apply -target=terraform_data.a -target=terraform_data.z -refresh-only";
+    for (flag, last) in [
+        ("", "-target=terraform_data.other"),
+        ("--destroy", "-destroy -target=terraform_data.other -refresh=false"),
+    ] {
+        let plan = half_applied()
+            .file("main.tf", &renamed)
+            .run(&format!("plan {flag} --target terraform_data.other --format json"));
+        assert_eq!(plan.json()["commands"], json!([first, format!("terraform apply {last}")]));
+    }
+
+    let code = "resource \"terraform_data\" \"a\" {\n  triggers_replace = 1\n}\nresource \"terraform_data\" \"w\" {\n  lifecycle {\n    replace_triggered_by = [terraform_data.a]\n  }\n}\n";
+    let mut state: serde_json::Value = half_applied().read("terraform.tfstate").parse().unwrap();
+    let mut other = state["resources"][0].clone();
+    other["name"] = "w".into();
+    state["resources"].as_array_mut().unwrap().push(other);
+    let sandbox = Sandbox::new().file("main.tf", code).file("terraform.tfstate", state.to_string());
+    let plan = sandbox.run("plan --target terraform_data.a --format json").json();
+    assert_eq!(plan["commands"], json!(["terraform apply -target=terraform_data.a"]));
+}

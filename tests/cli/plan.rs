@@ -210,3 +210,15 @@ output "first" {
     );
     assert!(json["commands"][0].as_str().unwrap().contains("-detailed-exitcode"), "{json}");
 }
+
+#[test]
+fn no_stage_settles_the_output_of_an_input_that_is_always_unknown() {
+    for (lifecycle, outcome) in [("", "needs-edit"), ("lifecycle {\n ignore_changes = [input]\n}", "staged")]
+    {
+        let code = format!(
+            "resource \"terraform_data\" \"a\" {{\n input = {{ name = \"x\", at = timestamp() }}\n{lifecycle}\n}}\n\
+             resource \"terraform_data\" \"b\" {{\n for_each = toset([terraform_data.a.output.name])\n}}"
+        );
+        assert_eq!(Sandbox::new().file("main.tf", code).run("plan --format json").json()["outcome"], outcome);
+    }
+}

@@ -67,3 +67,52 @@ fn a_plain_fix_keeps_the_keys_and_plan_names_the_flag() {
     assert_eq!(sandbox.read("main.tf"), CODE);
     assert!(sandbox.run("plan").stdout.contains("tfstage fix --rekey"));
 }
+
+#[test]
+fn another_workspace_is_moved_under_the_variables_that_fit_its_state() {
+    let code = CODE.replace(
+        "toset([terraform_data.web.id, terraform_data.db.id])",
+        "toset(concat(var.more, [terraform_data.db.id]))",
+    );
+    let code = code + "variable \"more\" {\n  default = [\"first\", \"second\"]\n}\n";
+    let with = |files: &[(&str, &str)]| {
+        let sandbox = Sandbox::new()
+            .file("main.tf", &code)
+            .file("terraform.tfstate.d/prod/terraform.tfstate", state(["second", "d"]));
+        let sandbox = files.iter().fold(sandbox, |it, (name, text)| it.file(name, text));
+        (sandbox.run("fix --rekey --write").code, sandbox.read("main.tf"))
+    };
+    assert_eq!(with(&[]), (2, code.clone()));
+    let (status, text) = with(&[("prod.tfvars", "more = [\"second\"]"), ("test.tfvars", "more = []")]);
+    assert!(status == 0 && text.contains("rule[\"second\"]\n  to   = terraform_data.rule[\"0\"]"), "{text}");
+}
+
+#[test]
+fn an_instance_of_a_module_that_these_variables_lack_stops_it() {
+    let call = "variable \"on\" {\n  type = list(string)\n  default = [\"a\"]\n}\nmodule \"m\" {\n  source = \"./m\"\n  for_each = toset(var.on)\n}\n";
+    let state = state(["w", "d"]).replace("\"mode\"", "\"module\":\"module.m[\\\"b\\\"]\",\"mode\"");
+    let sandbox =
+        Sandbox::new().file("main.tf", call).file("m/main.tf", CODE).file("terraform.tfstate", state);
+    assert_eq!((sandbox.run("fix --rekey --write").code, sandbox.read("m/main.tf")), (2, CODE.into()));
+    assert_eq!(sandbox.run("fix --rekey --write --var 'on=[\"b\"]'").code, 0);
+}
+
+#[test]
+fn a_secret_in_an_old_key_or_a_test_that_reads_one_stops_it() {
+    let code = CODE.replace("terraform_data.web.id", "var.token") + "variable \"token\" {}\n";
+    let sandbox = Sandbox::new().file("main.tf", code).file("terraform.tfstate", state(["hunter2", "d"]));
+    let ran = sandbox.file("terraform.tfvars", "token = \"hunter2\"").run("fix --rekey");
+    assert!(ran.to_string().contains("spell out var.token") && !ran.stdout.contains("hunter2"), "{ran}");
+    let sandbox =
+        Sandbox::new().file("main.tf", CODE).file("tests/a.tftest.hcl", "# terraform_data.rule[\"a\"]");
+    assert!(sandbox.run("fix --rekey").to_string().contains("a.tftest.hcl reads an instance by its key"));
+}
+
+#[test]
+fn a_set_that_a_module_is_given_becomes_a_list() {
+    let call = "resource \"terraform_data\" \"a\" {}\nmodule \"m\" {\n  source = \"./m\"\n  ids = [terraform_data.a.id]\n}\n";
+    let module = "variable \"ids\" {\n  type = set(string)\n}\nresource \"terraform_data\" \"b\" {\n  for_each = var.ids\n}\n";
+    let sandbox = Sandbox::new().file("main.tf", call).file("m/main.tf", module);
+    assert_eq!(sandbox.run("fix --rekey --write").code, 0);
+    assert_eq!(sandbox.run("plan --format json").json()["outcome"], "single");
+}

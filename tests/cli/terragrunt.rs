@@ -228,3 +228,100 @@ fn an_upgrade_rewrites_the_source_and_prints_no_step_for_another_state() {
     let ran = sandbox.run("migrate --terraform 0.13 --to 1.15.5 --write modules/m");
     assert_eq!((ran.code, sandbox.read("modules/m/main.tf")), (1, code.into()), "{ran}");
 }
+
+fn beside_vpc(config: &str) -> Sandbox {
+    let output = "output \"m\" {\n  value = { a = toset([\"x\"]) }\n}";
+    unit(config, ANY).file("live/vpc/terragrunt.hcl", "").file("live/vpc/main.tf", output)
+}
+
+#[test]
+fn a_unit_gets_no_commands_where_a_mock_may_be_stored() {
+    let merge = |strategy| {
+        format!("config_path = \"../vpc\"\nmock_outputs_merge_strategy_with_state = \"{strategy}\"")
+    };
+    let skipped =
+        "config_path = \"../vpc\"\nskip_outputs = true\nmock_outputs_allowed_terraform_commands = [\"plan\"]";
+    for (arguments, read, is_stored) in [
+        (merge("shallow"), "dependency.vpc.outputs.m", false),
+        (merge("deep_map_only"), "dependency.vpc.outputs.m.a", false),
+        (merge("deep_map_only"), "dependency.vpc.outputs.m", true),
+        (merge("shallow"), "dependency.vpc.outputs", true),
+        (merge("shallow"), "try(dependency.vpc.outputs.n, [])", true),
+        (merge("no_merge"), "try(dependency.vpc.outputs.n, [])", false),
+        ("config_path = run_cmd(\"x\")".into(), "dependency.vpc.outputs.m", true),
+        (skipped.into(), "dependency.vpc.outputs.m", true),
+    ] {
+        let config = format!(
+            "dependency \"vpc\" {{\n{arguments}\nmock_outputs = {{ m = {{ b = 1 }}, n = [] }}\n}}\ninputs = {{ a = {read} }}"
+        );
+        let ran = beside_vpc(&config).run("plan -r --format json");
+        let count = ran.json()["commands"].as_array().unwrap().len();
+        assert_eq!(
+            (count, ran.stdout.contains("missing-output")),
+            (2 - usize::from(is_stored), is_stored),
+            "{config}\n{ran}"
+        );
+    }
+}
+
+#[test]
+fn a_dependency_of_a_file_that_is_read_counts_too() {
+    let config = "locals {\n  c = read_terragrunt_config(\"../common/c.hcl\")\n}\ninputs = { a = local.c.dependency.vpc.outputs.m }";
+    let common = "dependency \"vpc\" {\n  config_path = \"../vpc\"\n  mock_outputs = { m = {} }\n}";
+    let sandbox = beside_vpc(config).file("live/common/c.hcl", common);
+    expect(&sandbox, "needs-edit", &["error missing-output live/common/c.hcl:1"]);
+    assert_eq!(sandbox.run("plan -r --format json").json()["roots"][1]["after"][0], "live/vpc");
+}
+
+#[test]
+fn a_stored_output_keeps_its_type() {
+    let config = "dependency \"vpc\" {\n  config_path = \"../vpc\"\n}\ninputs = { a = { for k, v in dependency.vpc.outputs.m : k => v } }";
+    let state = r#"{"version": 4, "terraform_version": "1.15.5", "resources": [], "outputs": {"m": {"value": ["x"], "type": ["set", "string"]}}}"#;
+    expect_a(&beside_vpc(config).file("live/vpc/terraform.tfstate", state), "{'x':'x'}");
+}
+
+#[test]
+fn a_feature_is_that_of_the_flag_or_else_of_the_file_that_reads_it() {
+    let file = |default| {
+        format!("feature \"f\" {{\n  default = {default}\n}}\ninputs = {{ a = [feature.f.value] }}\n")
+    };
+    let config = format!("{INCLUDE}  merge_strategy = \"deep\"\n}}\n{}", file(2));
+    let sandbox = unit(&config, ANY).file("root.hcl", file(1));
+    expect_a(&sandbox, "[1,2]");
+    expect_a(&sandbox.env("TG_FEATURE", "ff=4,f=3"), "[3,3]");
+}
+
+#[test]
+fn the_working_directory_has_what_terragrunt_puts_there() {
+    let with = |setting: &str, more: &str| {
+        let config = format!(
+            "terraform {{\n  source = \"../../modules//m\"\n{setting}\n}}\ninputs = {{ a = [1] }}\n{more}"
+        );
+        unit("", ANY).file("live/u/terragrunt.hcl", config)
+    };
+    expect_a(&with("exclude_from_copy = [\"*.tfvars\"]", "").file("modules/m/x.auto.tfvars", "a = 2"), "[1]");
+    expect_a(&with("", "").file("live/u/.x.auto.tfvars", "a = 2"), "[1]");
+    expect_a(&with("include_in_copy = [\".x.*\"]", "").file("live/u/.x.auto.tfvars", "a = 2"), "2");
+    let removed =
+        "generate \"g\" {\npath = \"terraform.tfvars\"\ndisable = true\nif_disabled = \"remove\"\n}";
+    expect_a(&with("", removed).file("live/u/terraform.tfvars", "a = 2"), "[1]");
+    let arguments =
+        "extra_arguments \"e\" {\ncommands = [\"apply\"]\nenv_vars = { TF_CLI_ARGS_apply = \"-var=a=3\" }\n}";
+    expect_a(&with(arguments, ""), "3");
+    assert!(!with(arguments, "").run("plan --saved-plans live/u").stdout.contains("-out"));
+    let hook = "before_hook \"h\" {\nexecute = [\"cp\", \"../shared.tf\", \".\"]\n}";
+    expect(
+        &with(hook, "").file("modules/m/o.tf", "output \"o\" {\n  value = local.shared\n}"),
+        "single",
+        &[],
+    );
+}
+
+#[test]
+fn generated_code_alone_makes_a_unit() {
+    let config = format!(
+        "inputs = {{ size = 1 }}\ngenerate \"g\" {{\npath = \"main.tf\"\ncontents = <<END\n{POOL}END\n}}"
+    );
+    let json = Sandbox::new().file("u/terragrunt.hcl", config).run("plan -r --format json").json();
+    assert_eq!((json["outcome"].as_str(), json["commands"].as_array().unwrap().len()), (Some("staged"), 2));
+}
