@@ -1,7 +1,8 @@
 //! The disk, with text that is not written laid over it.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
+    ffi::OsString,
     fs, io,
     path::{Path, PathBuf},
     sync::Arc,
@@ -15,6 +16,8 @@ use super::{read::read_regular_file, surroundings::LOCK_FILE};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Vfs {
     texts: Arc<BTreeMap<PathBuf, String>>,
+    /// The file names among them, since following every link of a path is slow.
+    names: Arc<BTreeSet<OsString>>,
     layer: Option<Arc<Layer>>,
 }
 
@@ -36,7 +39,9 @@ impl Vfs {
     }
 
     pub(crate) fn with(&self, texts: impl IntoIterator<Item = (PathBuf, String)>) -> Self {
-        Self { texts: Arc::new((*self.texts).clone().into_iter().chain(texts).collect()), ..self.clone() }
+        let texts: BTreeMap<_, _> = (*self.texts).clone().into_iter().chain(texts).collect();
+        let names = texts.keys().filter_map(|it| it.file_name()).map(OsString::from).collect();
+        Self { texts: texts.into(), names: Arc::new(names), layer: self.layer.clone() }
     }
 
     /// `patterns` are those of what is left out, and of what is taken in.
@@ -74,7 +79,9 @@ impl Vfs {
     }
 
     pub(super) fn overlaid(&self, path: &Path) -> Option<Vec<u8>> {
-        (!self.texts.is_empty()).then(|| self.texts.get(&Self::key(path)))?.map(|text| text.clone().into())
+        let may_be = path.file_name().is_some_and(|it| self.names.contains(it))
+            || (!self.texts.is_empty() && path.is_symlink());
+        may_be.then(|| self.texts.get(&Self::key(path)))?.map(|text| text.clone().into())
     }
 
     pub(super) fn read(&self, path: &Path) -> io::Result<Vec<u8>> {

@@ -1,6 +1,6 @@
 //! How releases differ in their walks, and in what a `-target` stage needs.
 
-use super::ALWAYS;
+use super::{ALWAYS, NEVER};
 
 questions! {
     /// Whether a refresh walk, which knows only what the state holds, comes before the plan.
@@ -47,6 +47,8 @@ questions! {
     module_reference_waits_for_all: since([0, 13], ALWAYS),
     /// Whether an attribute that its provider calls sensitive marks the values that come from it.
     marks_sensitive_attributes: since([0, 15], ALWAYS),
+    /// Whether the `for_each` of an `import` block needs its values known, and not only its keys.
+    imports_need_known_values: since([1, 7], NEVER),
     has_terraform_data: since([1, 4], ALWAYS),
     /// Whether a target on a resource with no block pulls in what the state says it depends on.
     orphans_pull_in_dependencies: before([0, 13]),

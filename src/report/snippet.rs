@@ -1,8 +1,11 @@
 //! One finding, with its source underlined.
 
+use std::{borrow::Cow, sync::LazyLock};
+
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Renderer, Snippet};
 use itertools::Itertools;
 use rayon::prelude::*;
+use regex::{Captures, Regex};
 use rustc_hash::FxHashSet;
 
 use super::words::{inert, listed};
@@ -146,11 +149,19 @@ fn snippet<'a>(sources: &'a Sources, labels: &'a [Label], file: FileId) -> Eleme
         let shown = (!label.text.is_empty()).then(|| inert(&label.text));
         kind.span(range.start - start..range.end - start).label(shown)
     });
-    Snippet::source(&text[start..end])
+    Snippet::source(without_passwords(&text[start..end]))
         .path(path)
         .line_start(source.position(start).0)
         .annotations(annotations)
         .into()
+}
+
+/// Stars take the place of the password in each URL, byte for byte, so that the labels stay where they are.
+fn without_passwords(text: &str) -> Cow<'_, str> {
+    static URL: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#"(://[^\s/:@"$]*:)([^\s/@"$]+)@"#).ok());
+    let stars = |it: &Captures| format!("{}{}@", &it[1], "*".repeat(it[2].len()));
+    text.contains('@').then(|| URL.as_ref()).flatten().map_or(text.into(), |it| it.replace_all(text, stars))
 }
 
 /// The cause, then each hop from there to the finding.

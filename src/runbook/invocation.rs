@@ -72,6 +72,7 @@ impl<'a> Invocation<'a> {
         (other_mode.or(differ.then_some(Refusal::DifferentArguments)))
             .or(conflict.map(|named| Refusal::CloudWorkspace(self.project.workspace.clone(), named.clone())))
             .or(self.state.clone().err())
+            .or_else(|| self.secret_that_differs().map(Refusal::OtherSecret))
     }
 
     /// The workspace that a script sets once, since it may run anywhere, and its commands name none.

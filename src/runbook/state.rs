@@ -29,6 +29,10 @@ pub(crate) enum Refusal {
         "TF_CLI_ARGS_plan and TF_CLI_ARGS_apply set other variables or states; make them agree, or unset one"
     )]
     DifferentArguments,
+    #[error(
+        "the commands would take the secret {0} from TF_VAR_{0}, which holds another value than the flag; unset it, or make them agree"
+    )]
+    OtherSecret(String),
     #[error("the `cloud` block chooses the workspace {0}, and Terraform refuses {1} beside it")]
     CloudWorkspace(SmolStr, String),
 }

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::{Audience, Check, Command, Invocation, Pattern, Setting, Source, Word};
 use crate::{
     load::{self, Inherited, Supplier, VariableSource},
@@ -114,6 +116,26 @@ impl Invocation<'_> {
         let all = || self.request.inherited.iter().filter(|it| it.supplier != Supplier::Atlantis);
         let is_read = |source| all().any(|it| reader.reads(it.supplier) && it.variables.contains(source));
         all().flat_map(|it| &it.variables).all(is_read)
+    }
+
+    /// The name of a secret whose holder in this shell has another value than the one that was planned with.
+    pub(super) fn secret_that_differs(&self) -> Option<String> {
+        let typed = self
+            .request
+            .variables
+            .iter()
+            .rev()
+            .filter(|it| self.request.inherited.iter().all(|own| !own.variables.contains(it)));
+        let typed = typed.filter_map(|it| {
+            if let VariableSource::Assignment(text) = it { text.split_once('=') } else { None }
+        });
+        let differs = |(name, value): &(&str, &str)| {
+            self.audience == Audience::Operator
+                && load::environment_variable(&format!("TF_VAR_{name}"))
+                    .is_some_and(|it| !it.is_empty() && it != *value)
+                && self.secrets.of(name, value) == Secrecy::Secret
+        };
+        typed.unique_by(|(name, _)| *name).find(differs).map(|(name, _)| name.into())
     }
 
     /// A value that the user typed is repeated to that user, unless it looks like a secret.

@@ -11,7 +11,7 @@ mod unit;
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
 use rustc_hash::FxHashMap;
@@ -23,7 +23,7 @@ pub(crate) use self::{
 };
 use crate::{
     diagnostic::{Finding, Rule, Severity},
-    load::Files,
+    load::{self, Files},
     release::Release,
     source::{Sources, Span},
     syntax::{File, Parsed},
@@ -39,9 +39,15 @@ const CACHE: &str = ".terragrunt-cache";
 pub(crate) struct Reader {
     sources: Arc<Sources>,
     parsed: Mutex<FxHashMap<PathBuf, Parsed<Arc<File>>>>,
+    program: OnceLock<Option<&'static str>>,
 }
 
 impl Reader {
+    /// What Terragrunt runs where nothing names a program.
+    fn program(&self) -> Option<&'static str> {
+        *self.program.get_or_init(|| ["tofu", "terraform"].into_iter().find(|it| load::is_on_path(it)))
+    }
+
     /// The file system, as the functions of a file in `folder` see it.
     fn files(&self, folder: &Path) -> Files {
         Files::in_folder(folder, Arc::clone(&self.sources))

@@ -88,7 +88,7 @@ impl Evaluation<'_> {
             .find_map(|it| self.run.variable(it).filter(|it| !it.is_empty()));
         working.binary = named.or_else(|| match config.setting("terraform_binary") {
             Some(name) => name.as_str().map(SmolStr::to_string),
-            None => ["tofu", "terraform"].into_iter().find(|it| load::is_on_path(it)).map(Into::into),
+            None => self.run.reader.program().map(Into::into),
         });
 
         self.add_order(&config, unit);

@@ -243,3 +243,28 @@ fn up_to_1_5_a_resource_that_only_loses_instances_pulls_in_nothing() {
     let first = "random_pet.a local_file.network local_file.server: local_file.network local_file.server[0]";
     assert_eq!(stages(&sandbox), [first, ":"]);
 }
+
+#[test]
+fn an_argument_of_no_fixed_type_changes_with_its_type() {
+    let third = format!("0.{}", "3".repeat(150));
+    for (now, value, ty, is_replaced) in [
+        ("[\"a\"]", "[\"a\"]", r#"["tuple", ["string"]]"#, false),
+        ("tolist([\"a\"])", "[\"a\"]", r#"["tuple", ["string"]]"#, true),
+        ("{ k = toset([1]) }", "{\"k\": [1]}", r#"["object", {"k": ["list", "number"]}]"#, true),
+        ("tomap({ k = 1 })", "{\"k\": 1}", r#"["map", "number"]"#, false),
+        ("null", "[]", r#"["tuple", []]"#, true),
+        ("1 / 3", &third, "\"number\"", false),
+    ] {
+        let state = format!(
+            r#"{{"version": 4, "terraform_version": "1.15.5", "resources": [{{"mode": "managed", "type": "terraform_data", "name": "a",
+            "instances": [{{"attributes": {{"id": "x", "triggers_replace": {{"value": {value}, "type": {ty}}}}}}}]}}]}}"#
+        );
+        let code = format!("resource \"terraform_data\" \"a\" {{\n  triggers_replace = {now}\n}}");
+        let plan = Sandbox::new()
+            .file("main.tf", code)
+            .file("terraform.tfstate", state)
+            .run("plan --format json")
+            .json();
+        assert_eq!(plan["stages"][0]["destroys"][0] == "terraform_data.a", is_replaced, "{now}");
+    }
+}

@@ -222,3 +222,25 @@ fn no_stage_settles_the_output_of_an_input_that_is_always_unknown() {
         assert_eq!(Sandbox::new().file("main.tf", code).run("plan --format json").json()["outcome"], outcome);
     }
 }
+
+#[test]
+fn imports_are_blocked_as_their_release_has_it() {
+    let import = |arguments: &str, each: &str| {
+        format!(
+            "resource \"terraform_data\" \"a\" {{\n{arguments}\n}}\nimport {{\n to = terraform_data.a\n id = \"x\"\n}}\n\
+             resource \"terraform_data\" \"new\" {{}}\nresource \"terraform_data\" \"b\" {{\n for_each = {each}\n}}\n"
+        )
+    };
+    let values = import("", "{ k = 1 }")
+        + "import {\n for_each = { k = terraform_data.new.id }\n to = terraform_data.b[each.key]\n id = each.key\n}";
+    for (code, release, outcome) in [
+        (import("", "toset([terraform_data.a.id])"), "1", "single"),
+        (import("triggers_replace = 1", "toset([terraform_data.a.id])"), "1", "staged"),
+        (values.clone(), "1", "staged"),
+        (values, "tofu", "single"),
+    ] {
+        let ran =
+            Sandbox::new().file("main.tf", code).run(&format!("plan --format json --terraform {release}"));
+        assert_eq!(ran.json()["outcome"], outcome, "{ran}");
+    }
+}

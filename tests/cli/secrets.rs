@@ -83,3 +83,21 @@ fn code_that_git_ignores_is_located_and_never_shown() {
         assert!(text.contains("var.none") && !text.contains(SECRET), "{text}");
     }
 }
+
+#[test]
+fn no_command_takes_another_secret_than_the_one_that_was_typed() {
+    let run = |held| {
+        Sandbox::new()
+            .file("main.tf", "variable \"token\" {}")
+            .env("TF_VAR_token", held)
+            .run("plan --var token=typed")
+    };
+    assert_eq!((run("stale").code, run("typed").code), (1, 0));
+}
+
+#[test]
+fn the_password_in_a_url_is_not_quoted() {
+    let code = "module \"m\" {\n  source = \"git::https://user:hunter2@example.com/x.git\"\n}";
+    let ran = Sandbox::new().file("main.tf", code).run("check");
+    assert!(ran.stdout.contains("user:*******@example.com") && !ran.stdout.contains("hunter2"), "{ran}");
+}

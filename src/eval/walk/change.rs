@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use super::{
     InstanceScope, Phase,
-    comparison::{Comparison, Guess, scalar_text},
+    comparison::{Comparison, Guess, has_other_type, scalar_text},
     instance::Status,
     module::same_key,
 };
@@ -63,7 +63,10 @@ impl InstanceScope<'_> {
                 without_ignored_changes(resource, name, now)?,
                 without_ignored_changes(resource, name, before)?,
             );
-            let outcome = comparison.outcome(&now, &before, self.spec(name));
+            let outcome = match comparison.outcome(&now, &before, self.spec(name)) {
+                Outcome::Nothing => self.retyped(resource, name, &now, stored).unwrap_or(Outcome::Nothing),
+                outcome => outcome,
+            };
             (outcome != Outcome::Nothing).then(|| (SmolStr::from(name), outcome))
         });
         let changed: Vec<_> = changed.collect();
@@ -71,6 +74,21 @@ impl InstanceScope<'_> {
             attributes: stored.attributes.clone(),
             updated: changed.into_iter().map(|(name, _)| name).collect(),
         })
+    }
+
+    /// An attribute of no fixed type also changes with its type. We are sure of that where the code alone gives it.
+    fn retyped(&self, resource: &Resource, name: &str, now: &Value, stored: &Stored) -> Option<Outcome> {
+        let spec = self.spec(name).filter(|it| it.ty == Type::Any)?;
+        let Value::Map(typed) = stored.attributes.get(name)? else { return None };
+        typed.get("type").filter(|it| has_other_type(now, it))?;
+        let (graph, span) = (self.graph(), resource.body.attribute(name)?.span);
+        let read =
+            graph.dependencies(self.object).filter(|(_, edge)| span.contains(edge.span)).map(|(it, _)| it);
+        let is_ignored =
+            resource.lifecycle.ignore_changes.iter().any(|it| it.first().is_some_and(|it| it == name));
+        let is_sure =
+            !is_ignored && graph.ancestors(read, |_, _| true).iter().all(|it| graph[it].resource().is_none());
+        spec.changed.outcome(Edit::Raise).filter(|_| is_sure)
     }
 
     fn comparison<'c>(&self, guess: Guess<'c>) -> Comparison<'c> {

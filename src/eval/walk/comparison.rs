@@ -6,7 +6,7 @@ use super::spelling;
 use crate::{
     eval::go::text::parse_bool,
     provider::{AttributeSchema, Edit, Outcome, Presence, Schema},
-    value::{List, ListKind, Map, Type, Value, convert::convert},
+    value::{List, ListKind, Map, MapKind, Type, Value, convert::convert},
 };
 
 /// Says whether a value that is unknown or opaque counts as a change.
@@ -137,7 +137,10 @@ impl Comparison<'_> {
             (Value::Resource(_), _) => false,
             // An attribute of no fixed type keeps its value exactly.
             (now, before) if is_untyped && (now.ty().is_primitive() || before.ty().is_primitive()) => {
-                now != before
+                now != before && !is_same_fraction(now, before)
+            }
+            (Value::Null(_), before) | (before, Value::Null(_)) if is_untyped => {
+                !matches!(before, Value::Null(_))
             }
             // Providers leave some arguments out of the state, secrets above all.
             (now, Value::Null(_)) => {
@@ -167,9 +170,9 @@ impl Comparison<'_> {
                         self.differs(now, before.get(name).unwrap_or(&Value::NULL), field(name))
                     })
             }
-            (now, before) => scalar_text(now)
-                .zip(scalar_text(before))
-                .is_some_and(|(now, before)| !self.same_text(&now, &before, spec)),
+            (now, before) => scalar_text(now).zip(scalar_text(before)).is_some_and(|(one, other)| {
+                !self.same_text(&one, &other, spec) && !is_same_fraction(now, before)
+            }),
         }
     }
 
@@ -188,6 +191,34 @@ impl Comparison<'_> {
                 self.synonyms.iter().any(|[given, stored]| given == now && stored == before)
                     || spelling::is_stored_as(now, before)
             }
+    }
+}
+
+/// Terraform works out 1/3 to more digits than we do, or than we read from a state.
+fn is_same_fraction(now: &Value, before: &Value) -> bool {
+    let rounded =
+        |it: &Value| scalar_text(it).filter(|it| it.len() > 15 && it.contains('.'))?.parse::<f64>().ok();
+    now.ty() == before.ty()
+        && rounded(now)
+            .zip(rounded(before))
+            .is_some_and(|(a, b)| (a - b).abs() <= a.abs() * 4.0 * f64::EPSILON)
+}
+
+/// Whether a collection in `value` is of another kind than the type that a state has written beside it.
+pub(super) fn has_other_type(value: &Value, ty: &Value) -> bool {
+    let Value::List(parts) = ty else { return false };
+    let [Value::String(kind), inner] = &**parts else { return false };
+    match (value.unmarked().0, kind.as_str(), inner) {
+        (Value::List(list), "tuple", Value::List(types)) if list.kind == ListKind::Tuple => {
+            list.iter().zip(types.iter()).any(|(it, ty)| has_other_type(it, ty))
+        }
+        (Value::Map(map), "object", Value::Map(types)) if map.kind == MapKind::Object => {
+            map.iter().any(|(key, it)| types.get(key).is_some_and(|ty| has_other_type(it, ty)))
+        }
+        (Value::List(list), "list", _) => list.kind != ListKind::List,
+        (Value::List(list), "set", _) => list.kind != ListKind::Set,
+        (Value::Map(map), "map", _) => map.kind != MapKind::Map,
+        (value, ..) => matches!(value, Value::List(_) | Value::Map(_)),
     }
 }
 

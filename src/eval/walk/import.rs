@@ -9,7 +9,7 @@ use super::{Evaluated, InstanceScope, expansion::Member};
 use crate::{
     address::Key,
     config::Import,
-    eval::{EvalResult, Sink},
+    eval::{EvalResult, Scope, Sink},
     syntax::{Step, StepKind},
     value::{Certainty, Type, Value, convert::convert},
 };
@@ -27,8 +27,12 @@ impl InstanceScope<'_> {
         let Some(target) = self.graph().imported_by(self.object) else { return Ok(Imported::default()) };
         let is_done = self.walk.simulated.applied.contains(target) || self.walk.context.is_stored(target);
         let each = import.for_each.as_ref().map(|each| self.evaluate(each)).transpose()?;
-        if let (Some(Value::Unknown(unknown)), Some(expr)) = (&each, &import.for_each) {
-            self.obstruct(Sink::ForEach, expr.span, unknown.trace.clone(), &Certainty::Certain);
+        let is_refused =
+            |it: &&Value| matches!(it, Value::Unknown(_)) || self.release().imports_need_known_values();
+        if let (Some(trace), Some(expr)) =
+            (each.iter().find(is_refused).and_then(Value::trace), &import.for_each)
+        {
+            self.obstruct(Sink::ForEach, expr.span, trace, &Certainty::Certain);
             return Ok(Imported::default());
         }
         let expansion = each.as_ref().map_or(vec![Member::ONLY], Member::of_collection);

@@ -187,7 +187,16 @@ impl InstanceScope<'_> {
             // We cannot match the keys, so the state is taken to be up to date.
             None if has_any && is_vague => Status::Settled(MissingInput::Provider(self.object)),
             None if self.is_imported(self.member.map_or(&Key::None, |member| &member.key)) => {
-                Status::Settled(MissingInput::Provider(self.object))
+                // Its import brings nothing but an id.
+                let is_bare = resource.name.kind == "terraform_data";
+                match arguments.get("triggers_replace").filter(|it| is_bare && !matches!(it, Value::Null(_)))
+                {
+                    Some(_) => Status::Pending {
+                        reason: Reason::Replaced("triggers_replace".into()),
+                        certainty: Certainty::Certain,
+                    },
+                    None => Status::Settled(MissingInput::Provider(self.object)),
+                }
             }
             None => created(Certainty::Certain),
         }
