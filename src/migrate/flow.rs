@@ -34,16 +34,19 @@ pub(super) struct Demands {
     pub(super) strings: FxHashSet<Site>,
     /// List and map variables whose members are used as scalars.
     pub(super) flat: FxHashSet<Site>,
+    /// Root outputs have to stay strings, for what reads them from a state.
+    pub(super) outputs: bool,
 }
 
 impl Demands {
     /// Whether any is new.
     pub(super) fn absorb(&mut self, more: Self) -> bool {
-        let count = |it: &Self| it.digits.len() + it.strings.len() + it.flat.len();
+        let count = |it: &Self| it.digits.len() + it.strings.len() + it.flat.len() + usize::from(it.outputs);
         let before = count(self);
         self.digits.extend(more.digits);
         self.strings.extend(more.strings);
         self.flat.extend(more.flat);
+        self.outputs |= more.outputs;
         count(self) > before
     }
 }

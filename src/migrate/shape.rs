@@ -46,6 +46,8 @@ bitflags::bitflags! {
         const VOLATILE = 1 << 18;
         /// It passed a root variable, to which `-var` and `TF_VAR_` give a string whatever its default is.
         const SETTABLE = 1 << 19;
+        /// It is an output of another root, which that root's upgrade may turn into a number or a boolean.
+        const REMOTE = 1 << 20;
 
         /// Any scalar but a flag.
         const PLAIN = Self::STRING.bits() | Self::NUMBER.bits() | Self::BOOL.bits();
@@ -188,7 +190,11 @@ impl Shape {
 
     /// Any element of a list, or any value of a map.
     pub(super) fn member(&self) -> Self {
-        let mut member = if self.has(Traits::UNKNOWN) { Self::unknown() } else { Self::default() };
+        let mut member = if self.has(Traits::UNKNOWN) {
+            Self::unknown().with(self.traits & Traits::REMOTE)
+        } else {
+            Self::default()
+        };
         self.members().for_each(|inner| member.absorb(inner));
         member
     }
@@ -250,7 +256,8 @@ impl Shape {
         if !self.has(Traits::FLAG) {
             self.origins.clear();
         }
-        self.without(Traits::NUMBER | Traits::BOOL | Traits::LOOSE | Traits::UNKNOWN).scalar()
+        self.without(Traits::NUMBER | Traits::BOOL | Traits::LOOSE | Traits::UNKNOWN | Traits::REMOTE)
+            .scalar()
     }
 
     /// Where 0.11 takes only a string, so that it cannot be a collection.

@@ -186,11 +186,16 @@ impl DirectUpgrade<'_> {
             Some(state) => state.format.legacy_providers.iter().collect_vec(),
             None => sources.keys().filter(|_| from.predates_provider_sources()).collect(),
         };
+        // Terraform would look for the workspace's folder in the default place.
+        let is_moved = self.new.project.modules[0].config.terraform.backend_text("workspace_dir").is_some();
+        let backup = workspace.file.as_ref().filter(|_| is_moved).map(|file| {
+            Word::Flag("-backup", workspace.invocation.seen_from_root(file.as_ref(), false) + ".backup")
+        });
         let replace = |name: &smol_str::SmolStr| {
             let source = sources.get(name).cloned().or_else(|| provider::source_of(name));
             let source = source.unwrap_or_else(|| format!("hashicorp/{name}"));
             let words = ["state", "replace-provider", "-auto-approve"].map(Word::from).into_iter();
-            let words = words.chain(workspace.invocation.state_flag("-state"));
+            let words = words.chain(workspace.invocation.state_flag("-state")).chain(backup.clone());
             let call = workspace
                 .invocation
                 .terraform(words.chain(["--", &format!("-/{name}"), &source].map(Word::from)));
@@ -227,8 +232,10 @@ impl DirectUpgrade<'_> {
             (targets.into_iter().flatten().unique().collect_vec(), reason)
         });
         let may_have_more = self.arrival.has_unknown_secrets && !from.marks_sensitive_attributes();
-        let plain = (may_have_more || pending.iter().any(|it| it.stage.is_none()))
-            .then(|| (Vec::new(), "only marks arguments as sensitive"));
+        // Where every plan has a change, the next ordinary apply takes these along.
+        let plain = (self.arrival.settles[1]
+            && (may_have_more || pending.iter().any(|it| it.stage.is_none())))
+        .then(|| (Vec::new(), "only marks arguments as sensitive"));
         let apply = |(targets, reason): (Vec<&Address>, _)| {
             Step::new(workspace.invocation.apply_of_no_change(&targets, from), Some(reason))
         };

@@ -322,3 +322,70 @@ fn what_init_was_given_is_handed_on_and_never_printed_in_a_step() {
         "secret_key = \"hunter2\"\nendpoints = { s3 = \"http://e\" }\ndynamodb_table = \"l\"\n"
     );
 }
+
+#[test]
+fn an_output_stays_a_string_where_another_root_encodes_it() {
+    let reader = |value: &str| {
+        format!(
+            "data \"terraform_remote_state\" \"n\" {{\n  backend = \"local\"\n}}\noutput \"o\" {{\n  value = \"${{{value}(map(\"k\", data.terraform_remote_state.n.n))}}\"\n}}\n"
+        )
+    };
+    for (function, stays) in [("jsonencode", true), ("length", false)] {
+        let sandbox = Sandbox::new()
+            .file("app/main.tf", reader(function))
+            .file("net/main.tf", "output \"n\" {\n  value = \"${length(\"ab\")}\"\n}\n");
+        sandbox.run("migrate --to 1.15 --terraform 0.11 -r --write");
+        assert_eq!(sandbox.read("net/main.tf").contains("tostring(length("), stays);
+    }
+}
+
+#[test]
+fn a_constant_is_not_copied_out_of_a_file_that_git_ignores() {
+    let code = "resource \"null_resource\" \"a\" {\n  provisioner \"local-exec\" {\n    when    = destroy\n    command = local.pw\n  }\n}\n";
+    let sandbox = on_0_12(code)
+        .file(".git/HEAD", "")
+        .file(".gitignore", "secrets.tf")
+        .file("secrets.tf", "locals {\n  pw = \"hunter2\"\n}\n");
+    assert_eq!(warnings(&sandbox, "--write"), ["removed-feature 4"]);
+    assert_eq!(sandbox.read("main.tf"), code);
+}
+
+#[test]
+fn the_settings_of_a_remote_state_may_be_worked_out() {
+    let remote = |config| {
+        format!(
+            "variable \"role\" {{\n  default = \"\"\n}}\n\ndata \"terraform_remote_state\" \"a\" {{\n  backend = \"s3\"\n  config = {config}\n}}\n"
+        )
+    };
+    assert_eq!(warnings(&on_0_12(&remote("merge({ lock_table = \"t\" }, {})")), ""), ["removed-feature 7"]);
+    let text = rewritten(&remote("{\n    role_arn = var.role\n  }"));
+    assert!(text.contains("assume_role = var.role == null || var.role == \"\" ? null : {"), "{text}");
+}
+
+#[test]
+fn an_override_that_unmarks_an_output_is_edited() {
+    let code = "resource \"random_password\" \"p\" {\n  length = 8\n}\n\noutput \"q\" {\n  value = random_password.p.result\n}\n";
+    let sandbox = on_0_12(code).file("override.tf", "output \"q\" {\n  sensitive = false\n}\n");
+    assert_eq!(sandbox.run("migrate --to 1.15 --write").code, 0);
+    assert!(sandbox.read("override.tf").contains("sensitive = true"));
+}
+
+#[test]
+fn no_step_is_bound_to_fail() {
+    let code = "resource \"random_password\" \"p\" {}\nresource \"null_resource\" \"a\" {\n  triggers = { p = random_password.p.result, t = timestamp() }\n}\n";
+    let state = state("0.12.31", "provider.NAME", &[("random_password", "p"), ("null_resource", "a")]);
+    assert!(!steps(&on_0_12(code).file("terraform.tfstate", &state)).join("\n").contains("verify-plan"));
+
+    let moved =
+        format!("{code}terraform {{\n  backend \"local\" {{\n    workspace_dir = \"states\"\n  }}\n}}\n");
+    let all = steps(&on_0_12(&moved).file("states/prod/terraform.tfstate", &state)).join("\n");
+    assert!(all.contains("-backup=states/prod/terraform.tfstate.backup"), "{all}");
+
+    let roots = Sandbox::new()
+        .file(".git/HEAD", "")
+        .file(".terraform-version", "0.12.31\n")
+        .file("a/main.tf", PINNED)
+        .file("b/main.tf", PINNED);
+    let ran = roots.run("migrate --to tofu -r --format json");
+    assert_eq!(ran.json()["commands"].to_string().matches("mv -- ").count(), 1, "{ran}");
+}

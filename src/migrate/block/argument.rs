@@ -135,7 +135,9 @@ impl Rewriter<'_> {
         for value in values {
             value.visit(&mut |inner| is_computed |= inner.lone_interpolation().is_some());
         }
-        if is_computed && code.shape.all_traits().contains(Traits::FLAG) {
+        if self.flow.demands.outputs && code.shape.all_traits().intersects(Traits::NUMBER | Traits::BOOL) {
+            self.convert(code, &Want::Exact)
+        } else if is_computed && code.shape.all_traits().contains(Traits::FLAG) {
             self.convert(code, &Want::Text)
         } else {
             code

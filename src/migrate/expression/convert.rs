@@ -13,6 +13,9 @@ use crate::{
 
 impl Rewriter<'_> {
     pub(in crate::migrate) fn convert(&self, code: Code, want: &Want) -> Code {
+        if *want == Want::Exact && code.shape.all_traits().contains(Traits::REMOTE) {
+            self.demands.borrow_mut().outputs = true;
+        }
         match want {
             Want::Keep => code,
             Want::List(_) | Want::Set(_) | Want::Map(_) => self.collection(code, want),

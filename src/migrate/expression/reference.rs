@@ -186,7 +186,7 @@ impl Rewriter<'_> {
         let spec = schema.as_ref().and_then(|schema| schema.field(access.attribute));
         let (instance, shape) = match (access.attribute, spec) {
             (output, _) if is_remote_state && !REMOTE_STATE_SETTINGS.contains(&output) => {
-                (instance + ".outputs", Shape::unknown())
+                (instance + ".outputs", Shape::unknown().with(Traits::REMOTE))
             }
             ("id", _) => (instance, Traits::STRING.into()),
             (_, Some(spec)) => (instance, Shape::of_type(&spec.ty)),

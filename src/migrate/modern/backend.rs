@@ -2,19 +2,22 @@
 
 use itertools::Itertools;
 use serde_json::{Map, Value as Json};
+use smol_str::SmolStr;
 
 use super::{
     Change, Visit,
-    document::{Document, Entry, Field, Literal},
+    document::{Document, Entry, Field, Literal, is_term},
     warning,
 };
 use crate::{
     address::Quoted,
     diagnostic::{Edit, Rule},
+    eval::{EvalContext, Run},
     load::{LoadError, Project},
     release::Release,
     source::Span,
-    syntax::Item,
+    syntax::{Expr, ExprKind, Item, Part},
+    value::Value,
 };
 
 /// What becomes of a setting.
@@ -98,6 +101,44 @@ pub(super) fn rewrite(visit: &mut Visit) {
         }
     }
     visit.documents = documents;
+    computed_settings(visit);
+}
+
+/// A `config` that is worked out has no one place to edit, and other code may read its parts.
+fn computed_settings(visit: &mut Visit) {
+    let graph = visit.graph;
+    let computed = graph.objects_of(visit.home.module).filter_map(|object| {
+        let body = &graph[object].resource().filter(|it| it.name.kind == "terraform_remote_state")?.body;
+        let config = body.attribute("config").filter(|it| Field::all_of(it).is_empty())?;
+        Some((object, body.attribute("backend")?.as_str()?, config.span))
+    });
+    let computed = computed.collect_vec();
+    if computed.is_empty() {
+        return;
+    }
+    let context = EvalContext::new(graph);
+    let plan = Run::settled(&context).plan;
+    for (object, kind, span) in computed {
+        let configs = plan.instance_arguments(object).filter_map(|it| match it.get("config")?.unmarked().0 {
+            Value::Map(config) => Some(config.keys().cloned().collect_vec()),
+            _ => None,
+        });
+        for name in configs.flatten().unique() {
+            let help = match fate(kind, &name, visit.target) {
+                // These still work.
+                None
+                | Some(Fate::Nested("endpoints", _) | Fate::Listed(_) | Fate::Renamed("use_path_style")) => {
+                    continue;
+                }
+                Some(Fate::Renamed(new)) => format!("rename it to `{new}`"),
+                Some(Fate::Nested(object, key)) => format!("give it as `{key}` in an object `{object}`"),
+                Some(Fate::Dropped | Fate::Lost) => "take it out".into(),
+            };
+            let message =
+                format!("the `{kind}` backend of {} no longer takes `{name}`", visit.target.series());
+            visit.report(warning(Rule::RemovedFeature, message).at(span).help(help));
+        }
+    }
 }
 
 fn settings(visit: &mut Visit, document: &Document, (kind, written): (&str, Span), fields: &[Field]) {
@@ -146,11 +187,8 @@ fn settings(visit: &mut Visit, document: &Document, (kind, written): (&str, Span
     for (object, members) in nested.into_iter().into_group_map().into_iter().sorted_by_key(|it| it.0) {
         let entry = |(key, field): &(&str, &Field)| {
             let written = &document.text[field.value.span.range()];
-            let constant = field
-                .value
-                .as_str()
-                .map(smol_str::SmolStr::as_str)
-                .or(written.parse::<u32>().ok().map(|_| written));
+            let constant =
+                field.value.as_str().map(SmolStr::as_str).or(written.parse::<u32>().ok().map(|_| written));
             let value = match constant.and_then(|it| respelled(object, key, it)) {
                 Some(text) => Literal::Text(text),
                 None if *key == "duration" && !document.is_json => {
@@ -161,11 +199,31 @@ fn settings(visit: &mut Visit, document: &Document, (kind, written): (&str, Span
             let after = Span { start: field.value.span.end, ..document.with_comment(field.span()) };
             Entry { comments: document.comments_in(after), ..Entry::new(key, value) }
         };
-        let whole = document.entry(&Entry::new(object, Literal::Object(members.iter().map(entry).collect())));
+        let value = Literal::Object(members.iter().map(entry).collect());
+        // An empty role meant none, and is now refused.
+        let role = members.iter().find(|(key, _)| *key == "role_arn").map(|(_, it)| it.value);
+        let value = match role.map(|it| (it, &document.text[it.span.range()])) {
+            Some((role, _)) if role.as_str().is_some_and(SmolStr::is_empty) => {
+                Literal::Written("null".into())
+            }
+            Some((role, text)) if role.as_str().is_none() && !is_filled(role) && !document.is_json => {
+                let text = if is_term(role) { text.into() } else { format!("({text})") };
+                Literal::Written(format!(
+                    "{text} == null || {text} == \"\" ? null : {}",
+                    document.literal(&value)
+                ))
+            }
+            _ => value,
+        };
+        let whole = document.entry(&Entry::new(object, value));
         let mut spans = members.iter().map(|(_, field)| document.with_comment(field.span()));
         let first = spans.next().map(|it| Edit::replace(it, whole));
         visit.need(Change::Backend, first.into_iter().chain(spans.map(|it| document.cut(it))).collect());
     }
+}
+
+fn is_filled(value: &Expr) -> bool {
+    matches!(&value.kind, ExprKind::Template(parts) if parts.iter().any(|it| matches!(it, Part::Text(..))))
 }
 
 /// What `init` was given beside the code, as a file for `-backend-config` of the release that reads `project`.

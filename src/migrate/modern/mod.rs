@@ -131,6 +131,10 @@ pub(super) fn migrate(
     sharing::agree(&mut drafts, repository);
     let arrivals = drafts.roots.iter().map(|it| Ok((it.at, Arrival::new(it, &drafts)?)));
     let mut arrivals: BTreeMap<_, _> = arrivals.collect::<Result<_, LoadError>>()?;
+    let mut renamed = BTreeSet::new();
+    for arrival in arrivals.values_mut() {
+        arrival.misnamed_version_file.take_if(|it| !renamed.insert(crate::load::Vfs::key(it)));
+    }
     drafts.finish(migration);
     Ok((0..roots.len()).map(|at| arrivals.remove(&at)).collect())
 }

@@ -167,7 +167,11 @@ impl Reader<'_> {
             .visit
             .document(value.span)
             .is_some_and(|it| !it.is_json && it.comments_in(value.span).is_empty());
-        if !is_native || written.starts_with("<<") {
+        let (from, to) = (value.span.file, expr.span.file);
+        if !is_native
+            || written.starts_with("<<")
+            || (from != to && !self.visit.project.files.may_copy(from, to))
+        {
             return None;
         }
         let written = if is_term(value) { written.into() } else { format!("({written})") };

@@ -22,17 +22,21 @@ pub(super) fn rewrite(visit: &mut Visit) {
     for object in graph.objects_of(visit.home.module).filter(|&it| is_reached(graph[it].span())) {
         match (graph[object].kind, graph[object].repetition()) {
             (Kind::Output(output), _) if !output.marks.sensitive => {
-                let edits = visit.document(output.span).and_then(|document| {
-                    let block = document
+                let blocks = visit.documents.iter().flat_map(|document| {
+                    let own = document
                         .blocks("output")
-                        .find(|it| it.labels.first().is_some_and(|it| it.text == output.name))?;
-                    Some(match Field::named(&block.body, "sensitive") {
-                        Some(it) => vec![Edit::replace(it.value.span, "true")],
-                        None => document.append(
-                            block.body.span,
-                            &[Entry::new("sensitive", Literal::Written("true".into()))],
-                        ),
-                    })
+                        .filter(|it| it.labels.first().is_some_and(|it| it.text == output.name));
+                    own.map(move |block| (document, block))
+                });
+                // An override file has the last word.
+                let last = blocks.max_by_key(|(document, block)| match block.body.attribute("sensitive") {
+                    Some(_) => (true, document.is_override),
+                    None => (false, !document.is_override),
+                });
+                let edits = last.map(|(document, block)| match Field::named(&block.body, "sensitive") {
+                    Some(it) => vec![Edit::replace(it.value.span, "true")],
+                    None => document
+                        .append(block.body.span, &[Entry::new("sensitive", Literal::Written("true".into()))]),
                 });
                 visit.need(Change::SensitiveOutput, edits.unwrap_or_default());
             }
