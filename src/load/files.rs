@@ -8,9 +8,13 @@ use std::{
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 
 use super::{Vfs, WorkingFolder, from_working_folder, read::regular_file_size};
-use crate::source::{FileId, Sources};
+use crate::{
+    source::{FileId, Sources},
+    value::Value,
+};
 
 /// The file system as Terraform sees it from the root module's folder.
 #[derive(Debug, Default)]
@@ -29,7 +33,11 @@ pub(crate) struct Files {
     /// Present where a wrapper puts the working directory together. `shown_root` is then its own folder.
     pub(crate) working: Option<Arc<WorkingFolder>>,
     pub(crate) listings: Mutex<Listings>,
+    pub(crate) results: Mutex<Results>,
 }
+
+/// Of functions, by their name and arguments.
+type Results = FxHashMap<(&'static str, Vec<SmolStr>), Value>;
 
 /// The files below a folder, down to a depth.
 type Listings = FxHashMap<(PathBuf, usize), Option<Vec<String>>>;

@@ -3,6 +3,7 @@
 use std::{
     env,
     path::{Path, PathBuf},
+    sync::LazyLock,
 };
 
 use super::LoadError;
@@ -15,7 +16,8 @@ pub(crate) fn real_path(path: &Path) -> Result<PathBuf, LoadError> {
 
 /// An absolute `path` as the user would name it.
 pub(crate) fn from_working_folder(path: &Path) -> PathBuf {
-    let here = env::current_dir().and_then(dunce::canonicalize);
-    let relative = here.ok().and_then(|here| pathdiff::diff_paths(path, here));
+    static HERE: LazyLock<Option<PathBuf>> =
+        LazyLock::new(|| dunce::canonicalize(env::current_dir().ok()?).ok());
+    let relative = HERE.as_ref().and_then(|here| pathdiff::diff_paths(path, here));
     path_clean::clean(relative.as_deref().unwrap_or(path))
 }

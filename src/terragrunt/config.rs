@@ -183,6 +183,18 @@ impl Config {
 impl Evaluation<'_> {
     /// With every include merged, of which a later one beats an earlier one.
     pub(super) fn config(&self) -> Config {
+        for locals in self.documents().flat_map(|it| it.tree.body.blocks("locals")) {
+            locals.body.visit_values(&mut |value| {
+                value.visit_references(&mut |reference, span| {
+                    if reference.root == "dependency" {
+                        self.first_fault::<()>(
+                            span,
+                            "`locals` cannot read a dependency, even inside try(): read it in `inputs`",
+                        );
+                    }
+                })
+            });
+        }
         // Terragrunt fails on a local that nothing reads too.
         self.documents().for_each(|it| drop(self.scope(it).locals()));
         self.read_dependencies();

@@ -129,11 +129,18 @@ pub(crate) struct Map {
 struct Entries {
     sorted: Vec<(SmolStr, Value)>,
     contents: Contents,
+    /// Kept, since each conditional asks for it, and a decoded file may be large.
+    as_object: OnceLock<Type>,
     /// That of the elements, where there are none to show it.
     element: Option<Arc<Type>>,
 }
 
 impl Map {
+    pub(super) fn object_type(&self) -> Type {
+        let fields = || Type::object(self.iter().map(|(key, value)| (key.clone(), value.ty())));
+        self.shared.as_object.get_or_init(fields).clone()
+    }
+
     /// Of entries with one key, the last stands.
     pub(crate) fn new(kind: MapKind, entries: impl IntoIterator<Item = (SmolStr, Value)>) -> Self {
         let mut entries: Vec<_> = entries.into_iter().collect();
@@ -144,7 +151,15 @@ impl Map {
         }
         entries.shrink_to_fit();
         let contents = Contents::of(entries.iter().map(|(_, value)| value));
-        Self { kind, shared: Arc::new(Entries { sorted: entries, contents, element: None }) }
+        Self {
+            kind,
+            shared: Arc::new(Entries {
+                as_object: OnceLock::new(),
+                sorted: entries,
+                contents,
+                element: None,
+            }),
+        }
     }
 
     pub(super) fn typed(self, element: &Arc<Type>) -> Self {
@@ -152,7 +167,10 @@ impl Map {
             return self;
         }
         let (contents, element) = (self.contents(), Some(Arc::clone(element)));
-        Self { kind: self.kind, shared: Arc::new(Entries { sorted: Vec::new(), contents, element }) }
+        Self {
+            kind: self.kind,
+            shared: Arc::new(Entries { as_object: OnceLock::new(), sorted: Vec::new(), contents, element }),
+        }
     }
 
     pub(super) fn lacks_type(&self, element: &Type) -> bool {

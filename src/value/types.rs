@@ -99,7 +99,7 @@ impl Value {
                 ListKind::Set => Type::set(element(list.iter(), list.element_type())),
             },
             Self::Map(map) => match map.kind {
-                MapKind::Object => Type::object(map.iter().map(|(key, value)| (key.clone(), value.ty()))),
+                MapKind::Object => map.object_type(),
                 MapKind::Map => Type::map(element(map.values(), map.element_type())),
             },
             Self::Opaque(opaque) => opaque.ty.clone(),

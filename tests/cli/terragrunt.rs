@@ -176,6 +176,7 @@ fn hard_input_ends_with_a_message_at_its_place() {
         ("include {\n  path = \"terragrunt.hcl\"\n}".into(), "cannot include another"),
         ("include {\n  path = \"absent.hcl\"\n}".into(), "absent.hcl"),
         ("dependency \"a\" {\n  config_path = \"../absent\"\n}".into(), "no unit at ../absent"),
+        ("locals {\n  a = try(dependency.a.outputs.b, 1)\n}".into(), "cannot read a dependency"),
         ("inputs = {".into(), "error[syntax]"),
         (format!("inputs = {}", "[".repeat(100_000)), "error["),
         (format!("locals {{\n  l0 = \"x\"\n{doubling}}}"), "error[limit]"),

@@ -59,6 +59,7 @@ struct Survey<'a, T> {
     shared: &'a Shared,
     state: &'a StateSource,
     asked: &'a BTreeSet<PathBuf>,
+    units: &'a BTreeMap<PathBuf, terragrunt::Unit>,
     after: BTreeMap<PathBuf, BTreeSet<PathBuf>>,
     excluded: BTreeSet<PathBuf>,
     done: BTreeMap<PathBuf, Done<T>>,
@@ -125,7 +126,8 @@ impl<'a, T: Send + Sync> Survey<'a, T> {
     /// With no state, a unit that is not asked for is analysed too, for its outputs.
     fn new(shared: &'a Shared, roots: &'a Roots, state: &'a StateSource) -> Self {
         let (after, excluded, done) = Default::default();
-        let mut survey = Self { shared, state, asked: &roots.folders, after, excluded, done };
+        let mut survey =
+            Self { shared, state, asked: &roots.folders, units: &roots.units, after, excluded, done };
         let (mut pending, mut excluding) = (roots.folders.iter().cloned().collect_vec(), Vec::new());
         while let Some(folder) = pending.pop() {
             if survey.after.contains_key(&folder) {
@@ -215,7 +217,7 @@ impl<'a, T: Send + Sync> Survey<'a, T> {
         let upstream = Upstream {
             units: after
                 .iter()
-                .filter(|it| terragrunt::is_unit(it))
+                .filter(|it| self.units.contains_key(*it) || terragrunt::is_unit(it))
                 .map(|it| (it.clone(), self.outputs(it)))
                 .collect(),
             states: states.collect::<BTreeMap<_, _>>().into(),

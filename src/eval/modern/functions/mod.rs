@@ -29,7 +29,7 @@ mod tests;
 mod time;
 pub(crate) mod yaml;
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -57,7 +57,7 @@ pub(crate) fn call(name: &Name, given: Vec<Value>, span: Span, scope: &dyn Scope
     let call = Call { name: &name.text, function, arguments: prepared.values, release, scope, span };
     let result = match prepared.awaited {
         Some(trace) => Ok(call.unknown(&trace)),
-        None => (function.run)(&call),
+        None => run(function, &call),
     };
     match result {
         Ok(Value::String(text)) if !text.is_ascii() => Ok(normalized(&text).into()),
@@ -68,6 +68,20 @@ pub(crate) fn call(name: &Name, given: Vec<Value>, span: Span, scope: &dyn Scope
         Err(Stop::Limit) => Err(EvalError::too_large(span)),
     }
     .map(|value| value.marked(prepared.marks))
+}
+
+/// Every walk of a root reads the same files, and a few functions take long over them.
+fn run(function: &Function, call: &Call) -> Result<Value, Stop> {
+    let texts = || call.arguments.iter().map(|it| it.as_str().cloned()).collect::<Option<Vec<_>>>();
+    let is_slow = matches!(function.name, "fileset" | "jsondecode" | "yamldecode");
+    let Some(key) = is_slow.then(texts).flatten().map(|it| (function.name, it)) else {
+        return (function.run)(call);
+    };
+    let results = || call.scope.files().results.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(known) = results().get(&key) {
+        return Ok(known.clone());
+    }
+    (function.run)(call).inspect(|it| drop(results().insert(key, it.clone())))
 }
 
 /// Whether `release` can call `name`. Any function of a provider may exist.
