@@ -182,7 +182,7 @@ impl<'p> Graph<'p> {
         ObjectId(call.0 + 1)
     }
 
-    pub(super) fn call_behind(whole: ObjectId) -> ObjectId {
+    pub(crate) fn call_behind(whole: ObjectId) -> ObjectId {
         ObjectId(whole.0 - 1)
     }
 

@@ -49,6 +49,8 @@ questions! {
     marks_sensitive_attributes: since([0, 15], ALWAYS),
     /// Whether the `for_each` of an `import` block needs its values known, and not only its keys.
     imports_need_known_values: since([1, 7], NEVER),
+    /// Whether a data source or a module call takes on the `depends_on` of a module that it names as a whole.
+    inherits_depends_on_by_reference: since([1, 8], NEVER),
     has_terraform_data: since([1, 4], ALWAYS),
     /// Whether a target on a resource with no block pulls in what the state says it depends on.
     orphans_pull_in_dependencies: before([0, 13]),

@@ -192,7 +192,7 @@ impl Evaluation<'_> {
                             "`locals` cannot read a dependency, even inside try(): read it in `inputs`",
                         );
                     }
-                })
+                });
             });
         }
         // Terragrunt fails on a local that nothing reads too.

@@ -154,3 +154,18 @@ fn a_count_that_is_gone_needs_a_move_on_0_12_only() {
     assert_eq!(first("0.12"), "terraform state mv 'null_resource.a[0]' null_resource.a && terraform apply");
     assert_eq!(first("0.13"), "terraform apply");
 }
+
+#[test]
+fn from_1_8_what_names_a_whole_module_waits_as_that_module_does() {
+    let main = "resource \"terraform_data\" \"r\" {}\nmodule \"a\" {\n source = \"./a\"\n count = 1\n depends_on = [terraform_data.r]\n}\n\
+                module \"b\" {\n source = \"./b\"\n count = length(module.a)\n}\n";
+    let called = "data \"template_file\" \"d\" {\n template = \"x\"\n}\n\
+                  resource \"terraform_data\" \"e\" {\n count = length(data.template_file.d.rendered)\n}\n";
+    let sandbox = Sandbox::new().file("main.tf", main).file("a/main.tf", "").file("b/main.tf", called);
+    for (release, outcome) in [("1.7", "single"), ("1.8", "staged"), ("tofu", "single")] {
+        assert_eq!(
+            sandbox.run(&format!("plan --format json --terraform {release}")).json()["outcome"],
+            outcome
+        );
+    }
+}

@@ -12,7 +12,7 @@ use crate::{
     address::{Key, Mode, ObjectId},
     config::Resource,
     eval::Scope,
-    graph::{EdgeKind, Kind, Referent},
+    graph::{EdgeKind, Graph, Kind, Referent},
     syntax::ExprKind,
     value::{Certainty, Map, MissingInput, Opaque, Reason, Trace, Value},
 };
@@ -156,7 +156,18 @@ impl InstanceScope<'_> {
                 || matches!(graph[other].kind, Kind::WholeModule(_) | Kind::Output(_))
         });
         let changes = alone.into_iter().filter_map(|other| self.change(other));
-        Trace::join(changes.chain(self.pending_among(&with_upstream)))
+        let named = graph.dependencies(self.object).filter(|(other, edge)| {
+            release.inherits_depends_on_by_reference()
+                && edge.kind == EdgeKind::Reference
+                && matches!(graph[*other].kind, Kind::WholeModule(_))
+        });
+        let inherited = named.filter_map(|(other, _)| {
+            match self.walk.evaluated(Graph::call_behind(other), self.copy)? {
+                Evaluated::Call(called) => called.waits_for.clone(),
+                _ => None,
+            }
+        });
+        Trace::join(changes.chain(self.pending_among(&with_upstream)).chain(inherited))
     }
 
     /// The pending changes in `objects` and in all that they depend on.

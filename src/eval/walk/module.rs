@@ -20,7 +20,7 @@ use crate::{
 /// A module call, in one instance of its caller.
 pub(super) struct Called {
     expansion: Expansion,
-    waits_for: Option<Trace>,
+    pub(super) waits_for: Option<Trace>,
     /// Where its instances start among all those of the module.
     first_copy: usize,
     /// What stands for each instance of a module that is not installed.
