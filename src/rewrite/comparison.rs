@@ -110,6 +110,10 @@ impl<'a> Pair<'a> {
         let found = tries.find_map(|symbols| {
             let [mut before, mut after] = [original, result].map(EvalContext::new);
             [before.symbols, after.symbols] = symbols;
+            // One side might take an id from the state, and the other a symbol for it.
+            if before.symbols.is_some() {
+                (before.state, after.state) = Default::default();
+            }
             Some(self.in_contexts(&before, &after, &is_explained)).filter(|found| !found.is_empty())
         });
         found.unwrap_or_default()

@@ -357,3 +357,11 @@ fn an_ignore_changes_that_named_nothing_is_dropped_whole() {
     sandbox.run("migrate --write");
     assert!(!sandbox.read("main.tf").contains("ignore_changes"), "{}", sandbox.read("main.tf"));
 }
+
+#[test]
+fn a_live_state_does_not_make_a_value_seem_to_change() {
+    let sandbox = Sandbox::of("cases/migrate/json-syntax")
+        .file("terraform.tfstate", include_str!("../../fixtures/json-syntax.tfstate"));
+    let ran = sandbox.run("migrate");
+    assert!(ran.code == 2 && !ran.stderr.contains("changed-value"), "{ran}");
+}
