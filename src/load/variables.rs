@@ -125,6 +125,13 @@ impl Project {
         }
         Ok(found)
     }
+
+    /// Those of them that can be read, as a `-var-file` would name each.
+    pub(crate) fn other_variable_sources(&self) -> impl Iterator<Item = super::VariableSource> {
+        let all = self.other_variable_files().unwrap_or_default().into_iter();
+        all.filter(|it| !self.files.is_encrypted(*it))
+            .map(|it| super::VariableSource::File(self.files.key(it)))
+    }
 }
 
 /// Those among a folder's `names` that are read without being asked for, weakest first.

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     address::Address,
-    load::{Project, Request, VariableSource},
+    load::{Project, Request},
     secret::{Secrecy, Secrets},
     source::FileId,
 };
@@ -46,12 +46,7 @@ pub(super) fn agreed(
 
 /// With none of the files that were named, and with each other file in their place or on top of them.
 fn other_requests(project: &Project, given: &Request) -> impl Iterator<Item = Request> {
-    let files = project
-        .other_variable_files()
-        .unwrap_or_default()
-        .into_iter()
-        .filter(|it| !project.files.is_encrypted(*it));
-    let files = files.map(|it| Some(VariableSource::File(project.files.key(it))));
+    let files = project.other_variable_sources().map(Some);
     let bases = [&[][..], &given.variables].into_iter().take(if given.variables.is_empty() { 1 } else { 2 });
     let all = bases.cartesian_product(files.chain([None]).collect_vec());
     all.map(|(base, file)| Request { variables: base.iter().cloned().chain(file).collect(), ..given.clone() })

@@ -59,10 +59,8 @@ impl Reader {
         tree
     }
 
-    /// The folder that the unit in `folder` takes its code from, if that is another.
     pub(crate) fn source_of(&self, folder: &Path) -> Option<PathBuf> {
-        let unit = is_unit(folder).then(|| self.unit(folder, &|_| Outputs::Unseen))?;
-        unit.working.module.filter(|it| it != folder)
+        is_unit(folder).then(|| self.unit(folder, &|_| Outputs::Unseen))?.source()
     }
 
     /// The local sources of a stack, and whether each of its members is generated.

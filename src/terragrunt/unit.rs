@@ -35,6 +35,13 @@ pub(crate) struct Unit {
     pub(super) included: Vec<PathBuf>,
 }
 
+impl Unit {
+    /// The folder that it takes its code from, if that is another.
+    pub(crate) fn source(&self) -> Option<PathBuf> {
+        self.working.module.clone().filter(|it| *it != self.working.own)
+    }
+}
+
 impl Reader {
     /// `folder` has its links followed. A fault is among the findings.
     pub(crate) fn unit(&self, folder: &Path, upstream: Upstream) -> Unit {

@@ -10,7 +10,7 @@ use crate::{
     cli::{Error, estate::Roots, folders, shared::Shared},
     load::{self, LoadError},
     settings::{self, SettingsFile},
-    terragrunt::{self, Reader},
+    terragrunt::{self, Reader, Unit},
 };
 
 /// Every path is absolute, with its links followed.
@@ -101,9 +101,9 @@ impl Callers {
         };
         let (layout, roots) = self.0.entry(top).or_insert_with_key(|top| {
             let plain = folders::below(top).unwrap_or_default();
-            let layout = Layout::of(plain.into_iter().chain(reader.tree(top).units.into_keys()), |it| {
-                reader.source_of(it)
-            });
+            let units = reader.tree(top).units;
+            let source = |it: &Path| units.get(it).map_or_else(|| reader.source_of(it), Unit::source);
+            let layout = Layout::of(plain.into_iter().chain(units.keys().cloned()), source);
             let roots = layout.roots();
             (layout, roots)
         });

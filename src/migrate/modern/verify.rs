@@ -7,7 +7,7 @@ use super::{draft::Draft, drafts::Drafts, note, warning};
 use crate::{
     diagnostic::{Finding, Rule, Severity},
     graph::Graph,
-    load::{LoadError, Project, Request, VariableSource},
+    load::{LoadError, Project, Request},
     rewrite::{self, Pair, Texts},
     source::Span,
     syntax::modern::{self, TokenKind},
@@ -49,10 +49,7 @@ pub(super) fn verify(drafts: &mut Drafts, first: &Texts, second: &Texts) -> Resu
 /// The root with each of its other variable files, and in each of its other workspaces.
 pub(super) fn other_environments(draft: &Draft) -> Vec<Request> {
     let (project, request) = (draft.original, &draft.request);
-    let files = project.other_variable_files().unwrap_or_default().into_iter();
-    let files = files
-        .filter(|it| !project.files.is_encrypted(*it))
-        .map(|it| VariableSource::File(project.files.key(it)));
+    let files = project.other_variable_sources();
     let workspaces = project.state_layout.local.keys().filter(|it| **it != project.workspace);
     (files.map(|it| Request { variables: vec![it], ..request.clone() }))
         .chain(workspaces.map(|it| Request { workspace: Some(it.to_string()), ..request.clone() }))
