@@ -38,6 +38,10 @@ pub(crate) fn holds_configuration(folder: &Path) -> Result<bool, LoadError> {
     Ok(!Files::default().configuration_names(folder, true)?.is_empty())
 }
 
+pub(crate) fn is_variable_file(name: &str) -> bool {
+    name.trim_end_matches(".json").ends_with(".tfvars")
+}
+
 /// Whether Terraform or OpenTofu reads a file of this name.
 pub(crate) fn is_configuration(name: &Path) -> bool {
     name.file_name().is_some_and(|it| stem(&it.to_string_lossy()).is_some())

@@ -43,7 +43,9 @@ pub(crate) use self::{
     error::LoadError,
     files::Files,
     inherited::{Inherited, Supplier, VariableSource, inherited_arguments},
-    listing::{folders_below, holds_configuration, is_configuration, is_override, search_below},
+    listing::{
+        folders_below, holds_configuration, is_configuration, is_override, is_variable_file, search_below,
+    },
     options::{Options, Refused},
     paths::*,
     pins::{pins_for, terraform_version_file},

@@ -80,8 +80,7 @@ pub(crate) fn loose_variable_files(top: &Path) -> Vec<PathBuf> {
     };
     let entries =
         walkdir::WalkDir::new(top).sort_by_file_name().into_iter().filter_entry(is_entered).flatten();
-    let named =
-        entries.filter(|it| it.file_name().to_string_lossy().trim_end_matches(".json").ends_with(".tfvars"));
+    let named = entries.filter(|it| super::is_variable_file(&it.file_name().to_string_lossy()));
     named.filter_map(|it| dunce::canonicalize(it.path()).ok()).filter(|it| it.is_file()).unique().collect()
 }
 

@@ -115,7 +115,7 @@ impl Project {
         let mut found = Vec::new();
         for entry in entries.filter_entry(is_entered).filter_map(Result::ok) {
             let name = entry.file_name().to_string_lossy();
-            if name.trim_end_matches(".json").ends_with(".tfvars")
+            if super::is_variable_file(&name)
                 && dunce::canonicalize(entry.path()).is_ok_and(|it| it.is_file() && !read.contains(&it))
             {
                 found.extend(

@@ -36,7 +36,7 @@ impl Evaluation<'_> {
         if !self.may_write(section, &name, working) {
             return;
         }
-        let is_values = name.to_string_lossy().trim_end_matches(".json").ends_with(".tfvars");
+        let is_values = load::is_variable_file(&name.to_string_lossy());
         let is_code =
             name.extension().is_some_and(|it| it == "tf" || it == "tofu") && name.iter().count() == 1;
         // With `skip`, what an earlier run has generated stays.

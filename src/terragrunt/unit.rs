@@ -161,8 +161,7 @@ impl Evaluation<'_> {
         for command in hooks.filter_map(|it| it.body.attribute("execute")) {
             let words = working.sources.text(command.span).split(['"', '\'', ' ', '\\', ';']);
             working.has_unseen_code |= words.clone().any(|it| load::is_configuration(it.as_ref()));
-            working.has_unseen_inputs |=
-                words.into_iter().any(|it| it.trim_end_matches(".json").ends_with(".tfvars"));
+            working.has_unseen_inputs |= words.into_iter().any(load::is_variable_file);
         }
     }
 
